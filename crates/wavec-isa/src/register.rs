@@ -1,0 +1,81 @@
+//! Physical registers.
+
+/// A register file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bank {
+    /// One dword for the whole wave. The special registers count as scalar.
+    Sgpr,
+    /// One dword for each lane.
+    Vgpr,
+    /// The matrix cores' accumulators: one dword for each lane.
+    Agpr,
+}
+
+/// One dword register, or the first of a tuple.
+///
+/// The number is gfx10's source operand code on every target, with AGPRs from 512. The encoder translates it where a
+/// target differs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reg(pub u16);
+
+impl Reg {
+    /// Every register's number is below this.
+    pub const COUNT: usize = 768;
+
+    /// Only on gfx9: later targets have `s102` here.
+    pub const FLAT_SCRATCH_LO: Reg = Reg(102);
+    pub const FLAT_SCRATCH_HI: Reg = Reg(103);
+    pub const VCC_LO: Reg = Reg(106);
+    pub const VCC_HI: Reg = Reg(107);
+    pub const M0: Reg = Reg(124);
+    pub const NULL: Reg = Reg(125);
+    pub const EXEC_LO: Reg = Reg(126);
+    pub const EXEC_HI: Reg = Reg(127);
+    pub const SHARED_BASE: Reg = Reg(235);
+    pub const SHARED_LIMIT: Reg = Reg(236);
+    pub const PRIVATE_BASE: Reg = Reg(237);
+    pub const PRIVATE_LIMIT: Reg = Reg(238);
+    pub const VCCZ: Reg = Reg(251);
+    pub const EXECZ: Reg = Reg(252);
+    pub const SCC: Reg = Reg(253);
+    /// The floating-point mode. It is only ever an implicit operand, and borrows the code of a literal.
+    pub const MODE: Reg = Reg(255);
+
+    pub const fn sgpr(index: u16) -> Reg {
+        Reg(index)
+    }
+
+    pub const fn ttmp(index: u16) -> Reg {
+        Reg(108 + index)
+    }
+
+    pub const fn vgpr(index: u16) -> Reg {
+        Reg(256 + index)
+    }
+
+    pub const fn agpr(index: u16) -> Reg {
+        Reg(512 + index)
+    }
+
+    pub const fn new(bank: Bank, index: u16) -> Reg {
+        Reg(bank as u16 * 256 + index)
+    }
+
+    pub const fn bank(self) -> Bank {
+        match self.0 {
+            0..256 => Bank::Sgpr,
+            256..512 => Bank::Vgpr,
+            _ => Bank::Agpr,
+        }
+    }
+
+    /// The register's place in its bank.
+    pub const fn index(self) -> u16 {
+        self.0 % 256
+    }
+
+    /// The register `dwords` further on.
+    pub const fn plus(self, dwords: u16) -> Reg {
+        Reg(self.0 + dwords)
+    }
+}
