@@ -1,0 +1,335 @@
+//! A function's body.
+
+use crate::pool::{Span, id};
+use crate::{AttributeList, Block, CallingConvention, GlobalId, Inst, InstData, Opcode, Symbol, Type, Value};
+
+id! {
+    /// The name of a parameter, block or instruction, in its function.
+    LocalName
+}
+
+impl LocalName {
+    /// The text form numbers such a value.
+    pub const NONE: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub ty: Type,
+    pub name: LocalName,
+}
+
+/// What a call says beside its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallSite {
+    pub function_type: Type,
+    pub calling_convention: CallingConvention,
+    pub attributes: AttributeList,
+}
+
+/// An operand bundle: its tag, and how many of the call's operands it takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bundle {
+    pub tag: Symbol,
+    pub operand_count: u32,
+}
+
+/// A call instruction, unpacked. Its tail kind is in [`InstData::flags`].
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub callee: Value,
+    pub arguments: &'a [Value],
+    pub site: CallSite,
+    pub bundles: &'a [Bundle],
+}
+
+impl Call<'_> {
+    /// The callee, if it is a global.
+    #[inline]
+    pub fn direct_callee(&self) -> Option<GlobalId> {
+        self.callee.as_global()
+    }
+}
+
+/// A `#dbg_value` or its kin. Only the printer looks at these, so they never change the code.
+#[derive(Clone, Debug)]
+pub struct DebugRecord {
+    pub before: Inst,
+    /// The record's text, with a NUL in place of each typed value.
+    pub template: Box<str>,
+    pub values: smallvec::SmallVec<[Value; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BlockData {
+    pub insts: Vec<Inst>,
+    pub name: LocalName,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct StoredCall {
+    site: CallSite,
+    argument_count: u32,
+    bundles: Span,
+}
+
+/// The parameters, blocks and instructions of a defined function. Index it with an [`Inst`].
+///
+/// Block ids follow the layout. After reading, instruction ids do too, and every one is in a block.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub parameters: Vec<Parameter>,
+    pub debug_records: Vec<DebugRecord>,
+    pub(crate) insts: Vec<InstData>,
+    pub(crate) blocks: Vec<BlockData>,
+    pub(crate) operand_pool: Vec<Value>,
+    pub(crate) block_pool: Vec<Block>,
+    /// Each list follows its length.
+    index_pool: Vec<u32>,
+    calls: Vec<StoredCall>,
+    bundles: Vec<Bundle>,
+    name_bytes: Vec<u8>,
+    name_spans: Vec<Span>,
+}
+
+impl std::ops::Index<Inst> for Function {
+    type Output = InstData;
+
+    #[inline]
+    fn index(&self, inst: Inst) -> &InstData {
+        &self.insts[inst.index()]
+    }
+}
+
+impl std::ops::IndexMut<Inst> for Function {
+    #[inline]
+    fn index_mut(&mut self, inst: Inst) -> &mut InstData {
+        &mut self.insts[inst.index()]
+    }
+}
+
+/// Queries.
+impl Function {
+    /// A shuffle mask's `poison` or `undef` element.
+    pub const UNDEFINED_LANE: u32 = u32::MAX;
+
+    #[inline]
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// The size of a table indexed by [`Inst`].
+    #[inline]
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// The blocks in layout order.
+    #[inline]
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + Clone + use<> {
+        (0..self.blocks.len() as u32).map(Block::from_u32)
+    }
+
+    /// A block's instructions: phis first, the terminator last.
+    #[inline]
+    pub fn insts(&self, block: Block) -> &[Inst] {
+        &self.blocks[block.index()].insts
+    }
+
+    /// Every instruction that is in a block, in layout order.
+    pub fn all_insts(&self) -> impl DoubleEndedIterator<Item = Inst> {
+        self.blocks.iter().flat_map(|block| block.insts.iter().copied())
+    }
+
+    /// The phis that open a block.
+    #[inline]
+    pub fn phis(&self, block: Block) -> &[Inst] {
+        let insts = self.insts(block);
+        &insts[..insts.iter().take_while(|&&inst| self[inst].opcode == Opcode::Phi).count()]
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Inst {
+        let insts = self.insts(block);
+        insts[insts.len() - 1]
+    }
+
+    /// The targets of a block's terminator, once for each edge.
+    #[inline]
+    pub fn successors(&self, block: Block) -> &[Block] {
+        self.block_operands(self.terminator(block))
+    }
+
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Value] {
+        &self.operand_pool[self[inst].operands.range()]
+    }
+
+    #[inline]
+    pub fn operand(&self, inst: Inst, index: usize) -> Value {
+        self.operands(inst)[index]
+    }
+
+    #[inline]
+    fn block_span(&self, inst: Inst) -> Span {
+        let data = &self[inst];
+        match data.opcode {
+            Opcode::Br => Span { start: data.extra, length: 1 },
+            Opcode::CondBr => Span { start: data.extra, length: 2 },
+            Opcode::Switch | Opcode::Phi => Span { start: data.extra, length: data.operands.length },
+            _ => Span::default(),
+        }
+    }
+
+    /// A terminator's targets, or a phi's incoming blocks.
+    #[inline]
+    pub fn block_operands(&self, inst: Inst) -> &[Block] {
+        &self.block_pool[self.block_span(inst).range()]
+    }
+
+    /// A phi's pairs, one for each edge into its block.
+    #[inline]
+    pub fn phi_incoming(&self, phi: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> + Clone {
+        self.operands(phi).iter().copied().zip(self.block_operands(phi).iter().copied())
+    }
+
+    /// What a phi takes from one predecessor. This searches.
+    pub fn phi_value(&self, phi: Inst, predecessor: Block) -> Option<Value> {
+        self.phi_incoming(phi).find(|&(_, block)| block == predecessor).map(|(value, _)| value)
+    }
+
+    /// A switch's cases. Its selector is operand 0, and its default is block operand 0.
+    pub fn switch_cases(&self, switch: Inst) -> impl ExactSizeIterator<Item = (Value, Block)> + Clone {
+        self.phi_incoming(switch).skip(1)
+    }
+
+    /// The indices of an `extractvalue` or `insertvalue`.
+    #[inline]
+    pub fn indices(&self, inst: Inst) -> &[u32] {
+        let start = self[inst].extra as usize;
+        &self.index_pool[start + 1..][..self.index_pool[start] as usize]
+    }
+
+    /// The mask of a `shufflevector`, which may hold [`Self::UNDEFINED_LANE`].
+    #[inline]
+    pub fn shuffle_mask(&self, inst: Inst) -> &[u32] {
+        self.indices(inst)
+    }
+
+    /// Unpacks an instruction that is a call.
+    #[inline]
+    pub fn call(&self, inst: Inst) -> Call<'_> {
+        debug_assert_eq!(self[inst].opcode, Opcode::Call);
+        let (stored, operands) = (&self.calls[self[inst].extra as usize], self.operands(inst));
+        Call {
+            callee: operands[operands.len() - 1],
+            arguments: &operands[..stored.argument_count as usize],
+            site: stored.site,
+            bundles: &self.bundles[stored.bundles.range()],
+        }
+    }
+
+    /// The global that an instruction calls, if it is a direct call.
+    #[inline]
+    pub fn direct_callee(&self, inst: Inst) -> Option<GlobalId> {
+        if self[inst].opcode == Opcode::Call { self.operands(inst).last()?.as_global() } else { None }
+    }
+
+    /// The pointer of a load, store or atomic.
+    #[inline]
+    pub fn pointer_operand(&self, inst: Inst) -> Option<Value> {
+        match self[inst].opcode {
+            Opcode::Load | Opcode::CmpXchg | Opcode::AtomicRmw => Some(self.operand(inst, 0)),
+            Opcode::Store => Some(self.operand(inst, 1)),
+            _ => None,
+        }
+    }
+
+    pub fn block_name(&self, block: Block) -> LocalName {
+        self.blocks[block.index()].name
+    }
+
+    /// A name's bytes, which are empty for [`LocalName::NONE`].
+    #[inline]
+    pub fn name(&self, name: LocalName) -> &[u8] {
+        name.index().checked_sub(1).map_or(&[], |index| &self.name_bytes[self.name_spans[index].range()])
+    }
+}
+
+/// Changes. Nothing here keeps phis or uses in step.
+impl Function {
+    #[inline]
+    pub fn add_name(&mut self, name: &[u8]) -> LocalName {
+        if name.is_empty() {
+            return LocalName::NONE;
+        }
+        self.name_spans.push(Span::append(&mut self.name_bytes, name));
+        LocalName(self.name_spans.len() as u32)
+    }
+
+    /// Adds an empty block at the end.
+    pub fn add_block(&mut self, name: LocalName) -> Block {
+        self.blocks.push(BlockData { insts: Vec::new(), name });
+        Block::from_u32(self.blocks.len() as u32 - 1)
+    }
+
+    /// Makes an instruction that is in no block yet.
+    #[inline]
+    pub fn create(&mut self, mut data: InstData, operands: &[Value]) -> Inst {
+        data.operands = Span::append(&mut self.operand_pool, operands);
+        self.insts.push(data);
+        Inst::from_u32(self.insts.len() as u32 - 1)
+    }
+
+    /// Makes an instruction at the end of a block.
+    #[inline]
+    pub fn append(&mut self, block: Block, data: InstData, operands: &[Value]) -> Inst {
+        let inst = self.create(data, operands);
+        self.insts_mut(block).push(inst);
+        inst
+    }
+
+    #[inline]
+    pub fn insts_mut(&mut self, block: Block) -> &mut Vec<Inst> {
+        &mut self.blocks[block.index()].insts
+    }
+
+    #[inline]
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Value] {
+        let range = self[inst].operands.range();
+        &mut self.operand_pool[range]
+    }
+
+    #[inline]
+    pub fn block_operands_mut(&mut self, inst: Inst) -> &mut [Block] {
+        let range = self.block_span(inst).range();
+        &mut self.block_pool[range]
+    }
+
+    pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
+        self[inst].operands = Span::append(&mut self.operand_pool, operands);
+    }
+
+    /// Sets a terminator's targets, or a phi's incoming blocks.
+    #[inline]
+    pub fn set_block_operands(&mut self, inst: Inst, blocks: &[Block]) {
+        self[inst].extra = Span::append(&mut self.block_pool, blocks).start;
+    }
+
+    /// Sets aggregate indices or a shuffle mask.
+    #[inline]
+    pub fn set_indices(&mut self, inst: Inst, indices: &[u32]) {
+        self[inst].extra = self.index_pool.len() as u32;
+        self.index_pool.push(indices.len() as u32);
+        self.index_pool.extend_from_slice(indices);
+    }
+
+    /// Completes a call whose operands are set.
+    #[inline]
+    pub fn set_call_site(&mut self, inst: Inst, site: CallSite, bundles: &[Bundle]) {
+        let bundled: u32 = bundles.iter().map(|bundle| bundle.operand_count).sum();
+        let argument_count = self[inst].operands.length - 1 - bundled;
+        self[inst].extra = self.calls.len() as u32;
+        self.calls.push(StoredCall { site, argument_count, bundles: Span::append(&mut self.bundles, bundles) });
+    }
+}

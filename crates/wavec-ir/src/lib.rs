@@ -1,0 +1,34 @@
+//! LLVM IR for AMD GPUs. Internal to wavec: its interface changes without notice.
+//!
+//! A [`Module`] owns everything that functions share: [`Types`], [`Constants`], [`Attributes`],
+//! [`MetadataStore`], [`Symbols`] and the [`Global`]s. A [`Function`] is the body of one global.
+//! Everything is named by a dense `u32` id, and an operand is a one-word [`Value`].
+
+mod attributes;
+mod constants;
+mod error;
+mod function;
+mod global;
+mod instruction;
+mod intrinsic;
+pub mod limits;
+mod metadata;
+mod module;
+mod pool;
+mod symbols;
+mod types;
+mod value;
+
+pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
+pub use constants::{Constant, ConstantExpression, Constants, Lane};
+pub use error::{Error, ErrorKind, Result};
+pub use function::{Bundle, Call, CallSite, DebugRecord, Function, LocalName, Parameter};
+pub use global::{CallingConvention, Global, GlobalKind, Linkage, UnnamedAddress, Visibility};
+pub use instruction::{
+    AtomicOp, AttachmentList, Flags, InstData, MemoryAccess, Opcode, Ordering, Predicate, SyncScope,
+};
+pub use metadata::{Attachment, Metadata, MetadataKind, MetadataStore, NamedMetadata};
+pub use module::{InlineAsm, Module};
+pub use symbols::{Symbol, Symbols};
+pub use types::{Type, TypeKind, Types, address_space};
+pub use value::{Block, ConstantId, GlobalId, InlineAsmId, Inst, MetadataId, Value, ValueKind};
