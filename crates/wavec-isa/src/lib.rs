@@ -2,10 +2,31 @@
 //!
 //! This crate is internal to wavec. Its interface changes without notice.
 
+mod constant;
+mod decode;
+mod encode;
+mod flags;
+mod instruction;
+mod limits;
 mod modifiers;
+mod opcode;
+mod operand;
+mod print;
 mod register;
+mod table;
 mod target;
+mod wait;
 
-pub use modifiers::{Field, Modifiers};
+pub use constant::{inline_code, inline_value, is_inline_constant};
+pub use decode::{DecodeError, decode};
+pub use encode::{EncodeError, Encoded, Problem, encode};
+pub use flags::OpFlags;
+pub use instruction::{Instruction, MAX_OPERANDS, Value};
+pub use modifiers::{Field, Modifiers, cache};
+pub use opcode::{Form, Opcode, Slot};
+pub use operand::{OperandInfo, Role, ValueType};
+pub use print::{Assembly, RegisterName};
 pub use register::{Bank, Reg};
+pub use table::Operation;
 pub use target::{Generation, Processor, Setting, Target};
+pub use wait::{Counter, Dependency, Waits};

@@ -47,7 +47,7 @@ pub enum Field {
 
 impl Field {
     /// The field's lowest bit, and its width.
-    const fn place(self) -> (u32, u32) {
+    pub(crate) const fn place(self) -> (u32, u32) {
         match self {
             Field::Neg => (0, 3),
             Field::Abs => (3, 3),
@@ -80,12 +80,17 @@ impl Field {
             Field::Format => (25, 7),
         }
     }
+
+    pub(crate) const fn mask(self) -> u64 {
+        let (shift, width) = self.place();
+        ((1 << width) - 1) << shift
+    }
 }
 
 /// Every [`Field`] of one instruction. Each holds the value that the hardware sees, and starts at zero: a packed
 /// instruction needs `OpSelHi` set to act on both halves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Modifiers(u64);
+pub struct Modifiers(pub(crate) u64);
 
 impl Modifiers {
     pub const NONE: Modifiers = Modifiers(0);
@@ -126,4 +131,28 @@ impl Modifiers {
     pub const fn with_offset(self, bytes: i32) -> Modifiers {
         self.with(Field::Offset, bytes as u32)
     }
+}
+
+/// The bits of [`Field::CachePolicy`].
+pub mod cache {
+    pub const GLC: u32 = 1;
+    pub const SLC: u32 = 2;
+    pub const DLC: u32 = 4;
+    pub const SCC: u32 = 16;
+
+    // gfx942 and gfx950 give the same bits other meanings.
+    pub const SC0: u32 = GLC;
+    pub const NT: u32 = SLC;
+    pub const SC1: u32 = SCC;
+
+    // gfx12 has a temporal hint and a scope.
+    pub const HINT: u32 = 7;
+    pub const HINT_NT: u32 = 1;
+    pub const HINT_LAST_USE: u32 = 3;
+    pub const HINT_ATOMIC_RETURN: u32 = 1;
+    pub const SCOPE: u32 = 3 << 3;
+    pub const SCOPE_CU: u32 = 0;
+    pub const SCOPE_SE: u32 = 1 << 3;
+    pub const SCOPE_DEVICE: u32 = 2 << 3;
+    pub const SCOPE_SYSTEM: u32 = 3 << 3;
 }

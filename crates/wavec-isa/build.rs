@@ -1,0 +1,261 @@
+//! Expands the text tables in `table/` into static arrays. They hold indices, not pointers, so that a process pays
+//! nothing to start.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+const MACHINES: [&str; 10] = ["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
+const NONE: usize = u16::MAX as usize;
+
+struct Encoding<'a> {
+    mnemonic: &'a str,
+    base: u128,
+    dwords: usize,
+    latency: &'a str,
+    layout: usize,
+}
+
+struct Row<'a> {
+    name: &'a str,
+    operation: &'a str,
+    form: &'a str,
+    shape: &'a str,
+    commuted: &'a str,
+    encodings: [usize; 10],
+}
+
+/// One string that holds every name, and the place of each in it.
+#[derive(Default)]
+struct Names<'a> {
+    text: String,
+    places: BTreeMap<&'a str, usize>,
+}
+
+impl<'a> Names<'a> {
+    fn place(&mut self, name: &'a str) -> String {
+        let start = *self.places.entry(name).or_insert_with(|| {
+            self.text += name;
+            self.text.len() - name.len()
+        });
+        format!("Name({})", start << 8 | name.len())
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=table");
+    let read = |name: &str| std::fs::read_to_string(format!("table/{name}.txt"));
+    let (opcodes, shapes, layouts) = (read("opcodes")?, read("shapes")?, read("layouts")?);
+    let (rows, encodings) = parse_opcodes(&opcodes);
+    let operations: Vec<&str> = rows.iter().map(|row| row.operation).collect::<BTreeSet<_>>().into_iter().collect();
+    let (mut names, mut code) = (Names::default(), String::new());
+
+    writeln!(code, "#[allow(non_upper_case_globals)] impl Opcode {{")?;
+    for (index, row) in rows.iter().enumerate() {
+        writeln!(code, "pub const {}: Opcode = Opcode({index});", row.name)?;
+    }
+    writeln!(code, "}}\n/// What an instruction does, whatever its form and target.")?;
+    writeln!(code, "#[allow(non_camel_case_types, clippy::upper_case_acronyms)]")?;
+    writeln!(code, "#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]")?;
+    writeln!(code, "pub enum Operation {{ {} }}", operations.join(","))?;
+
+    let index_of = |name: &str| rows.binary_search_by_key(&name, |row| row.name).unwrap_or(NONE);
+    let row_text = rows.iter().map(|row| {
+        let commuted = index_of(if row.commuted == "=" { row.name } else { row.commuted });
+        let Row { operation, form, shape, .. } = row;
+        format!("Row({}, Operation::{operation}, Form::{form}, {}, {commuted})", names.place(row.name), &shape[1..])
+    });
+    array(&mut code, "ROWS", "Row", row_text);
+    array(&mut code, "ENCODING_OF", "[u16; 10]", rows.iter().map(|row| format!("{:?}", row.encodings)));
+    array(&mut code, "SHAPE_FLAGS", "u64", entries(&shapes).map(flags));
+    array(&mut code, "SHAPES", "Shape", entries(&shapes).map(shape));
+    let layout_text = entries(&layouts).map(|line| layout(line, &mut names));
+    array(&mut code, "LAYOUTS", "Layout", layout_text);
+    let encoding_text = encodings.iter().map(|Encoding { mnemonic, base, dwords, latency, layout }| {
+        let base = [0, 32, 64, 96].map(|shift| (base >> shift) as u32);
+        format!(
+            "Encoding({base:?}, {}, {layout}, {dwords}, {})",
+            names.place(mnemonic),
+            latency.parse().unwrap_or(255u8)
+        )
+    });
+    array(&mut code, "ENCODINGS", "Encoding", encoding_text);
+    write_choices(&mut code, &rows, &operations, &mut names);
+    let variable_bits: Vec<u128> = entries(&layouts).map(variable_bits).collect();
+    let orders = (0..MACHINES.len()).map(|machine| decoding_order(machine, &rows, &encodings, &variable_bits));
+    array(&mut code, "DECODING_ORDER", "&[u16]", orders.map(|order| format!("&{order:?}")));
+    writeln!(code, "static NAMES: &str = {:?};", names.text)?;
+    Ok(std::fs::write(format!("{}/table.rs", std::env::var("OUT_DIR")?), code)?)
+}
+
+fn array(code: &mut String, name: &str, element: &str, items: impl Iterator<Item = String>) {
+    let items: Vec<String> = items.collect();
+    *code += &format!("pub(crate) static {name}: [{element}; {}] = [\n{}];\n", items.len(), items.join(",\n"));
+}
+
+/// The lines of a table of shapes or layouts, without their names, which only count upwards.
+fn entries(table: &str) -> impl Iterator<Item = &str> {
+    table.lines().filter(|line| !line.starts_with('#')).map(|line| line.split_once(' ').unwrap().1)
+}
+
+fn parse_opcodes(table: &str) -> (Vec<Row<'_>>, Vec<Encoding<'_>>) {
+    let (mut rows, mut encodings) = (Vec::<Row>::new(), Vec::new());
+    let mut known = BTreeMap::new();
+    for line in table.lines().filter(|line| !line.starts_with('#')) {
+        let words: [&str; 5] = line.split_whitespace().collect::<Vec<_>>().try_into().unwrap();
+        if line.starts_with(' ') {
+            let [machines, mnemonic, base, latency, layout] = words;
+            let index = *known.entry([mnemonic, base, latency, layout]).or_insert_with(|| {
+                let dwords = base.split('_').count();
+                let base =
+                    base.rsplit('_').fold(0, |high, dword| high << 32 | u128::from_str_radix(dword, 16).unwrap());
+                encodings.push(Encoding { mnemonic, base, dwords, latency, layout: layout[1..].parse().unwrap() });
+                encodings.len() - 1
+            });
+            for machine in machines.split(',') {
+                rows.last_mut().unwrap().encodings[MACHINES.iter().position(|name| *name == machine).unwrap()] = index;
+            }
+        } else {
+            let [name, operation, form, shape, commuted] = words;
+            rows.push(Row { name, operation, form, shape, commuted, encodings: [NONE; 10] });
+        }
+    }
+    let opaque = rows.iter().find(|row| row.name == "INLINEASM").unwrap().shape;
+    rows.push(Row {
+        name: "OPAQUE",
+        operation: "OPAQUE",
+        form: "Plain",
+        shape: opaque,
+        commuted: "-",
+        encodings: [NONE; 10],
+    });
+    rows.sort_by_key(|row| row.name);
+    (rows, encodings)
+}
+
+fn flags(shape: &str) -> String {
+    let sections: Vec<&str> = shape.split('|').collect();
+    let reads = sections[2].split_whitespace().map(|name| format!("READS_{name}"));
+    let writes = sections[3].split_whitespace().map(|name| format!("WRITES_{name}"));
+    let all = sections[0].split_whitespace().map(str::to_owned).chain(reads).chain(writes);
+    let flags = all.filter(|flag| !flag.ends_with("FLAT_SCR") && flag != "WRITES_MODE");
+    flags.fold("0".to_owned(), |text, flag| format!("{text} | OpFlags::{flag}.bits()"))
+}
+
+fn shape(line: &str) -> String {
+    let sections: Vec<&str> = line.split('|').collect();
+    let (mut operands, mut slots, mut defs) = (Vec::new(), Vec::new(), 0);
+    for operand in sections[1].split_whitespace() {
+        if let Some(source) = operand.strip_prefix("#Mods") {
+            slots.push(format!("Slot::SourceModifiers({source})"));
+        } else if let Some(field) = operand.strip_prefix('#') {
+            slots.push(format!("Slot::Field(Field::{field})"));
+        } else {
+            let [role, banks, dwords, value_type, marks] = operand.split(':').collect::<Vec<_>>().try_into().unwrap();
+            let (mut tied, mut traits) = ("None".to_owned(), "0".to_owned());
+            let banks = banks.chars().map(|bank| format!("{bank}gpr"));
+            let late = sections[0].contains("VOP3").then(|| "no_literal_on_gfx9".to_owned());
+            for mark in marks.split_terminator('+').map(str::to_owned).chain(banks).chain(late) {
+                defs += usize::from(mark == "def");
+                match mark.strip_prefix("tied") {
+                    Some(index) => tied = format!("Some({index})"),
+                    None => traits += &format!(" | traits::{}", mark.to_uppercase()),
+                }
+            }
+            slots.push(format!("Slot::Value({})", operands.len()));
+            operands
+                .push(format!("OperandInfo::new(Role::{role}, ValueType::{value_type}, {dwords}, {tied}, {traits})"));
+        }
+    }
+    let [uses, writes] = [sections[2], sections[3]].map(|list| {
+        let register = |name| match name {
+            "FLAT_SCR" => "Reg::FLAT_SCRATCH_LO".to_owned(),
+            "VCC" | "EXEC" => format!("Reg::{name}_LO"),
+            _ => format!("Reg::{name}"),
+        };
+        list.split_whitespace().map(register).collect::<Vec<_>>().join(",")
+    });
+    let (operands, slots) = (operands.join(","), slots.join(","));
+    format!(
+        "Shape {{ operands: &[{operands}], slots: &[{slots}], uses: &[{uses}], writes: &[{writes}], defs: {defs} }}"
+    )
+}
+
+/// Each `source.first+width@position` of a layout.
+fn pieces(layout: &str) -> impl Iterator<Item = (&str, [u32; 3])> {
+    layout.split('|').next().unwrap().split_whitespace().map(|piece| {
+        let (source, numbers) = piece.split_once('.').unwrap();
+        let numbers: Vec<u32> = numbers.split(['+', '@']).map(|number| number.parse().unwrap()).collect();
+        (source, numbers.try_into().unwrap())
+    })
+}
+
+fn variable_bits(layout: &str) -> u128 {
+    pieces(layout).fold(0, |bits, (_, [_, width, position])| bits | ((1 << width) - 1) << position)
+}
+
+fn layout<'a>(line: &'a str, names: &mut Names<'a>) -> String {
+    let (mut operands, mut fields) = (String::new(), String::new());
+    for (source, [first, width, position]) in pieces(line) {
+        match source.strip_prefix('$') {
+            Some(index) => operands += &format!("Piece::of_operand({index}, {first}, {width}, {position}),"),
+            None => fields += &format!("Piece::of_field(Field::{source}, {first}, {width}, {position}),"),
+        }
+    }
+    let syntax = names.place(line.split('|').nth(1).unwrap().trim());
+    format!("Layout::new(&[{operands}], &[{fields}], {syntax}, {})", variable_bits(line))
+}
+
+/// Among pseudo opcodes with one encoding, the lowest rank is the one that compiled code uses.
+fn rank(name: &str, machine: &str) -> i32 {
+    let has = |part: &str| i32::from(name.contains(part));
+    let unusual =
+        ["SI_", "_exact", "_agpr", "_term", "_ec", "_const", "_side", "_return", "_mode", "_indirect", "_soft"];
+    let wanted = |part: &str, prefix: &str| has(part) * if machine.starts_with(prefix) { -1 } else { 1 };
+    unusual.into_iter().map(has).sum::<i32>() + has("_pseudo") + has("_mac") + 2 * has("threeaddr")
+        - has("_gfx9")
+        - has("_opsel")
+        - has("_f8_f8")
+        + wanted("VBUFFER", "12")
+        + wanted("_gfx11", "11")
+}
+
+/// For each operation, its forms as a bit set and its first entry in `CHOICES`, which has one entry for each form.
+fn write_choices<'a>(code: &mut String, rows: &[Row], operations: &[&'a str], names: &mut Names<'a>) {
+    let mut best: BTreeMap<&str, BTreeMap<&str, [usize; 10]>> = BTreeMap::new();
+    for (index, row) in rows.iter().enumerate() {
+        // An opcode with no suffix has no other form to be told from.
+        let forms = [row.form].into_iter().chain((row.name == row.operation).then_some("Plain"));
+        for form in forms {
+            for machine in (0..MACHINES.len()).filter(|&machine| row.encodings[machine] != NONE) {
+                let held = &mut best.entry(row.operation).or_default().entry(form).or_insert([NONE; 10])[machine];
+                if *held == NONE || rank(row.name, MACHINES[machine]) < rank(rows[*held].name, MACHINES[machine]) {
+                    *held = index;
+                }
+            }
+        }
+    }
+    let (mut choices, mut entries) = (Vec::new(), Vec::new());
+    for operation in operations {
+        let forms = best.remove(operation).unwrap_or_default();
+        let bits = forms.keys().fold("0".to_owned(), |text, form| format!("{text} | 1 << Form::{form} as u32"));
+        let has = |machine: &usize| forms.values().any(|choice| choice[*machine] != NONE);
+        let machines: usize = (0..MACHINES.len()).filter(has).map(|machine| 1 << machine).sum();
+        let name = names.place(operation);
+        entries.push(format!("OperationRow({name}, Operation::{operation}, {bits}, {}, {machines})", choices.len()));
+        choices.extend(forms.values().map(|choice| format!("{choice:?}")));
+    }
+    array(code, "OPERATIONS", "OperationRow", entries.into_iter());
+    array(code, "CHOICES", "[u16; 10]", choices.into_iter());
+}
+
+/// A machine's opcodes, grouped by their top six bits, the most specific first.
+fn decoding_order(machine: usize, rows: &[Row], encodings: &[Encoding], variable_bits: &[u128]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..rows.len()).filter(|&row| rows[row].encodings[machine] != NONE).collect();
+    order.sort_by_key(|&row| {
+        let encoding = &encodings[rows[row].encodings[machine]];
+        let fixed = encoding.dwords as u32 * 32 - variable_bits[encoding.layout].count_ones();
+        (encoding.base as u32 >> 26, Reverse(fixed), rank(rows[row].name, MACHINES[machine]))
+    });
+    order
+}

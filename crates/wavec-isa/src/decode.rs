@@ -1,0 +1,108 @@
+//! Bytes to instructions, by the same layouts that the encoder uses.
+
+use crate::encode::{LITERAL_CODE, OTHER_IS_AGPR, OTHER_IS_SCALAR, TOP_INDEX_BIT, swap_m0_and_null, takes_constants};
+use crate::operand::traits;
+use crate::table::{DECODING_ORDER, Encoding};
+use crate::{Bank, Field, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
+use crate::{Value, cache, inline_value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("the code ends in the middle of an instruction")]
+    Truncated,
+    #[error("no known instruction starts with the dword {0:#010x}")]
+    Unknown(u32),
+}
+
+/// The instruction at the start of `bytes`, and its size. It takes microseconds, so keep the result.
+pub fn decode(bytes: &[u8], target: Target) -> Result<(Instruction, usize), DecodeError> {
+    let mut padded = [0; 20];
+    let available = bytes.len().min(padded.len());
+    padded[..available].copy_from_slice(&bytes[..available]);
+    let dword = |index: usize| u32::from_le_bytes(std::array::from_fn(|byte| padded[index * 4 + byte]));
+    let bits = (0..4).fold(0, |bits, index| bits | u128::from(dword(index)) << (32 * index));
+
+    let order = DECODING_ORDER[target.machine()];
+    let group_of = |&opcode: &u16| Opcode(opcode).encoding(target).map(|encoding| encoding.base() as u32 >> 26);
+    let group = Some(dword(0) >> 26);
+    let candidates = &order[order.partition_point(|opcode| group_of(opcode) < group)..];
+    let found = candidates.iter().take_while(|opcode| group_of(opcode) == group).find_map(|&opcode| {
+        let encoding = Opcode(opcode).encoding(target)?;
+        let pieces = (bits ^ encoding.base()) & (u128::MAX >> (128 - 32 * encoding.dwords()));
+        if pieces & !encoding.layout().variable_bits != 0 {
+            return None;
+        }
+        let instruction = read(Opcode(opcode), encoding, pieces, dword(encoding.dwords()), target)?;
+        let has_literal = instruction.operands().iter().any(|value| matches!(value, Value::Literal(_)));
+        Some((instruction, 4 * (encoding.dwords() + usize::from(has_literal))))
+    });
+    match found {
+        Some((_, size)) if size <= available => found,
+        None if available >= 4 => return Err(DecodeError::Unknown(dword(0))),
+        _ => None,
+    }
+    .ok_or(DecodeError::Truncated)
+}
+
+fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target: Target) -> Option<Instruction> {
+    let (layout, infos) = (encoding.layout(), opcode.operands());
+    let mut modifiers = Modifiers(layout.fields.iter().fold(0, |bits, piece| bits | piece.extract(pieces)));
+    let mut codes = [0; MAX_OPERANDS];
+    for piece in layout.operands {
+        codes[usize::from(piece.operand)] |= piece.extract(pieces) as u16;
+    }
+    let mut values = [Value::Constant(0); MAX_OPERANDS];
+    for (index, info) in infos.iter().enumerate() {
+        let mut code = codes[index];
+        if info.is_low128() && info.is_half() && code & OTHER_IS_SCALAR == 0 && layout.operand_bits[index] != 0 {
+            modifiers = modifiers.with_bit(Field::OpSel, info.half_bit(), code & TOP_INDEX_BIT != 0);
+            code &= !TOP_INDEX_BIT;
+        } else if info.role == Role::VdstY {
+            code |= !codes[0] & 1;
+        }
+        values[index] = value_of(code, info, literal, target)?;
+        // A null address register is how the encoding spells the form without one.
+        let optional = info.role == Role::Saddr || (info.role == Role::Soffset && opcode.is(OpFlags::SMEM));
+        if optional && values[index] == Value::Reg(Reg::NULL) && (opcode.def_count() > 0 || info.role == Role::Saddr) {
+            return None;
+        }
+    }
+    for (index, info) in infos.iter().enumerate() {
+        match info.tied_to.map(usize::from) {
+            Some(def) if layout.operand_bits[def] == 0 => values[def] = values[index],
+            Some(def) => values[index] = values[def],
+            None => {}
+        }
+    }
+    if opcode.encodes(Field::Offset, target) != 0 {
+        let range = opcode.offset_range(target);
+        if *range.start() < 0 && modifiers.offset() > *range.end() {
+            modifiers = modifiers.with_offset(modifiers.offset() + 2 * range.start());
+        }
+    }
+    if opcode.is(OpFlags::ATOMIC_RETURN) && opcode.has_field(Field::CachePolicy) {
+        modifiers = modifiers.with(Field::CachePolicy, modifiers.get(Field::CachePolicy) | cache::GLC);
+    }
+    Some(Instruction::new(opcode.with_matrix_formats(modifiers), values, modifiers))
+}
+
+fn value_of(code: u16, info: &OperandInfo, literal: u32, target: Target) -> Option<Value> {
+    let index = code & 0xff;
+    if info.is_always_literal() {
+        return Some(Value::Literal(literal));
+    } else if !info.accepts_register() && !takes_constants(info) {
+        return Some(Value::Constant(u64::from(code)));
+    } else if info.has(traits::SDWA_COMPARE) {
+        return Some(Value::Reg(if code & TOP_INDEX_BIT == 0 { Reg::VCC_LO } else { Reg(code & !TOP_INDEX_BIT) }));
+    } else if info.home_bank() != Bank::Sgpr && code & OTHER_IS_SCALAR == 0 {
+        let bank = if code & OTHER_IS_AGPR != 0 { Bank::Agpr } else { info.home_bank() };
+        return (bank == Bank::Vgpr || target.is_cdna()).then_some(Value::Reg(Reg::new(bank, index)));
+    }
+    match Reg(index) {
+        _ if index == u16::from(LITERAL_CODE) => info.accepts_literal(target).then_some(Value::Literal(literal)),
+        Reg(0..128 | 235..=238 | 251..=253) => {
+            info.accepts(Bank::Sgpr).then_some(Value::Reg(Reg(swap_m0_and_null(index, target))))
+        }
+        _ => inline_value(index as u8, info.value_type).filter(|_| takes_constants(info)).map(Value::Constant),
+    }
+}

@@ -1,0 +1,207 @@
+//! Instructions to bytes.
+//!
+//! An operand's code is its register's index or its constant's code, then [`OTHER_IS_SCALAR`] and [`OTHER_IS_AGPR`].
+//! The opcode's layout says where each bit of a code, and of the modifiers, goes. A bit with nowhere to go is an error.
+
+use crate::operand::{fits, traits};
+use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
+use crate::{Value, ValueType, cache, inline_code};
+
+pub(crate) const OTHER_IS_SCALAR: u16 = 1 << 8;
+pub(crate) const OTHER_IS_AGPR: u16 = 1 << 9;
+pub(crate) const LITERAL_CODE: u8 = 255;
+/// In a 32-bit true16 form this bit of a VGPR's index picks its high half. In an SDWA compare it means "not VCC".
+pub(crate) const TOP_INDEX_BIT: u16 = 1 << 7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot encode {opcode:?}: {problem}")]
+pub struct EncodeError {
+    pub opcode: Opcode,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("the target has no such instruction")]
+    NotOnTarget,
+    #[error("operand {0} cannot be {1:?}")]
+    Operand(usize, Value),
+    #[error("operand {0} is not aligned")]
+    Misaligned(usize),
+    #[error("operand {0} is not in the register that it is tied to")]
+    Untied(usize),
+    #[error("it needs two different literals")]
+    TwoLiterals,
+    #[error("the offset {0} is out of range")]
+    Offset(i32),
+    #[error("it has no place for the modifier bits {0:#x}")]
+    Modifiers(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoded {
+    bytes: [u8; 20],
+    length: u8,
+    has_literal: bool,
+}
+
+impl Encoded {
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.length)]
+    }
+
+    /// Where the literal starts, in bytes.
+    #[inline]
+    pub fn literal_offset(&self) -> Option<usize> {
+        self.has_literal.then(|| usize::from(self.length) - 4)
+    }
+}
+
+/// Checks each operand by itself. Limits on them together, such as the constant bus, are the verifier's concern.
+pub fn encode(instruction: &Instruction, target: Target) -> Result<Encoded, EncodeError> {
+    assemble(instruction, target).map_err(|problem| EncodeError { opcode: instruction.opcode, problem })
+}
+
+#[inline]
+fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Problem> {
+    let opcode = instruction.opcode;
+    let encoding = opcode.encoding(target).ok_or(Problem::NotOnTarget)?;
+    let (layout, values) = (encoding.layout(), instruction.operands());
+    let (mut codes, mut literal, mut modifiers) = ([0; MAX_OPERANDS], None, instruction.modifiers.0);
+    for (index, (info, &value)) in opcode.operands().iter().zip(values).enumerate() {
+        let (room, illegal) = (layout.operand_bits[index], Problem::Operand(index, value));
+        if info.tied_to.is_some_and(|def| values[usize::from(def)] != value) {
+            return Err(Problem::Untied(index));
+        }
+        if room == 0 && !info.is_always_literal() {
+            continue;
+        }
+        codes[index] = match value {
+            Value::Reg(reg) => {
+                let mut code = register_code(reg, info, target).ok_or(illegal)?;
+                if !is_aligned(reg, info.dwords(target), target) {
+                    return Err(Problem::Misaligned(index));
+                }
+                if info.is_low128() && info.is_half() && reg.bank() == Bank::Vgpr {
+                    let high = instruction.modifiers.bit(Field::OpSel, info.half_bit());
+                    code |= if high { TOP_INDEX_BIT } else { 0 };
+                    modifiers &= !(1 << (Field::OpSel.place().0 as usize + info.half_bit()));
+                } else if info.role == Role::VdstY {
+                    // Only the X half stores its lowest bit. This one is the opposite.
+                    code = if (code ^ codes[0]) & 1 == 1 { code & !1 } else { return Err(illegal) };
+                }
+                code
+            }
+            Value::Constant(bits) if info.value_type == ValueType::Bits || !takes_constants(info) => {
+                if info.accepts_register() || !fits(bits, 16) {
+                    return Err(illegal);
+                }
+                bits as u16
+            }
+            _ => {
+                let (code, dword) = constant_code(opcode, value, info, target).ok_or(illegal)?;
+                if dword.is_some_and(|dword| *literal.get_or_insert(dword) != dword) {
+                    return Err(Problem::TwoLiterals);
+                }
+                match info.home_bank() {
+                    _ if info.is_always_literal() => 0,
+                    Bank::Sgpr => u16::from(code),
+                    _ => u16::from(code) | OTHER_IS_SCALAR,
+                }
+            }
+        };
+        if codes[index] & !room != 0 {
+            return Err(illegal);
+        }
+    }
+    let mut pieces = layout
+        .operands
+        .iter()
+        .fold(0, |bits, piece| bits | piece.place(u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS])));
+    if modifiers != 0 {
+        check_modifiers(instruction, modifiers & !layout.modifier_bits, target)?;
+        pieces = layout.fields.iter().fold(pieces, |bits, piece| bits | piece.place(modifiers));
+    }
+    let (mut bytes, length) = ([0; 20], encoding.dwords() * 4);
+    bytes[..16].copy_from_slice(&(encoding.base() ^ pieces).to_le_bytes());
+    bytes[length..length + 4].copy_from_slice(&literal.unwrap_or(0).to_le_bytes());
+    Ok(Encoded { bytes, length: length as u8 + 4 * u8::from(literal.is_some()), has_literal: literal.is_some() })
+}
+
+#[inline]
+pub(crate) fn takes_constants(info: &OperandInfo) -> bool {
+    info.has(traits::INLINE | traits::LITERAL | traits::ALWAYS_LITERAL)
+}
+
+/// The operand code of a constant, and the literal if it needs one.
+#[inline]
+pub(crate) fn constant_code(
+    opcode: Opcode,
+    value: Value,
+    info: &OperandInfo,
+    target: Target,
+) -> Option<(u8, Option<u32>)> {
+    let literal = match value {
+        Value::Reg(_) => return None,
+        Value::Literal(literal) => literal,
+        Value::Constant(bits) => match inline_code(bits, info.value_type) {
+            Some(code) if info.accepts_inline_constant() => return Some((code, None)),
+            _ if opcode.operation() == crate::Operation::S_MOV_B64 => u32::try_from(bits).ok()?,
+            _ => info.value_type.literal_for(bits)?,
+        },
+    };
+    info.accepts_literal(target).then_some((LITERAL_CODE, Some(literal)))
+}
+
+/// gfx11 swapped the codes of `m0` and `null`.
+#[inline]
+pub(crate) fn swap_m0_and_null(code: u16, target: Target) -> u16 {
+    code ^ u16::from(code & !1 == Reg::M0.0 && target.generation() >= Generation::Gfx11)
+}
+
+#[inline]
+fn register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
+    let (bank, index) = (reg.bank(), reg.index());
+    if bank != Bank::Sgpr {
+        let limit = if info.is_low128() { 128 } else { 256 };
+        let exists = index + u16::from(info.dwords(target)) <= limit && (bank == Bank::Vgpr || target.is_cdna());
+        let other = if bank == info.home_bank() { 0 } else { OTHER_IS_AGPR };
+        return (info.accepts(bank) && exists).then_some(index | other);
+    }
+    if !info.accepts(bank) || reg == Reg::MODE || (reg == Reg::NULL && !target.is_rdna()) {
+        return None;
+    }
+    let code = swap_m0_and_null(index, target);
+    Some(match info.home_bank() {
+        _ if info.has(traits::SDWA_COMPARE) && reg == Reg::VCC_LO => 0,
+        _ if info.has(traits::SDWA_COMPARE) => code | TOP_INDEX_BIT,
+        Bank::Sgpr => code,
+        _ => code | OTHER_IS_SCALAR,
+    })
+}
+
+#[inline]
+fn is_aligned(reg: Reg, dwords: u8, target: Target) -> bool {
+    let is_tuple = reg.bank() != Bank::Sgpr || reg.0 < Reg::M0.0;
+    !is_tuple || reg.index() & (u16::from(target.alignment(reg.bank(), dwords)) - 1) == 0
+}
+
+/// `stray` holds the modifier bits that the layout does not carry.
+fn check_modifiers(instruction: &Instruction, mut stray: u64, target: Target) -> Result<(), Problem> {
+    let (opcode, offset) = (instruction.opcode, instruction.modifiers.offset());
+    if opcode.is(OpFlags::MEMORY) {
+        if offset != 0 && opcode.encodes(Field::Offset, target) != 0 {
+            if !opcode.offset_range(target).contains(&offset) {
+                return Err(Problem::Offset(offset));
+            }
+            stray &= !Field::Offset.mask();
+        }
+        // The descriptor holds the swizzle, and the opcode says whether an atomic returns.
+        stray &= !Field::Swizzle.mask() & !u64::from(cache::GLC * u32::from(opcode.is(OpFlags::ATOMIC_RETURN)));
+    } else if opcode.is(OpFlags::VOP3P) {
+        // The base has the bits of missing sources.
+        stray &= !Field::OpSelHi.mask();
+    }
+    if stray == 0 { Ok(()) } else { Err(Problem::Modifiers(stray)) }
+}

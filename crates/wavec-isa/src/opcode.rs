@@ -1,0 +1,317 @@
+//! Questions about opcodes and operations, answered from the table.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::table::{CHOICES, ENCODING_OF, ENCODINGS, Encoding, NONE, OPERATIONS, ROWS, SHAPE_FLAGS, SHAPES, Shape};
+use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Reg, Role, Target};
+
+/// One of LLVM's pseudo opcodes, as MIR spells it. Opcodes are numbered in the order of their names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(pub(crate) u16);
+
+/// One of the ways to encode an operation. The table relies on the alphabetical order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Form {
+    Bothen,
+    BothenRtn,
+    Dpp,
+    Dpp8,
+    /// Two operations in one VOPD instruction.
+    Dual,
+    E32,
+    /// VOP3 or VOP3P. An MFMA in this form accumulates in AGPRs.
+    E64,
+    E64Dpp,
+    Idxen,
+    IdxenRtn,
+    Imm,
+    ImmRtn,
+    /// An MFMA whose accumulator is tied to its result.
+    Mac,
+    MacVgprCd,
+    Offen,
+    OffenRtn,
+    Offset,
+    OffsetRtn,
+    /// The only form, or a flat, global or scratch access with just a VGPR address.
+    Plain,
+    PlainRtn,
+    Saddr,
+    SaddrRtn,
+    Sdwa,
+    Sgpr,
+    SgprImm,
+    SgprImmRtn,
+    SgprRtn,
+    /// A scratch access with no address register.
+    St,
+    /// A scratch access with both address registers.
+    Svs,
+    ThreeAddr,
+    TwoAddr,
+    /// An MFMA that accumulates in VGPRs.
+    VgprCd,
+}
+
+/// One explicit operand of an instruction in LLVM's MIR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Value(u8),
+    SourceModifiers(u8),
+    Field(Field),
+}
+
+impl Opcode {
+    pub const COUNT: usize = ROWS.len();
+
+    pub fn all() -> impl Iterator<Item = Opcode> {
+        (0..ROWS.len() as u16).map(Opcode)
+    }
+
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn name(self) -> &'static str {
+        ROWS[self.index()].0.text()
+    }
+
+    pub fn from_name(name: &str) -> Option<Opcode> {
+        ROWS.binary_search_by(|row| row.0.text().cmp(name)).ok().map(|index| Opcode(index as u16))
+    }
+
+    #[inline]
+    pub fn operation(self) -> Operation {
+        ROWS[self.index()].1
+    }
+
+    #[inline]
+    pub fn form(self) -> Form {
+        ROWS[self.index()].2
+    }
+
+    #[inline]
+    pub fn flags(self) -> OpFlags {
+        OpFlags::from_bits_retain(SHAPE_FLAGS[usize::from(ROWS[self.index()].3)])
+    }
+
+    /// Whether the opcode has any of `flags`.
+    #[inline]
+    pub fn is(self, flags: OpFlags) -> bool {
+        self.flags().intersects(flags)
+    }
+
+    /// The opcode that gives the same result with its first two sources swapped. A target may lack it: see
+    /// [`Target::encodes`].
+    #[inline]
+    pub fn commuted(self) -> Option<Opcode> {
+        present(ROWS[self.index()].4)
+    }
+
+    #[inline]
+    fn shape(self) -> &'static Shape {
+        &SHAPES[usize::from(ROWS[self.index()].3)]
+    }
+
+    /// The value operands, definitions first.
+    #[inline]
+    pub fn operands(self) -> &'static [OperandInfo] {
+        self.shape().operands
+    }
+
+    #[inline]
+    pub fn operand_index(self, role: Role) -> Option<usize> {
+        self.operands().iter().position(|operand| operand.role == role)
+    }
+
+    #[inline]
+    pub fn def_count(self) -> usize {
+        usize::from(self.shape().defs)
+    }
+
+    /// Every explicit operand, in the order of LLVM's MIR.
+    pub fn slots(self) -> &'static [Slot] {
+        self.shape().slots
+    }
+
+    /// `VCC_LO` and `EXEC_LO` stand for the whole lane mask. `FLAT_SCRATCH_LO` is never `s102` here.
+    #[inline]
+    pub fn implicit_uses(self) -> &'static [Reg] {
+        self.shape().uses
+    }
+
+    #[inline]
+    pub fn implicit_defs(self) -> &'static [Reg] {
+        self.shape().writes
+    }
+
+    /// Whether MIR has a place for `field`. [`Opcode::encodes`] is exact, bit by bit.
+    pub fn has_field(self, field: Field) -> bool {
+        let per_source = match field {
+            Field::Neg => true,
+            Field::Abs => !self.slots().contains(&Slot::Field(Field::NegHi)),
+            Field::Sext => self.is(OpFlags::SDWA),
+            Field::OpSel if self.is(OpFlags::TRUE16) => return true,
+            _ => false,
+        };
+        self.slots().iter().any(|slot| match slot {
+            Slot::Field(present) => *present == field,
+            Slot::SourceModifiers(_) => per_source,
+            Slot::Value(_) => false,
+        })
+    }
+
+    /// The bits of `field` that the encoding on `target` has room for. It may pair integer sources with `Neg` and
+    /// `Abs`, as `v_cndmask_b32` does.
+    #[inline]
+    pub fn encodes(self, field: Field, target: Target) -> u32 {
+        self.encoding(target).map_or(0, |encoding| Modifiers(encoding.layout().modifier_bits).get(field))
+    }
+
+    #[inline]
+    pub(crate) fn encoding(self, target: Target) -> Option<&'static Encoding> {
+        ENCODINGS.get(usize::from(ENCODING_OF[self.index()][target.machine()]))
+    }
+
+    pub fn mnemonic(self, target: Target) -> Option<&'static str> {
+        self.encoding(target).map(Encoding::mnemonic)
+    }
+
+    /// Bytes, not counting a literal. Zero for an opcode that `target` cannot encode.
+    #[inline]
+    pub fn size(self, target: Target) -> usize {
+        self.encoding(target).map_or(0, |encoding| encoding.dwords() * 4)
+    }
+
+    /// The latency in LLVM's scheduling model, capped at 255. Zero where it depends on the operands.
+    #[inline]
+    pub fn latency(self, target: Target) -> u8 {
+        self.encoding(target).map_or(0, Encoding::latency)
+    }
+
+    /// The passes, of four cycles each, that an MFMA takes.
+    #[inline]
+    pub fn mfma_passes(self, modifiers: Modifiers, target: Target) -> u8 {
+        let has_8_bit_input = modifiers.get(Field::Cbsz) < 2 || modifiers.get(Field::Blgp) < 2;
+        match self.operation() {
+            Operation::V_MFMA_F32_16X16X128_F8F6F4 | Operation::V_MFMA_SCALE_F32_16X16X128_F8F6F4 => {
+                4 << u8::from(has_8_bit_input)
+            }
+            Operation::V_MFMA_F32_32X32X64_F8F6F4 | Operation::V_MFMA_SCALE_F32_32X32X64_F8F6F4 => {
+                8 << u8::from(has_8_bit_input)
+            }
+            _ => self.latency(target),
+        }
+    }
+
+    /// The twin of an `F8F6F4` MFMA whose inputs are as wide as the formats in `Cbsz` and `Blgp` need.
+    pub fn with_matrix_formats(self, modifiers: Modifiers) -> Opcode {
+        let Some((stem, rest)) = self.name().split_once("F8F6F4") else { return self };
+        let [a, b] = [Field::Cbsz, Field::Blgp].map(|field| [8, 8, 6, 6, 4, 8, 8, 8][modifiers.get(field) as usize]);
+        Opcode::from_name(&format!("{stem}F8F6F4_f{a}_f{b}{}", &rest["_f8_f8".len()..])).unwrap_or(self)
+    }
+
+    /// The two halves of a VOPD opcode, each in its 32-bit form.
+    pub fn dual_parts(self) -> Option<(Opcode, Opcode)> {
+        let (x, y) = self.name().strip_prefix("V_DUAL_")?.rsplit_once("_gfx")?.0.split_once("_X_")?;
+        Some((Opcode::from_name(&format!("V_{x}"))?, Opcode::from_name(&format!("V_{y}"))?))
+    }
+
+    /// The values that [`Field::Offset`] can hold. Errata that depend on the address are the selector's concern.
+    pub fn offset_range(self, target: Target) -> RangeInclusive<i32> {
+        let width = self.encodes(Field::Offset, target).count_ones();
+        let half = (1 << width) >> 1;
+        let gfx12 = target.generation() == Generation::Gfx12;
+        let is_descriptor = |operand: &OperandInfo| operand.role == Role::Sbase && operand.dwords(target) == 4;
+        if width == 0 {
+            0..=0
+        } else if self.is(OpFlags::DS) || (self.is(OpFlags::BUFFER) && !gfx12) {
+            0..=2 * half - 1
+        } else if self.is(OpFlags::BUFFER)
+            || (self.is(OpFlags::FLAT) && !gfx12)
+            || self.operands().iter().any(is_descriptor)
+        {
+            0..=half - 1
+        } else {
+            -half..=half - 1
+        }
+    }
+}
+
+#[inline]
+fn present(index: u16) -> Option<Opcode> {
+    (index != NONE).then_some(Opcode(index))
+}
+
+impl fmt::Debug for Opcode {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for Operation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl Operation {
+    pub const COUNT: usize = OPERATIONS.len();
+
+    pub fn all() -> impl Iterator<Item = Operation> {
+        OPERATIONS.iter().map(|row| row.1)
+    }
+
+    pub fn name(self) -> &'static str {
+        OPERATIONS[self as usize].0.text()
+    }
+
+    pub fn from_name(name: &str) -> Option<Operation> {
+        OPERATIONS.binary_search_by(|row| row.0.text().cmp(name)).ok().map(|index| OPERATIONS[index].1)
+    }
+}
+
+impl Target {
+    /// The target's column in the table: one for each processor, then one for each that can also run 64 lanes.
+    #[inline]
+    pub(crate) const fn machine(self) -> usize {
+        self.processor as usize + if self.is_rdna() && self.wave_size == 64 { 3 } else { 0 }
+    }
+
+    /// The opcode that this target uses for `operation` in `form`. One whose name has no suffix, such as
+    /// `V_READLANE_B32`, also answers to [`Form::Plain`].
+    #[inline]
+    pub fn opcode(self, operation: Operation, form: Form) -> Option<Opcode> {
+        let row = &OPERATIONS[operation as usize];
+        let bit = 1 << form as u32;
+        if row.2 & bit == 0 {
+            return None;
+        }
+        present(CHOICES[usize::from(row.3) + (row.2 & (bit - 1)).count_ones() as usize][self.machine()])
+    }
+
+    #[inline]
+    pub fn has(self, operation: Operation) -> bool {
+        OPERATIONS[operation as usize].4 >> self.machine() & 1 != 0
+    }
+
+    #[inline]
+    pub fn encodes(self, opcode: Opcode) -> bool {
+        ENCODING_OF[opcode.index()][self.machine()] != NONE
+    }
+
+    /// The VOPD opcode that runs the 32-bit forms `x` and `y` together.
+    pub fn dual(self, x: Opcode, y: Opcode) -> Option<Opcode> {
+        let generation = if self.generation() == Generation::Gfx12 { "_gfx12" } else { "_gfx11" };
+        let parts = ["V_DUAL_", x.name().strip_prefix("V_")?, "_X_", y.name().strip_prefix("V_")?, generation];
+        let (mut name, mut length) = ([0; 128], 0);
+        for part in parts {
+            name.get_mut(length..length + part.len())?.copy_from_slice(part.as_bytes());
+            length += part.len();
+        }
+        let index = ROWS.binary_search_by(|row| row.0.text().as_bytes().cmp(&name[..length])).ok()?;
+        Some(Opcode(index as u16)).filter(|&opcode| self.encodes(opcode))
+    }
+}

@@ -1,0 +1,131 @@
+//! The opcode table, as `build.rs` expands it from the text in `table/`.
+
+#![allow(clippy::identity_op)]
+
+use crate::operand::traits;
+use crate::{Field, Form, OpFlags, Opcode, OperandInfo, Reg, Role, Slot, ValueType};
+
+include!(concat!(env!("OUT_DIR"), "/table.rs"));
+
+/// Stands where a table has no entry.
+pub(crate) const NONE: u16 = u16::MAX;
+
+/// A string in the table: its start, then eight bits of length.
+#[derive(Clone, Copy)]
+pub(crate) struct Name(u32);
+
+impl Name {
+    pub fn text(self) -> &'static str {
+        &NAMES[(self.0 >> 8) as usize..][..(self.0 & 0xff) as usize]
+    }
+}
+
+/// An opcode's name, operation, form, shape and commuted twin.
+pub(crate) struct Row(pub Name, pub Operation, pub Form, pub u16, pub u16);
+
+/// An operation's name, itself, its set of forms, its first entry in `CHOICES`, and the set of machines that have it.
+pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub u16);
+
+/// What many opcodes have in common, whatever the target.
+pub(crate) struct Shape {
+    pub operands: &'static [OperandInfo],
+    pub slots: &'static [Slot],
+    pub uses: &'static [Reg],
+    pub writes: &'static [Reg],
+    pub defs: u8,
+}
+
+/// An opcode on one machine: its bits when every piece is zero, mnemonic, layout, dwords and latency.
+pub(crate) struct Encoding([u32; 4], Name, u16, u8, u8);
+
+impl Encoding {
+    #[inline]
+    pub fn base(&self) -> u128 {
+        self.0.iter().rev().fold(0, |high, &dword| high << 32 | u128::from(dword))
+    }
+
+    pub fn mnemonic(&self) -> &'static str {
+        self.1.text()
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &'static Layout {
+        &LAYOUTS[usize::from(self.2)]
+    }
+
+    /// Not counting a literal.
+    #[inline]
+    pub fn dwords(&self) -> usize {
+        usize::from(self.3)
+    }
+
+    #[inline]
+    pub fn latency(&self) -> u8 {
+        self.4
+    }
+}
+
+/// A run of bits that moves from an operand's code, or from the modifiers, into the instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece {
+    pub operand: u8,
+    first: u8,
+    width: u8,
+    position: u8,
+}
+
+impl Piece {
+    const fn of_operand(operand: u8, first: u8, width: u8, position: u8) -> Piece {
+        Piece { operand, first, width, position }
+    }
+
+    const fn of_field(field: Field, first: u8, width: u8, position: u8) -> Piece {
+        Piece { operand: 0, first: field.place().0 as u8 + first, width, position }
+    }
+
+    /// The bits of its source that the piece carries.
+    #[inline]
+    pub const fn mask(self) -> u64 {
+        ((1 << self.width) - 1) << self.first
+    }
+
+    #[inline]
+    pub fn place(self, source: u64) -> u128 {
+        u128::from((source & self.mask()) >> self.first) << self.position
+    }
+
+    #[inline]
+    pub fn extract(self, instruction: u128) -> u64 {
+        (((instruction >> self.position) as u64) << self.first) & self.mask()
+    }
+}
+
+/// Where an encoding keeps its operands and modifiers. The instruction is its base, exclusive-or the pieces.
+pub(crate) struct Layout {
+    pub operands: &'static [Piece],
+    pub fields: &'static [Piece],
+    pub syntax: Name,
+    /// The bits of the instruction that some piece fills.
+    pub variable_bits: u128,
+    /// The bits of the modifiers that some piece carries.
+    pub modifier_bits: u64,
+    /// The same for each operand's code.
+    pub operand_bits: [u16; crate::MAX_OPERANDS],
+}
+
+impl Layout {
+    const fn new(operands: &'static [Piece], fields: &'static [Piece], syntax: Name, variable_bits: u128) -> Layout {
+        let (mut modifier_bits, mut operand_bits) = (0, [0; crate::MAX_OPERANDS]);
+        let mut index = 0;
+        while index < fields.len() {
+            modifier_bits |= fields[index].mask();
+            index += 1;
+        }
+        index = 0;
+        while index < operands.len() {
+            operand_bits[operands[index].operand as usize] |= operands[index].mask() as u16;
+            index += 1;
+        }
+        Layout { operands, fields, syntax, variable_bits, modifier_bits, operand_bits }
+    }
+}
