@@ -305,7 +305,7 @@ unsigned realOpcode(unsigned pseudo, int machine) {
   if (matches(name, plainMove)) pseudo = opcodes["V_MOV_B32_e32"];
   else if (matches(name, jump)) pseudo = opcodes["S_SETPC_B64"];
   else if (name == "SI_CALL") pseudo = opcodes["S_SWAPPC_B64"];
-  else if (StringRef(name).ends_with("_term")) pseudo = opcodes[name.substr(0, name.size() - 5)];
+  else if (StringRef(name).ends_with("_term") || StringRef(name).ends_with("_soft")) pseudo = opcodes[name.substr(0, name.size() - 5)];
   if (!instructions->get(pseudo).isPseudo()) {
     const char *generation[] = {"_gfx9", "_gfx9", "_gfx9", "_gfx9", "_gfx10", "_gfx11", "_gfx12", "_gfx10", "_gfx11", "_gfx12"};
     bool wrongWave = has(name, "V_DUAL") && machine > 6;
