@@ -1,0 +1,14 @@
+//! From IR to machine code: selection, the machine passes, and the pipeline that orders them.
+//!
+//! This crate is internal to wavec. Its interface changes without notice.
+
+pub mod convention;
+mod error;
+mod options;
+mod pipeline;
+mod program;
+
+pub use error::{Error, ErrorKind, Result};
+pub use options::Options;
+pub use pipeline::{Observer, PASSES, Pass, compile_function};
+pub use program::Program;

@@ -1,0 +1,159 @@
+//! A function: its blocks, its two sets of edges and its virtual registers.
+
+use smallvec::SmallVec;
+use wavec_isa::{Bank, Target};
+
+use crate::{Callees, FloatMode, Frame, Inst, Interface, Operand, Value};
+
+/// A block's place in the layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockId(pub u32);
+
+impl BlockId {
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Branches come last. Without a final `S_BRANCH`, return or `S_ENDPGM`, a block falls through to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub insts: Vec<Inst>,
+    /// Where the wave may go next.
+    pub successors: SmallVec<[BlockId; 2]>,
+    /// Where a lane may go next. VGPRs are live along these edges. They are dropped once registers are allocated.
+    pub lane_successors: SmallVec<[BlockId; 2]>,
+    pub loop_depth: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ValueInfo {
+    pub bank: Bank,
+    /// The value's place in its virtual register.
+    pub offset: u8,
+    /// The size of that register.
+    pub dwords: u8,
+}
+
+/// Which bits of which address a symbol operand stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SymbolPart {
+    /// The distance from the result of the block's latest `S_GETPC_B64`.
+    RelativeLow,
+    RelativeHigh,
+    /// The same distance, to the symbol's entry in the global offset table.
+    GotLow,
+    GotHigh,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Symbol {
+    /// The IR's number for the global.
+    pub global: u32,
+    pub part: SymbolPart,
+    pub offset: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InlineAsm {
+    pub text: String,
+    /// The statement's byte offset in the input, for errors.
+    pub position: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    /// The IR's number for the function, as a global.
+    pub global: u32,
+    pub target: Target,
+    pub interface: Interface,
+    pub mode: FloatMode,
+    /// The entry comes first.
+    pub blocks: Vec<Block>,
+    pub values: Vec<ValueInfo>,
+    pub symbols: Vec<Symbol>,
+    pub inline_asm: Vec<InlineAsm>,
+    pub frame: Frame,
+    pub callees: Callees,
+    /// A kernel's static LDS, its callees' included, padded to where dynamic LDS starts.
+    pub lds_bytes: u32,
+    pub uses_dynamic_lds: bool,
+    pub max_workgroup_size: u32,
+    /// The least and the most waves for each SIMD that the function asks for.
+    pub waves: (u8, u8),
+    /// Limits from the function's attributes.
+    pub max_sgprs: u16,
+    pub max_vgprs: u16,
+    pub spilled_sgprs: u32,
+    pub spilled_vgprs: u32,
+}
+
+impl Function {
+    pub fn new(name: String, global: u32, target: Target, interface: Interface) -> Function {
+        Function {
+            name,
+            global,
+            target,
+            interface,
+            mode: FloatMode::default(),
+            blocks: Vec::new(),
+            values: Vec::new(),
+            symbols: Vec::new(),
+            inline_asm: Vec::new(),
+            frame: Frame::default(),
+            callees: Callees::default(),
+            lds_bytes: 0,
+            uses_dynamic_lds: false,
+            max_workgroup_size: 1024,
+            waves: (1, u8::MAX),
+            max_sgprs: u16::MAX,
+            max_vgprs: u16::MAX,
+            spilled_sgprs: 0,
+            spilled_vgprs: 0,
+        }
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        matches!(self.interface, Interface::Kernel(_))
+    }
+
+    /// A new virtual register, as an operand that reads all of it.
+    #[inline]
+    pub fn new_register(&mut self, bank: Bank, dwords: u8) -> Operand {
+        let first = Value(self.values.len() as u32);
+        self.values.extend((0..dwords).map(|offset| ValueInfo { bank, offset, dwords }));
+        Operand::virt(first, dwords)
+    }
+
+    pub fn new_symbol(&mut self, symbol: Symbol) -> Operand {
+        self.symbols.push(symbol);
+        Operand::Symbol(self.symbols.len() as u32 - 1)
+    }
+
+    /// The bank of a register operand.
+    #[inline]
+    pub fn bank(&self, operand: Operand) -> Option<Bank> {
+        match operand {
+            Operand::Virtual { first, .. } => Some(self.values[first.index()].bank),
+            Operand::Physical { first, .. } => Some(first.bank()),
+            _ => None,
+        }
+    }
+
+    /// For each block, the blocks that the wave may come from.
+    pub fn predecessors(&self) -> Vec<SmallVec<[BlockId; 2]>> {
+        let mut predecessors = vec![SmallVec::new(); self.blocks.len()];
+        for (index, block) in self.blocks.iter().enumerate() {
+            for successor in &block.successors {
+                predecessors[successor.index()].push(BlockId(index as u32));
+            }
+        }
+        predecessors
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> {
+        self.blocks.iter().flat_map(|block| &block.insts)
+    }
+}

@@ -1,0 +1,102 @@
+//! One machine instruction.
+
+use smallvec::SmallVec;
+use wavec_isa::{Modifiers, OpFlags, Opcode, Operation};
+
+use crate::{Access, Operand};
+
+pub type Operands = SmallVec<[Operand; 5]>;
+
+/// The number of the IR's `!dbg` node that an instruction came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location(pub u32);
+
+impl Location {
+    pub const NONE: Location = Location(u32::MAX);
+}
+
+/// The operands are those that the opcode table lists, definitions first, then any further implicit ones. What every
+/// instruction of an opcode reads or writes implicitly (exec, SCC, the VCC of a short form) is in the table alone.
+///
+/// The pseudo instructions that selection makes:
+///
+/// | Opcode | Operands |
+/// |---|---|
+/// | `COPY` | destination, source of the same size |
+/// | `IMPLICIT_DEF` | destination |
+/// | `SI_PC_ADD_REL_OFFSET` | destination, the symbols for the low and the high half |
+/// | `SI_CALL` | return address, target, then implicit arguments and results |
+/// | `INLINEASM` | an index into the function's `inline_asm`, `$0`, `$1` and so on, then implicit clobbers |
+/// | `ATOMIC_FENCE` | none: see `access` |
+/// | `SCHED_BARRIER`, `WAVE_BARRIER` | as in LLVM |
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub modifiers: Modifiers,
+    pub access: Access,
+    pub location: Location,
+    pub operands: Operands,
+}
+
+impl Inst {
+    /// The operands are taken as they are: definitions must already carry their flag.
+    #[inline]
+    pub fn new(opcode: Opcode, operands: &[Operand]) -> Inst {
+        Inst {
+            opcode,
+            modifiers: Modifiers::NONE,
+            access: Access::NONE,
+            location: Location::NONE,
+            operands: SmallVec::from_slice(operands),
+        }
+    }
+
+    #[inline]
+    pub fn copy(to: Operand, from: Operand) -> Inst {
+        Inst::new(Opcode::COPY, &[to.as_def(), from.as_use()])
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn with_modifiers(mut self, modifiers: Modifiers) -> Inst {
+        self.modifiers = modifiers;
+        self
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn with_access(mut self, access: Access) -> Inst {
+        self.access = access;
+        self
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn at(mut self, location: Location) -> Inst {
+        self.location = location;
+        self
+    }
+
+    #[inline]
+    pub fn operation(&self) -> Operation {
+        self.opcode.operation()
+    }
+
+    /// Whether the opcode has any of `flags`.
+    #[inline]
+    pub fn is(&self, flags: OpFlags) -> bool {
+        self.opcode.flags().intersects(flags)
+    }
+
+    /// The register operands that are written.
+    #[inline]
+    pub fn defs(&self) -> impl Iterator<Item = Operand> + '_ {
+        self.operands.iter().copied().filter(|operand| operand.is_def())
+    }
+
+    /// The register operands that are read.
+    #[inline]
+    pub fn uses(&self) -> impl Iterator<Item = Operand> + '_ {
+        self.operands.iter().copied().filter(|operand| operand.is_register() && !operand.is_def())
+    }
+}

@@ -1,0 +1,15 @@
+//! Machine IR: functions of AMD GPU instructions, on virtual or physical registers.
+//!
+//! This crate is internal to wavec. Its interface changes without notice.
+
+mod function;
+mod inst;
+mod interface;
+mod memory;
+mod operand;
+
+pub use function::{Block, BlockId, Function, InlineAsm, Symbol, SymbolPart, ValueInfo};
+pub use inst::{Inst, Location, Operands};
+pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
+pub use memory::{Access, AccessFlags, Ordering, Scope, Spaces};
+pub use operand::{Operand, RegFlags, Value};
