@@ -7,6 +7,7 @@
 mod attributes;
 mod constants;
 mod error;
+mod flow;
 mod function;
 mod global;
 mod instruction;
@@ -22,6 +23,7 @@ mod value;
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
 pub use error::{Error, ErrorKind, Result};
+pub use flow::{Cfg, Dominators, Loops};
 pub use function::{Bundle, Call, CallSite, DebugRecord, Function, LocalName, Parameter};
 pub use global::{CallingConvention, Global, GlobalKind, Linkage, UnnamedAddress, Visibility};
 pub use instruction::{

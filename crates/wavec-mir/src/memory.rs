@@ -16,10 +16,12 @@ bitflags::bitflags! {
     pub struct AccessFlags: u8 {
         const VOLATILE = 1;
         const NONTEMPORAL = 2;
-        /// Nothing writes the memory before this load, so it may move past stores.
+        /// Nothing writes the memory while the kernel runs.
         const INVARIANT = 4;
         /// A `one-as` scope: the ordering holds only within the access's own address space.
         const ONE_SPACE = 8;
+        /// Nothing writes the memory before this load, so it may move up past stores. A later store may write it.
+        const UNCLOBBERED = 16;
     }
 }
 

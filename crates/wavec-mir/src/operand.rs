@@ -39,8 +39,16 @@ bitflags::bitflags! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
-    Virtual { first: Value, dwords: u8, flags: RegFlags },
-    Physical { first: Reg, dwords: u8, flags: RegFlags },
+    Virtual {
+        first: Value,
+        dwords: u8,
+        flags: RegFlags,
+    },
+    Physical {
+        first: Reg,
+        dwords: u8,
+        flags: RegFlags,
+    },
     /// A constant. A 64-bit operand sees it sign-extended, and a 16-bit operand its low half.
     Imm(i32),
     /// A 64-bit constant whose low dword is zero, as most short doubles are.

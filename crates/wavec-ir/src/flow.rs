@@ -1,0 +1,252 @@
+//! Facts about any graph of blocks: edges, dominators and loops. Unreachable blocks have no edges here.
+
+use crate::{Block, Function};
+
+const NONE: u32 = u32::MAX;
+
+/// The reachable blocks, and the edges into them.
+#[derive(Clone, Debug)]
+pub struct Cfg {
+    /// The reachable blocks, in reverse postorder. Where there is a choice, a first successor comes first.
+    pub order: Vec<Block>,
+    rank: Vec<u32>,
+    /// The blocks as the search met them, each with its parent's place in this list.
+    search: Vec<(Block, u32)>,
+    predecessor_starts: Vec<u32>,
+    predecessors: Vec<Block>,
+}
+
+impl Cfg {
+    pub fn of(function: &Function) -> Cfg {
+        Cfg::new(function.block_count(), |block| function.successors(block).iter().copied())
+    }
+
+    pub fn new<I: DoubleEndedIterator<Item = Block>>(count: usize, successors: impl Fn(Block) -> I) -> Cfg {
+        let mut rank = vec![NONE; count];
+        let mut order = Vec::with_capacity(count);
+        let mut search = vec![(Block::ENTRY, 0)];
+        let mut starts = vec![0u32; count + 2];
+        let mut stack = vec![(Block::ENTRY, 0, successors(Block::ENTRY))];
+        rank[0] = 0;
+        while let Some((block, place, rest)) = stack.last_mut() {
+            let Some(next) = rest.next_back() else {
+                order.push(*block);
+                stack.pop();
+                continue;
+            };
+            starts[next.index() + 2] += 1;
+            if std::mem::replace(&mut rank[next.index()], 0) == NONE {
+                search.push((next, *place));
+                stack.push((next, search.len() as u32 - 1, successors(next)));
+            }
+        }
+        order.reverse();
+        for index in 1..starts.len() {
+            starts[index] += starts[index - 1];
+        }
+        let mut predecessors = vec![Block::ENTRY; starts[count + 1] as usize];
+        for (place, &block) in (0..).zip(&order) {
+            rank[block.index()] = place;
+            for next in successors(block) {
+                predecessors[starts[next.index() + 1] as usize] = block;
+                starts[next.index() + 1] += 1;
+            }
+        }
+        Cfg { order, rank, search, predecessor_starts: starts, predecessors }
+    }
+
+    /// The size of a table indexed by [`Block`].
+    pub fn block_count(&self) -> usize {
+        self.rank.len()
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.rank[block.index()] != NONE
+    }
+
+    /// A reachable block's place in `order`.
+    #[inline]
+    pub fn rank(&self, block: Block) -> u32 {
+        self.rank[block.index()]
+    }
+
+    /// One for each edge from a reachable block, in `order`.
+    #[inline]
+    pub fn predecessors(&self, block: Block) -> &[Block] {
+        let starts = &self.predecessor_starts[block.index()..];
+        &self.predecessors[starts[0] as usize..starts[1] as usize]
+    }
+}
+
+/// The dominator tree, by semi-dominators and nearest common ancestors (Georgiadis, 2005).
+#[derive(Clone, Debug)]
+pub struct Dominators {
+    /// A walk of the tree from the top. Siblings keep the order of [`Cfg::order`].
+    pub preorder: Vec<Block>,
+    parents: Vec<Block>,
+    /// Each block's place in `preorder`, and the size of its subtree.
+    spans: Vec<(u32, u32)>,
+}
+
+impl Dominators {
+    pub fn new(cfg: &Cfg) -> Dominators {
+        let mut number = vec![0; cfg.block_count()];
+        for (index, (block, _)) in cfg.search.iter().enumerate() {
+            number[block.index()] = index;
+        }
+        let mut parent: Vec<usize> = cfg.search.iter().map(|&(_, parent)| parent as usize).collect();
+        let mut ancestor = parent.clone();
+        let mut semi: Vec<usize> = (0..parent.len()).collect();
+        let mut least = semi.clone();
+        let mut path = Vec::new();
+        for index in (1..parent.len()).rev() {
+            for predecessor in cfg.predecessors(cfg.search[index].0) {
+                let start = number[predecessor.index()];
+                let mut top = start;
+                while top > index {
+                    path.push(top);
+                    top = ancestor[top];
+                }
+                let mut lowest = usize::MAX;
+                for step in path.drain(..).rev() {
+                    lowest = lowest.min(least[step]);
+                    (least[step], ancestor[step]) = (lowest, top);
+                }
+                semi[index] = semi[index].min(if start > index { lowest } else { start });
+            }
+            least[index] = semi[index];
+        }
+        let mut parents = vec![Block::ENTRY; cfg.block_count()];
+        for index in 1..parent.len() {
+            while parent[index] > semi[index] {
+                parent[index] = parent[parent[index]];
+            }
+            parents[cfg.search[index].0.index()] = cfg.search[parent[index]].0;
+        }
+        Dominators::from_parents(&cfg.order, parents)
+    }
+
+    /// Any tree over `order`, in which a parent comes before its children.
+    pub fn from_parents(order: &[Block], parents: Vec<Block>) -> Dominators {
+        let mut spans = vec![(0, 0); parents.len()];
+        for &block in order.iter().rev() {
+            spans[block.index()].1 += 1;
+            if block != Block::ENTRY {
+                spans[parents[block.index()].index()].1 += spans[block.index()].1;
+            }
+        }
+        let mut next_child = vec![1; parents.len()];
+        let mut preorder = vec![Block::ENTRY; order.len()];
+        for &block in &order[1..] {
+            let parent = parents[block.index()].index();
+            let place = next_child[parent];
+            next_child[parent] += spans[block.index()].1;
+            next_child[block.index()] = place + 1;
+            spans[block.index()].0 = place;
+            preorder[place as usize] = block;
+        }
+        Dominators { preorder, parents, spans }
+    }
+
+    /// The immediate dominator. The entry is its own.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Block {
+        self.parents[block.index()]
+    }
+
+    /// A reachable block's place in `preorder`.
+    #[inline]
+    pub fn place(&self, block: Block) -> u32 {
+        self.spans[block.index()].0
+    }
+
+    /// Every block dominates itself. `below` must be reachable.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let (first, size) = self.spans[above.index()];
+        self.place(below).wrapping_sub(first) < size
+    }
+}
+
+/// The natural loops, each named by its header.
+#[derive(Clone, Debug)]
+pub struct Loops {
+    /// Some cycle has two entries. It is not among the loops.
+    pub is_irreducible: bool,
+    innermost: Vec<u32>,
+    outer: Vec<u32>,
+    depths: Vec<u32>,
+}
+
+impl Loops {
+    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        let count = cfg.block_count();
+        let (mut innermost, mut outer) = (vec![NONE; count], vec![NONE; count]);
+        // The outermost header found so far, so that an inner loop is crossed in one step.
+        let mut merged: Vec<u32> = (0..count as u32).collect();
+        let mut is_irreducible = false;
+        let mut work = Vec::new();
+        for &header in cfg.order.iter().rev() {
+            for &latch in cfg.predecessors(header).iter().filter(|&&from| cfg.rank(from) >= cfg.rank(header)) {
+                if dominators.dominates(header, latch) {
+                    innermost[header.index()] = header.as_u32();
+                    work.push(latch);
+                } else {
+                    is_irreducible = true;
+                }
+            }
+            while let Some(block) = work.pop() {
+                let mut top = block.index();
+                while merged[top] as usize != top {
+                    merged[top] = merged[merged[top] as usize];
+                    top = merged[top] as usize;
+                }
+                if top != header.index() {
+                    merged[top] = header.as_u32();
+                    *(if innermost[top] == NONE { &mut innermost[top] } else { &mut outer[top] }) = header.as_u32();
+                    work.extend_from_slice(cfg.predecessors(Block::from_u32(top as u32)));
+                }
+            }
+        }
+        let mut depths = vec![0; count];
+        for block in cfg.order.iter().map(|block| block.index()) {
+            let depth_of = |header: u32| depths.get(header as usize).copied().unwrap_or(0);
+            let is_header = innermost[block] as usize == block;
+            depths[block] = if is_header { depth_of(outer[block]) + 1 } else { depth_of(innermost[block]) };
+        }
+        Loops { is_irreducible, innermost, outer, depths }
+    }
+
+    /// The header of the innermost loop that holds `block`.
+    #[inline]
+    pub fn header_of(&self, block: Block) -> Option<Block> {
+        Some(self.innermost[block.index()]).filter(|&header| header != NONE).map(Block::from_u32)
+    }
+
+    #[inline]
+    pub fn is_header(&self, block: Block) -> bool {
+        self.innermost[block.index()] == block.as_u32()
+    }
+
+    /// The header of the next loop out.
+    #[inline]
+    pub fn outer(&self, header: Block) -> Option<Block> {
+        Some(self.outer[header.index()]).filter(|&header| header != NONE).map(Block::from_u32)
+    }
+
+    /// How many loops hold `block`.
+    #[inline]
+    pub fn depth(&self, block: Block) -> u32 {
+        self.depths[block.index()]
+    }
+
+    /// The headers of the loops that hold `block`, innermost first.
+    pub fn around(&self, block: Block) -> impl Iterator<Item = Block> {
+        std::iter::successors(self.header_of(block), |&header| self.outer(header))
+    }
+
+    pub fn contains(&self, header: Block, block: Block) -> bool {
+        self.around(block).take_while(|&inner| self.depth(inner) >= self.depth(header)).any(|inner| inner == header)
+    }
+}
