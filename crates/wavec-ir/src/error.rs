@@ -33,6 +33,13 @@ impl Error {
         Self(Box::new(Details { kind, position, message: message.into() }))
     }
 
+    /// The same error, at a byte offset.
+    #[cold]
+    pub fn at(mut self, position: u32) -> Self {
+        self.0.position = Some(position);
+        self
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }

@@ -319,9 +319,13 @@ impl Function {
     /// Sets aggregate indices or a shuffle mask.
     #[inline]
     pub fn set_indices(&mut self, inst: Inst, indices: &[u32]) {
-        self[inst].extra = self.index_pool.len() as u32;
+        self[inst].extra = self.add_indices(indices);
+    }
+
+    #[inline]
+    pub(crate) fn add_indices(&mut self, indices: &[u32]) -> u32 {
         self.index_pool.push(indices.len() as u32);
-        self.index_pool.extend_from_slice(indices);
+        Span::append(&mut self.index_pool, indices).start - 1
     }
 
     /// Completes a call whose operands are set.
@@ -329,7 +333,12 @@ impl Function {
     pub fn set_call_site(&mut self, inst: Inst, site: CallSite, bundles: &[Bundle]) {
         let bundled: u32 = bundles.iter().map(|bundle| bundle.operand_count).sum();
         let argument_count = self[inst].operands.length - 1 - bundled;
-        self[inst].extra = self.calls.len() as u32;
+        self[inst].extra = self.add_call_site(site, argument_count, bundles);
+    }
+
+    #[inline]
+    pub(crate) fn add_call_site(&mut self, site: CallSite, argument_count: u32, bundles: &[Bundle]) -> u32 {
         self.calls.push(StoredCall { site, argument_count, bundles: Span::append(&mut self.bundles, bundles) });
+        self.calls.len() as u32 - 1
     }
 }

@@ -99,12 +99,16 @@ pub struct Global {
     pub visibility: Visibility,
     pub unnamed_address: UnnamedAddress,
     pub dso_local: bool,
+    /// `dllimport` or `dllexport`, kept for printing.
+    pub dll_storage: Option<&'static str>,
     pub is_constant: bool,
     pub externally_initialized: bool,
     /// In bytes, if the input gives it.
     pub align: Option<u64>,
     pub section: Option<Symbol>,
     pub comdat: Option<Symbol>,
+    /// Such as `no_sanitize_address` and `partition "name"`, kept for printing.
+    pub properties: Vec<(Symbol, Option<Symbol>)>,
     /// A variable's content, or what an alias stands for.
     pub initializer: Option<Value>,
     pub calling_convention: CallingConvention,
@@ -131,11 +135,13 @@ impl Global {
             visibility: Visibility::Default,
             unnamed_address: UnnamedAddress::No,
             dso_local: false,
+            dll_storage: None,
             is_constant: false,
             externally_initialized: false,
             align: None,
             section: None,
             comdat: None,
+            properties: Vec::new(),
             initializer: None,
             calling_convention: CallingConvention::C,
             attributes: AttributeList::EMPTY,

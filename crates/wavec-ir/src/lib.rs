@@ -15,10 +15,13 @@ mod intrinsic;
 pub mod limits;
 mod metadata;
 mod module;
+mod parse;
 mod pool;
+mod print;
 mod symbols;
 mod types;
 mod value;
+mod verify;
 
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
@@ -31,6 +34,9 @@ pub use instruction::{
 };
 pub use metadata::{Attachment, Metadata, MetadataKind, MetadataStore, NamedMetadata};
 pub use module::{InlineAsm, Module};
+pub use parse::parse;
+pub use print::print;
 pub use symbols::{Symbol, Symbols};
 pub use types::{Type, TypeKind, Types, address_space};
 pub use value::{Block, ConstantId, GlobalId, InlineAsmId, Inst, MetadataId, Value, ValueKind};
+pub use verify::{verify, verify_function};

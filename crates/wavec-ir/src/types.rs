@@ -1,7 +1,7 @@
 //! Interned types, with their sizes in AMDGPU's data layout.
 
-use crate::Symbol;
 use crate::pool::{hash, id};
+use crate::{Error, ErrorKind, Result, Symbol, limits};
 use hashbrown::HashTable;
 
 /// AMDGPU's address spaces.
@@ -168,6 +168,44 @@ impl Types {
         ty
     }
 
+    /// Interns a type that came from input, unless it is malformed or past a limit.
+    pub fn intern_checked(&mut self, kind: TypeKind) -> Result<Type> {
+        let invalid = |message| Err(Error::new(ErrorKind::Invalid, None, message));
+        let limit = |message| Err(Error::new(ErrorKind::Limit, None, message));
+        let is_data = |&ty: &Type| ty >= Type::HALF && self.signature(ty).is_none();
+        match &kind {
+            TypeKind::Int(0) | TypeKind::Vector { length: 0, .. } => return invalid("this type cannot be empty"),
+            TypeKind::Int(bits) if *bits > limits::INTEGER_WIDTH => {
+                return limit(format!("an integer type has over {} bits", limits::INTEGER_WIDTH));
+            }
+            TypeKind::Vector { length, .. } if *length > limits::VECTOR_LENGTH => {
+                return limit(format!("a vector has over {} elements", limits::VECTOR_LENGTH));
+            }
+            TypeKind::Vector { element, .. } if self.bits(*element) == 0 || self.vector_length(*element).is_some() => {
+                return invalid("a vector's elements are integers, floats or pointers");
+            }
+            TypeKind::Array { element, .. } if !is_data(element) => return invalid("an array cannot hold this type"),
+            TypeKind::Struct { fields, .. } if !fields.iter().all(is_data) => {
+                return invalid("a struct cannot hold this type");
+            }
+            TypeKind::Function { result, parameters, .. }
+                if !(is_data(result) || matches!(*result, Type::VOID | Type::TOKEN))
+                    || !parameters.iter().all(|ty| is_data(ty) || matches!(*ty, Type::METADATA | Type::TOKEN)) =>
+            {
+                return invalid("a function cannot take or return this type");
+            }
+            _ => {}
+        }
+        let ty = self.intern(kind);
+        if self.depth(ty) > limits::NESTING {
+            return limit(format!("a type is nested more than {} deep", limits::NESTING));
+        }
+        if self.store_size(ty) > limits::TYPE_BYTES {
+            return limit(format!("a type has over {} bytes", limits::TYPE_BYTES));
+        }
+        Ok(ty)
+    }
+
     /// The id of a type, if the module has it.
     #[inline]
     pub fn find(&self, kind: &TypeKind) -> Option<Type> {
@@ -268,6 +306,15 @@ impl Types {
             TypeKind::Struct { fields, .. } => fields.get(index as usize).copied(),
             _ => None,
         }
+    }
+
+    /// The member of an array or struct that the indices of an `extractvalue` name.
+    pub fn nested_member(&self, whole: Type, indices: &[u32]) -> Option<Type> {
+        let step = |ty, &index: &u32| {
+            let index = u64::from(index);
+            self.member(ty, index).filter(|_| self.is_aggregate(ty) && index < self.member_count(ty))
+        };
+        indices.iter().try_fold(whole, step).filter(|_| !indices.is_empty())
     }
 
     /// The byte offset of a member, as `getelementptr` computes it.

@@ -1,0 +1,160 @@
+//! Attributes and attribute groups. Any word that can be nothing else is an attribute, so new ones need no change here.
+
+use super::constants::is_value_word;
+use super::types::is_type_word;
+use super::{Reader, invalid};
+use crate::{Attribute, AttributeSet, AttributeValue, Result, Symbol};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// Where attributes stand, which says what may follow them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Result,
+    Argument,
+    /// After a call, a declaration or a variable: the next line starts something else.
+    Call,
+    Definition,
+    Group,
+}
+
+type Items = SmallVec<[Attribute; 8]>;
+type GroupNumbers = SmallVec<[u32; 2]>;
+
+/// Groups are defined after their uses, so a set that names one is filled at the end.
+#[derive(Default)]
+pub(super) struct Groups<'a> {
+    definitions: FxHashMap<u32, Items>,
+    uses: FxHashMap<(GroupNumbers, Items), AttributeSet>,
+    /// The text of the last list of an argument or result, up to its next token, and what it meant.
+    last: Option<(&'a [u8], AttributeSet)>,
+}
+
+const TYPE_ATTRIBUTES: &[&[u8]] = &[b"byval", b"byref", b"sret", b"elementtype", b"inalloca", b"preallocated"];
+const FUNCTION_PROPERTIES: &[&[u8]] =
+    &[b"section", b"partition", b"comdat", b"align", b"gc", b"prefix", b"prologue", b"personality"];
+
+impl Reader<'_> {
+    #[inline(always)]
+    pub(super) fn attributes(&mut self, place: Place) -> Result<AttributeSet> {
+        if matches!(self.peek(), b'a'..=b'z' | b'"' | b'#') {
+            self.attribute_set(place)
+        } else {
+            Ok(AttributeSet::EMPTY)
+        }
+    }
+
+    fn attribute_set(&mut self, place: Place) -> Result<AttributeSet> {
+        let start = self.at;
+        if place == Place::Argument
+            && let Some((text, set)) = self.groups.last
+            && self.rest().starts_with(text)
+            && matches!(self.byte_at(start + text.len()), b'%' | b'@' | b'0'..=b'9')
+        {
+            self.at += text.len();
+            return Ok(set);
+        }
+        let (groups, items) = self.attribute_items(place)?;
+        if !groups.is_empty() {
+            let attributes = &mut self.module.attributes;
+            return Ok(*self.groups.uses.entry((groups, items)).or_insert_with(|| attributes.reserve_set()));
+        }
+        let set = self.module.attributes.intern_set(&self.module.symbols, &items);
+        if place == Place::Argument && self.text[start..self.at].ends_with(b" ") {
+            self.groups.last = Some((&self.text[start..self.at], set));
+        }
+        Ok(set)
+    }
+
+    fn attribute_items(&mut self, place: Place) -> Result<(GroupNumbers, Items)> {
+        let (mut groups, mut items) = (GroupNumbers::new(), Items::new());
+        loop {
+            match self.peek() {
+                b'#' if place != Place::Group && self.byte_at(self.at + 1).is_ascii_digit() => {
+                    self.at += 1;
+                    groups.push(self.number()?);
+                }
+                b'"' if place != Place::Call || !self.starts_line() => {
+                    let name = self.string_symbol()?;
+                    let value = if self.eat(b'=') { self.string_symbol()? } else { Symbol::EMPTY };
+                    items.push(Attribute { name, value: AttributeValue::String(value) });
+                }
+                b'a'..=b'z' if self.is_at_attribute(place) => items.push(self.word_attribute()?),
+                _ => return Ok((groups, items)),
+            }
+        }
+    }
+
+    fn is_at_attribute(&self, place: Place) -> bool {
+        if place == Place::Call && self.starts_line() {
+            return false;
+        }
+        let word = self.peek_word();
+        match place {
+            Place::Result => !is_type_word(word) && word != b"addrspace",
+            Place::Argument => !is_value_word(word),
+            Place::Definition => !FUNCTION_PROPERTIES.contains(&word),
+            Place::Call => {
+                !FUNCTION_PROPERTIES.contains(&word)
+                    && !is_value_word(word)
+                    && !matches!(word, b"tail" | b"define" | b"declare" | b"attributes" | b"to" | b"unwind")
+            }
+            Place::Group => true,
+        }
+    }
+
+    fn word_attribute(&mut self) -> Result<Attribute> {
+        let word = self.word();
+        let name = self.module.symbols.intern_bytes(word);
+        let open = self.at;
+        let value = if self.eat(b'(') {
+            let value = if word == b"align" {
+                AttributeValue::Int(self.alignment()?)
+            } else if TYPE_ATTRIBUTES.contains(&word) {
+                AttributeValue::Type(self.ty()?)
+            } else if word == b"range" {
+                let ty = self.ty()?;
+                if self.module.types.int_width(ty).is_none() {
+                    return Err(invalid(open, "a range is of integers"));
+                }
+                let low = self.constant(ty)?;
+                self.expect(b',')?;
+                AttributeValue::Range(low, self.constant(ty)?)
+            } else if self.digits_at(self.at).is_some_and(|(_, end)| self.byte_at(end) == b')') {
+                AttributeValue::Int(self.number()?)
+            } else {
+                self.at = self.parentheses_end(open)? - 1;
+                AttributeValue::Arguments(self.module.symbols.intern_bytes(&self.text[open + 1..self.at]))
+            };
+            self.expect(b')')?;
+            value
+        } else if word == b"align" {
+            self.eat(b'=');
+            AttributeValue::Int(self.alignment()?)
+        } else if self.eat(b'=') {
+            AttributeValue::Int(self.number()?)
+        } else {
+            AttributeValue::Flag
+        };
+        Ok(Attribute { name, value })
+    }
+
+    /// What follows `attributes`.
+    pub(super) fn attribute_group(&mut self) -> Result<()> {
+        self.expect(b'#')?;
+        let number = self.number()?;
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let (_, items) = self.attribute_items(Place::Group)?;
+        self.groups.definitions.entry(number).or_default().extend(items);
+        self.expect(b'}')
+    }
+
+    /// As in LLVM, a group that is never defined is empty.
+    pub(super) fn finish_attributes(&mut self) {
+        for ((groups, mut items), set) in std::mem::take(&mut self.groups.uses) {
+            items.extend(groups.iter().filter_map(|number| self.groups.definitions.get(number)).flatten().copied());
+            self.module.attributes.fill_set(set, &self.module.symbols, &items);
+        }
+    }
+}

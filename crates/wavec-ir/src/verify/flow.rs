@@ -1,0 +1,108 @@
+//! Blocks, phi edges, and definitions that dominate their uses.
+
+use super::{Check, require};
+use crate::{Block, Cfg, Dominators, Function, Inst, Opcode, Value};
+
+type Fault = (Option<Inst>, &'static str);
+
+const NOT_DOMINATED: &str = "an operand is not defined on every path to its use";
+
+/// An instruction's block, and its place in the function's layout.
+#[derive(Clone, Copy)]
+struct Place {
+    block: Block,
+    order: u32,
+}
+
+const NOWHERE: u32 = u32::MAX;
+
+pub(super) fn check(function: &Function) -> Result<(), Fault> {
+    let places = place_instructions(function)?;
+    let cfg = Cfg::of(function);
+    if let Some(&from) = cfg.predecessors(Block::ENTRY).first() {
+        return Err((Some(function.terminator(from)), "nothing may branch to the entry block"));
+    }
+    let dominators = Dominators::new(&cfg);
+    let is_defined_at = |value: Value, at: Place| {
+        let Some(inst) = value.as_inst() else { return true };
+        let Some(definition) = places.get(inst.index()).filter(|place| place.order != NOWHERE) else { return false };
+        let dominates = definition.order < at.order && definition.block == at.block;
+        dominates
+            || !cfg.is_reachable(at.block)
+            || (definition.block != at.block && dominators.dominates(definition.block, at.block))
+    };
+    let mut edges = Edges { counts: vec![(0, Value::argument(0)); function.block_count()] };
+    let unreachable = function.blocks().filter(|&block| !cfg.is_reachable(block));
+    let mut dead_edges: Vec<_> =
+        unreachable.flat_map(|from| function.successors(from).iter().map(move |&to| (to, from))).collect();
+    dead_edges.sort_unstable_by(|a, b| b.cmp(a));
+    let mut predecessors = Vec::new();
+    for block in function.blocks() {
+        cfg.predecessors(block).clone_into(&mut predecessors);
+        while let Some((_, from)) = dead_edges.pop_if(|edge| edge.0 == block) {
+            predecessors.push(from);
+        }
+        let phis = function.phis(block);
+        for (index, &phi) in phis.iter().enumerate() {
+            edges.check(function, phi, phis[..index].last().copied(), &predecessors).map_err(|why| (Some(phi), why))?;
+            if !function.phi_incoming(phi).all(|(value, block)| is_defined_at(value, Place { block, order: NOWHERE })) {
+                return Err((Some(phi), NOT_DOMINATED));
+            }
+        }
+        for &inst in &function.insts(block)[phis.len()..] {
+            let at = places[inst.index()];
+            if !function.operands(inst).iter().all(|&value| is_defined_at(value, at)) {
+                return Err((Some(inst), NOT_DOMINATED));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn place_instructions(function: &Function) -> Result<Vec<Place>, Fault> {
+    let (mut places, mut order) = (vec![Place { block: Block::ENTRY, order: NOWHERE }; function.inst_count()], 0);
+    require(function.block_count() > 0, "a function needs a block").map_err(|why| (None, why))?;
+    for block in function.blocks() {
+        let (insts, phi_count) = (function.insts(block), function.phis(block).len());
+        let last = *insts.last().ok_or((None, "a block is empty"))?;
+        for (index, &inst) in insts.iter().enumerate() {
+            let opcode = function[inst].opcode;
+            require(opcode.is_terminator() == (inst == last), "a block ends in its one terminator")
+                .and(require(opcode != Opcode::Phi || index < phi_count, "phis come first in their block"))
+                .and(require(places[inst.index()].order == NOWHERE, "an instruction is in two places"))
+                .map_err(|why| (Some(inst), why))?;
+            places[inst.index()] = Place { block, order };
+            order += 1;
+        }
+        if function.block_operands(last).iter().any(|target| target.index() >= function.block_count()) {
+            return Err((Some(last), "a branch leaves the function"));
+        }
+    }
+    Ok(places)
+}
+
+/// For each block, how many of its edges the phi has yet to list, and the value that it gave.
+struct Edges {
+    counts: Vec<(u32, Value)>,
+}
+
+impl Edges {
+    fn check(&mut self, function: &Function, phi: Inst, previous: Option<Inst>, predecessors: &[Block]) -> Check {
+        const MISMATCH: &str = "a phi needs one value for each edge into its block";
+        let incoming = function.block_operands(phi);
+        require(incoming.len() == predecessors.len(), MISMATCH)?;
+        if let [first, second] = incoming
+            && first != second
+            && previous.is_some_and(|previous| function.block_operands(previous) == incoming)
+        {
+            return Ok(());
+        }
+        predecessors.iter().for_each(|from| self.counts[from.index()].0 += 1);
+        for (value, from) in function.phi_incoming(phi) {
+            let entry = self.counts.get_mut(from.index()).filter(|entry| entry.0 > 0).ok_or(MISMATCH)?;
+            *entry = (entry.0 - 1, value);
+        }
+        let agrees = |(value, from): (Value, Block)| self.counts[from.index()].1 == value;
+        require(function.phi_incoming(phi).all(agrees), "a phi has two values for one predecessor")
+    }
+}
