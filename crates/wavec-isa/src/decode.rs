@@ -70,11 +70,12 @@ fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target:
     for (index, info) in infos.iter().enumerate() {
         match info.tied_to.map(usize::from) {
             Some(def) if layout.operand_bits[def] == 0 => values[def] = values[index],
+            Some(def) if layout.operand_bits[index] != 0 && values[index] != values[def] => return None,
             Some(def) => values[index] = values[def],
             None => {}
         }
     }
-    if opcode.encodes(Field::Offset, target) != 0 {
+    if opcode.is(OpFlags::MEMORY) && opcode.encodes(Field::Offset, target) != 0 {
         let range = opcode.offset_range(target);
         if *range.start() < 0 && modifiers.offset() > *range.end() {
             modifiers = modifiers.with_offset(modifiers.offset() + 2 * range.start());

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to wavec. Its interface changes without notice.
 
+mod assemble;
 mod constant;
 mod decode;
 mod encode;
@@ -17,6 +18,7 @@ mod table;
 mod target;
 mod wait;
 
+pub use assemble::{AssembleError, Assembled, Assembler};
 pub use constant::{inline_code, inline_value, is_inline_constant};
 pub use decode::{DecodeError, decode};
 pub use encode::{EncodeError, Encoded, Problem, encode};

@@ -161,7 +161,7 @@ impl<'a> Assembly<'a> {
     }
 
     fn has_negation_lists(&self) -> bool {
-        self.has(Field::NegHi) && self.instruction.opcode.encodes(Field::Abs, self.target) == 0
+        self.has(Field::Neg) && self.instruction.opcode.encodes(Field::Abs, self.target) == 0
     }
 
     /// A `simm16`, by its fields' names where it has some.

@@ -312,6 +312,9 @@ unsigned realOpcode(unsigned pseudo, int machine) {
     return StringRef(name).ends_with(generation[machine]) && !wrongWave ? pseudo : 0;
   }
   int real = ((const SIInstrInfo *)machines[machine].subtarget->getInstrInfo())->pseudoToMCOpcode(pseudo);
+  // Of gfx9's two encodings of a scalar access with a register offset, llvm-mc picks the older.
+  if (real >= 0 && has(nameOf(real), "_alt_gfx9") && has(name, "_SGPR"))
+    real = opcodes.at(std::regex_replace(nameOf(real), std::regex("_alt_gfx9"), "_vi"));
   return real < 0 || instructions->get(real).isPseudo() ? 0 : real;
 }
 
@@ -409,7 +412,7 @@ int main() {
   for (unsigned i = 1; i < registerInfo->getNumRegs(); i++) registers[registerInfo->getName(i)] = i;
   for (unsigned i = 0; i < instructions->getNumOpcodes(); i++) opcodes[nameOf(i)] = i;
 
-  const std::regex leftOut("^G_|^IMAGE|^EXP|^TENSOR|INTERP|_TFE|ADDR64|_gfx80|_gfx1250|_gfx1170|_pad_s_nop|PARAM_LOAD|DIRECT_LOAD"),
+  const std::regex leftOut("^G_|^IMAGE|^EXP|^TENSOR|INTERP|_TFE|ADDR64|_gfx80|_gfx1250|_gfx1170|_pad_s_nop|^V_(NOP|PIPEFLUSH|CLREXCP)_.*(sdwa|dpp|e64)|PARAM_LOAD|DIRECT_LOAD"),
       ownReal("^V_DUAL|^V_MOV_B32_dpp8"), compilerOnly("^SI_|PSEUDO|INDIRECT|_const$|^S_.*_pseudo$|_lds_direct$|_t16(_SADDR|_SVS|_ST)?$");
   const uint64_t ENCODING_FAMILIES = 0x30ed7fc;
   for (auto &[name, opcode] : opcodes) {
