@@ -7,6 +7,7 @@ mod constant;
 mod decode;
 mod encode;
 mod flags;
+pub mod hazard;
 mod instruction;
 mod limits;
 mod modifiers;

@@ -142,8 +142,12 @@ impl<'a> Assembly<'a> {
                     let looks_inline = |bits| inline_code(bits, info.value_type).is_some();
                     let is_wide = matches!(info.value_type, ValueType::I64 | ValueType::F64);
                     let ambiguous = looks_inline(literal.into()) || (is_wide && looks_inline(u64::from(literal) << 32));
+                    let double = f64::from_bits(u64::from(literal) << 32);
                     if ambiguous && !info.is_always_literal() {
                         write!(out, "lit({literal:#x})")?;
+                    } else if info.value_type == ValueType::F64 && (neg || abs) && double.is_normal() {
+                        // llvm-mc takes no modifier on an integer that stands for a double.
+                        write!(out, "{double:?}")?;
                     } else {
                         write!(out, "{literal:#x}")?;
                     }

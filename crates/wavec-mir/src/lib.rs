@@ -7,9 +7,12 @@ mod inst;
 mod interface;
 mod memory;
 mod operand;
+pub mod text;
+mod verify;
 
 pub use function::{Block, BlockId, Function, InlineAsm, Symbol, SymbolPart, ValueInfo};
 pub use inst::{Inst, Location, Operands};
 pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
 pub use memory::{Access, AccessFlags, Ordering, Scope, Spaces};
 pub use operand::{Operand, RegFlags, Value};
+pub use verify::{VerifyError, verify, verify_instruction};

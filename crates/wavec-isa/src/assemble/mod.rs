@@ -165,10 +165,11 @@ fn fit<'a>(opcode: Opcode, whole: &'a str, words: &[&'a str], target: Target) ->
         return lacks(&format!("`{part}`"));
     } else if opcode.is(OpFlags::DPP) && !has_pattern {
         return lacks("a DPP pattern");
-    } else if opcode.is(OpFlags::ATOMIC_RETURN) && opcode.has_field(Field::CachePolicy) {
-        if !modifiers.bit(Field::CachePolicy, 0) {
-            return lacks("the modifier that makes an atomic return");
-        }
+    } else if opcode.is(OpFlags::ATOMIC_RETURN)
+        && opcode.has_field(Field::CachePolicy)
+        && !modifiers.bit(Field::CachePolicy, 0)
+    {
+        return lacks("the modifier that makes an atomic return");
     }
     let instruction = complete(opcode, values, modifiers);
     encode(&instruction, target).map_err(|error| (words.len() + 1, error.problem.to_string()))?;

@@ -19,7 +19,8 @@ pub(super) fn read(
     if !info.accepts_register() && !takes_constants(info) {
         return immediate::simm16(word, opcode.operation(), target).map(|bits| Value::Constant(bits.into()));
     }
-    let wrappers: [(Field, fn(&str) -> Option<&str>); 3] = [
+    type Unwrap = fn(&str) -> Option<&str>;
+    let wrappers: [(Field, Unwrap); 3] = [
         (Field::Sext, |word| call(word, "sext")),
         (Field::Neg, |word| {
             let is_register = |rest: &&str| rest.starts_with(|first: char| first.is_alphabetic() || first == '|');

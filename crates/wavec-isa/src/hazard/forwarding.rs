@@ -1,0 +1,180 @@
+//! RDNA, where the hardware checks dependencies, but a few of its forwarding paths give stale values.
+
+use smallvec::SmallVec;
+
+use super::{Cure, Hazard, Span, Step, Tracker, include};
+use crate::{Dependency, Generation, OpFlags, Opcode, Operation, Reg, Role, Target, Waits};
+
+/// A VGPR result that may not have reached the register file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Pending {
+    span: Span,
+    /// Vector instructions since.
+    age: u8,
+    /// `None` unless it comes from the transcendental unit; otherwise how many such instructions have followed.
+    later_trans: Option<u8>,
+    /// Its age when a scalar instruction last wrote exec.
+    age_at_exec_write: Option<u8>,
+}
+
+/// A transcendental result is safe after six vector instructions, or two transcendental ones.
+const TRANS_SHADOW: u8 = 6;
+const TRANS_AFTER_TRANS: u8 = 2;
+/// The two results of a partial forwarding are at most this far apart, and the later one at most this old.
+const PARTIAL_GAP: u8 = 3;
+const PARTIAL_AGE: u8 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Forwarding {
+    /// Wait states until an `s_denorm_mode` is safe.
+    float_atomic_shadow: u8,
+    /// The latest vector instruction was a compare that wrote exec.
+    after_cmpx: bool,
+    /// The result of the latest vector instruction on each path, where that was a WMMA.
+    wmma_results: SmallVec<[Span; 2]>,
+    pending: SmallVec<[Pending; 4]>,
+    /// SGPRs that a vector instruction has read as a lane mask since they were written.
+    masks_read: u128,
+    /// The fields of `s_waitcnt_depctr` that must drain next.
+    owed: u16,
+}
+
+fn drain(fields: u16) -> Cure {
+    Cure::Drain(Dependency::NOTHING & !fields)
+}
+
+fn has_wave64_errata(target: Target) -> bool {
+    target.generation() == Generation::Gfx11 && target.wave_size == 64
+}
+
+impl Forwarding {
+    fn is_partly_forwarded(&self, next: &Step) -> bool {
+        let sources = || self.pending.iter().filter(|result| next.reads(result.span));
+        sources().any(|before| {
+            let Some(age_at_write) = before.age_at_exec_write else { return false };
+            let ages = before.age.saturating_sub(PARTIAL_GAP)..(before.age - age_at_write).min(PARTIAL_AGE + 1);
+            sources().any(|after| after.span != before.span && ages.contains(&after.age))
+        })
+    }
+
+    fn track_results(&mut self, step: &Step, target: Target) {
+        let (is_trans, tracks_all) = (step.is(OpFlags::TRANS), has_wave64_errata(target));
+        let is_drain = step.opcode == Opcode::S_WAITCNT_DEPCTR && Dependency::VaVdst.is_drained_by(step.simm16);
+        if is_drain || step.is(OpFlags::VMEM | OpFlags::DS) {
+            self.pending.clear();
+        } else if step.is(OpFlags::VALU) {
+            self.pending.retain_mut(|result| {
+                result.age += 1;
+                let later = result.later_trans.map(|count| count + u8::from(is_trans));
+                result.later_trans = later.filter(|&count| count < TRANS_AFTER_TRANS && result.age < TRANS_SHADOW);
+                result.later_trans.is_some() || (tracks_all && result.age <= PARTIAL_AGE + PARTIAL_GAP)
+            });
+            if is_trans || tracks_all {
+                let fresh =
+                    |span| Pending { span, age: 0, later_trans: is_trans.then_some(0), age_at_exec_write: None };
+                self.pending.extend(step.results().filter(|span| span.is_vector()).map(fresh));
+            }
+        } else if tracks_all && step.writes_exec() {
+            self.pending.iter_mut().for_each(|result| _ = result.age_at_exec_write.get_or_insert(result.age));
+        }
+    }
+
+    fn track_masks(&mut self, step: &Step) {
+        use Operation::*;
+        let vcc = |flag| if step.is(flag) { Span::VCC.sgpr_bits() } else { 0 };
+        if step.opcode == Opcode::S_WAITCNT_DEPCTR {
+            self.owed &= step.simm16;
+        }
+        let written = step.results().fold(vcc(OpFlags::WRITES_VCC), |bits, span| bits | span.sgpr_bits());
+        if written & self.masks_read != 0 && step.is(OpFlags::SALU | OpFlags::VALU) {
+            let field = match step.is(OpFlags::VALU) {
+                false => Dependency::SaSdst,
+                true if written & Span::VCC.sgpr_bits() != 0 => Dependency::VaVcc,
+                true => Dependency::VaSdst,
+            };
+            self.owed |= field.mask();
+        }
+        self.masks_read &= !written;
+        if step.is(OpFlags::VALU) {
+            self.masks_read |= vcc(OpFlags::READS_VCC);
+        }
+        if matches!(step.operation(), V_CNDMASK_B32 | V_CNDMASK_B16 | V_ADDC_U32 | V_SUBB_U32 | V_SUBBREV_U32) {
+            self.masks_read |= step.operand(Role::Src2).sgpr_bits();
+        }
+    }
+}
+
+impl Tracker for Forwarding {
+    #[inline]
+    fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
+        if self.owed != 0 && next.opcode != Opcode::S_WAITCNT_DEPCTR && !next.is(OpFlags::META) {
+            return Some((Hazard::MaskReadThenWrite, drain(self.owed)));
+        } else if self.float_atomic_shadow > 0 && next.opcode == Opcode::S_DENORM_MODE {
+            return Some((Hazard::FloatAtomicThenDenormMode, Cure::WaitStates(self.float_atomic_shadow)));
+        } else if !next.is(OpFlags::VALU) {
+            return None;
+        } else if self.after_cmpx && next.is_permlane() {
+            let source = Some(next.operand(Role::Src0)).filter(|span| span.is_vector());
+            return Some((Hazard::CmpxThenPermlane, Cure::VectorMove(source.map_or(Reg::vgpr(0), Span::first))));
+        }
+        let all_results = drain(Dependency::VaVdst.mask());
+        if self.pending.iter().any(|result| result.later_trans.is_some() && next.reads(result.span)) {
+            return Some((Hazard::TransThenValu, all_results));
+        } else if has_wave64_errata(target) && self.is_partly_forwarded(next) {
+            return Some((Hazard::PartialForwarding, all_results));
+        }
+        let multiplies = |result: &Span| {
+            [Role::Src0, Role::Src1, Role::Index].into_iter().any(|role| next.operand(role).overlaps(*result))
+        };
+        (next.is(OpFlags::WMMA | OpFlags::SWMMAC) && self.wmma_results.iter().any(multiplies))
+            .then_some((Hazard::WmmaThenWmma, Cure::VectorNop))
+    }
+
+    #[inline]
+    fn advance(&mut self, step: &Step, target: Target) {
+        if target.generation() == Generation::Gfx10 {
+            if step.is(OpFlags::FLOAT_ATOMIC) && step.is(OpFlags::VMEM) {
+                self.float_atomic_shadow = 3;
+            } else if self.float_atomic_shadow > 0 {
+                let is_wait = Waits::of(step.operation(), 0, target).is_some() || step.opcode == Opcode::S_WAIT_IDLE;
+                let elapsed = if is_wait || step.is(OpFlags::VALU) { u8::MAX } else { step.wait_states() };
+                self.float_atomic_shadow = self.float_atomic_shadow.saturating_sub(elapsed);
+            }
+            return;
+        }
+        if step.is(OpFlags::VALU) {
+            if step.operation() != Operation::V_NOP {
+                self.after_cmpx = step.is(OpFlags::COMPARE) && step.writes_exec();
+            }
+            self.wmma_results.clear();
+            if step.is(OpFlags::WMMA | OpFlags::SWMMAC) {
+                self.wmma_results.push(step.operand(Role::Vdst));
+            }
+        }
+        if target.generation() == Generation::Gfx11 {
+            self.track_results(step, target);
+            if has_wave64_errata(target) {
+                self.track_masks(step);
+            }
+        }
+    }
+
+    fn join(&mut self, other: &Forwarding) -> bool {
+        let before = (self.float_atomic_shadow, self.wmma_results.len(), self.pending.len());
+        self.float_atomic_shadow = self.float_atomic_shadow.max(other.float_atomic_shadow);
+        for result in &other.wmma_results {
+            if !self.wmma_results.contains(result) {
+                self.wmma_results.push(*result);
+            }
+        }
+        for result in &other.pending {
+            if !self.pending.contains(result) {
+                self.pending.push(*result);
+            }
+        }
+        include(&mut self.after_cmpx, other.after_cmpx)
+            | include(&mut self.masks_read, other.masks_read)
+            | include(&mut self.owed, other.owed)
+            | (before != (self.float_atomic_shadow, self.wmma_results.len(), self.pending.len()))
+    }
+}

@@ -1,0 +1,355 @@
+//! gfx9 and CDNA, where the hardware leaves many dependencies unchecked and time alone cures them.
+//!
+//! The state is a short list of recent events, each of which is dropped once no rule can reach back to it.
+
+use smallvec::SmallVec;
+
+use super::matrix::Mfma;
+use super::{Cure, Hazard, Span, Step, Tracker, include};
+use crate::{Field, OpFlags, Opcode, Operation, Processor, Reg, Role, Setting, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Kind {
+    /// A vector instruction writes scalar registers.
+    ScalarResult {
+        is_compare: bool,
+    },
+    VectorResult {
+        is_trans: bool,
+        is_partial: bool,
+    },
+    DotResult(Opcode),
+    LoadResult,
+    MfmaResult(Mfma),
+    MfmaAccumulator(Mfma),
+    WideStoreData,
+    M0Write,
+    Setreg(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Event {
+    kind: Kind,
+    span: Span,
+    /// Wait states since.
+    age: u8,
+    /// The age at which no rule needs it any more.
+    lifetime: u8,
+}
+
+/// A bit for each register.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+struct Registers([u64; Reg::COUNT / 64 + 1]);
+
+impl Registers {
+    fn bits(span: Span) -> (usize, u128) {
+        (usize::from(span.first().0 / 64), ((1 << span.dwords()) - 1) << (span.first().0 % 64))
+    }
+
+    fn insert(&mut self, span: Span) {
+        let (word, bits) = Registers::bits(span);
+        self.0[word] |= bits as u64;
+        self.0[word + 1] |= (bits >> 64) as u64;
+    }
+
+    fn overlaps(&self, span: Span) -> bool {
+        let (word, bits) = Registers::bits(span);
+        self.0[word] & bits as u64 | self.0[word + 1] & (bits >> 64) as u64 != 0
+    }
+
+    fn join(&mut self, other: &Registers) -> bool {
+        self.0.iter_mut().zip(other.0).fold(false, |grew, (word, other)| include(word, other) | grew)
+    }
+}
+
+/// Memory instructions of one kind in a row. After a page fault the hardware runs them all again, so none may overwrite
+/// what another reads.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+struct Clause {
+    /// Empty when there is no clause.
+    kinds: OpFlags,
+    has_result: bool,
+    overwrites_itself: bool,
+    read: Registers,
+    written: Registers,
+}
+
+impl Clause {
+    fn is_broken_by(&self, next: &Step) -> bool {
+        next.is(self.kinds)
+            && self.has_result
+            && (next.is(OpFlags::MAY_STORE)
+                || self.overwrites_itself
+                || next.sources().any(|span| self.written.overlaps(span))
+                || next.results().any(|span| self.read.overlaps(span) || next.reads(span)))
+    }
+
+    #[inline]
+    fn advance(&mut self, step: &Step) {
+        if !self.kinds.is_empty() && !step.is(self.kinds) {
+            *self = Clause::default();
+        }
+        if step.is(OpFlags::SMEM | OpFlags::VMEM) {
+            self.kinds = if step.is(OpFlags::SMEM) { OpFlags::SMEM } else { OpFlags::VMEM };
+            step.sources().for_each(|span| self.read.insert(span));
+            for span in step.results() {
+                self.written.insert(span);
+                self.has_result = true;
+                self.overwrites_itself |= self.read.overlaps(span);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct WaitStates {
+    events: SmallVec<[Event; 8]>,
+    /// Wait states until the latest MFMA on doubles is two behind.
+    dgemm_shadow: u8,
+    clause: Clause,
+}
+
+/// gfx942 and gfx950 forward results between vector instructions in more ways, and check fewer of them.
+fn is_cdna3(target: Target) -> bool {
+    matches!(target.processor, Processor::Gfx942 | Processor::Gfx950)
+}
+
+/// The rule that needs the most wait states so far.
+struct Worst {
+    age: u8,
+    found: Option<(Hazard, u8)>,
+}
+
+impl Worst {
+    #[inline]
+    fn rule(&mut self, hazard: Hazard, wait_states: u8, applies: bool) {
+        if applies && wait_states > self.age + self.found.map_or(0, |found| found.1) {
+            self.found = Some((hazard, wait_states - self.age));
+        }
+    }
+}
+
+impl WaitStates {
+    fn after_scalar_result(worst: &mut Worst, span: Span, is_compare: bool, next: &Step, target: Target) {
+        use Operation::*;
+        let (read, operation) = (next.overlaps(span).0, next.operation());
+        let (is_exec, reads_vcc) = (span.overlaps(Span::EXEC), span.overlaps(Span::VCC) && next.is(OpFlags::READS_VCC));
+        if next.is(OpFlags::VMEM) {
+            let is_implied = is_exec
+                || (span.overlaps(Span::M0) && next.is(OpFlags::READS_M0))
+                || (span.overlaps(Span::new(Reg::FLAT_SCRATCH_LO, 2)) && next.is(OpFlags::FLAT | OpFlags::SCRATCH));
+            worst.rule(Hazard::ValuSgprThenVmem, 5, read != 0 || is_implied);
+        }
+        if !next.is(OpFlags::VALU) || !(read != 0 || reads_vcc || is_exec) {
+            return;
+        }
+        let selects_lane = matches!(operation, V_READLANE_B32 | V_WRITELANE_B32);
+        worst.rule(Hazard::ValuSgprThenValu, 2, is_cdna3(target) && (read != 0 || reads_vcc));
+        worst.rule(Hazard::ValuSgprThenLaneSelect, 4, selects_lane && read & next.role_bit(Role::Src1) != 0);
+        worst.rule(Hazard::ValuVccThenDivFmas, 4, reads_vcc && matches!(operation, V_DIV_FMAS_F32 | V_DIV_FMAS_F64));
+        if is_exec {
+            let is_lane_access = selects_lane || operation == V_READFIRSTLANE_B32;
+            worst.rule(Hazard::ValuExecThenDpp, 5, next.is(OpFlags::DPP));
+            worst.rule(Hazard::ValuExecThenLaneAccess, 4, is_cdna3(target) && is_lane_access);
+            worst.rule(Hazard::ValuExecThenMfma, 4, next.is(OpFlags::MFMA));
+            worst.rule(Hazard::CmpxThenPermlane, 4, is_compare && next.is_permlane());
+        }
+    }
+
+    /// `next` reads or writes the vector registers of `event`.
+    fn on_overlap(&self, worst: &mut Worst, event: &Event, (read, written): (u16, u16), next: &Step, target: Target) {
+        let (reads, writes) = (read != 0, written != 0);
+        let (is_valu, is_mfma) = (next.is(OpFlags::VALU), next.is(OpFlags::MFMA));
+        let is_memory = next.is(OpFlags::VMEM | OpFlags::DS);
+        let is_other_access = (is_valu || is_memory) && !is_mfma;
+        if !matches!(event.kind, Kind::WideStoreData | Kind::MfmaAccumulator(_)) {
+            worst.rule(Hazard::VgprThenDpp, 2, reads && next.is(OpFlags::DPP));
+        }
+        if let Kind::VectorResult { .. } | Kind::DotResult(_) = event.kind {
+            let is_readlane = matches!(next.operation(), Operation::V_READLANE_B32 | Operation::V_READFIRSTLANE_B32);
+            let is_behind_dgemm = target.processor == Processor::Gfx90a && self.dgemm_shadow > 0;
+            worst.rule(Hazard::ValuThenReadlane, 1, reads && is_readlane && is_cdna3(target));
+            worst.rule(Hazard::ValuThenPermlane, 2, reads && next.is_permlane());
+            worst.rule(Hazard::ValuThenDgemmThenMemory, 2, reads && is_memory && is_behind_dgemm);
+        }
+        match event.kind {
+            Kind::VectorResult { is_trans, is_partial } => {
+                let is_forwarded = is_cdna3(target) && is_valu;
+                worst.rule(Hazard::TransThenValu, 1, is_forwarded && is_trans && reads && !next.is(OpFlags::TRANS));
+                worst.rule(Hazard::PartialWriteThenValu, 1, is_forwarded && is_partial);
+                worst.rule(Hazard::ValuThenMfma, 2, reads && is_mfma);
+            }
+            Kind::DotResult(opcode) => {
+                let only_accumulates = opcode == next.opcode && read & !next.role_bit(Role::Src2) == 0;
+                worst.rule(Hazard::DotThenAccess, 3, is_other_access && !only_accumulates);
+            }
+            Kind::MfmaResult(mfma) if is_mfma => {
+                let accumulator = next.role_bit(Role::Src2);
+                let before = mfma.before_accumulate(next.opcode, next.operand(Role::Src2) == event.span, target);
+                worst.rule(Hazard::MfmaThenAccumulate, before, read & accumulator != 0);
+                worst.rule(Hazard::MfmaThenRead, mfma.before_read(target), read & !accumulator != 0);
+            }
+            Kind::MfmaResult(mfma) => {
+                let before_read = if is_memory { mfma.before_memory_read(target) } else { mfma.before_read(target) };
+                worst.rule(Hazard::MfmaThenRead, before_read, is_other_access && reads);
+                worst.rule(Hazard::MfmaThenWrite, mfma.before_write(target), is_other_access && writes);
+            }
+            Kind::MfmaAccumulator(_) => {
+                worst.rule(Hazard::MfmaAccumulatorThenWrite, event.lifetime, is_other_access && writes)
+            }
+            Kind::WideStoreData => worst.rule(Hazard::WideStoreThenWrite, event.lifetime, is_valu && writes),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, kind: Kind, span: Span, lifetime: u8) {
+        self.events.push(Event { kind, span, age: 0, lifetime });
+    }
+
+    fn record_mfma(&mut self, step: &Step, target: Target) {
+        let (mfma, result) = (Mfma::of(step, target), step.operand(Role::Vdst));
+        let accumulator = step.operand(Role::Src2);
+        self.events.retain(|event| (event.kind, event.span) != (Kind::MfmaResult(mfma), result));
+        self.record(Kind::MfmaResult(mfma), result, mfma.before_read(target).max(mfma.before_memory_read(target)));
+        if accumulator != result && accumulator.is_vector() && mfma.before_accumulator_write() > 0 {
+            self.record(Kind::MfmaAccumulator(mfma), accumulator, mfma.before_accumulator_write());
+        }
+        if mfma.is_double() {
+            self.dgemm_shadow = 2;
+        }
+    }
+
+    #[inline]
+    fn record_valu(&mut self, step: &Step, target: Target) {
+        let scalar = Kind::ScalarResult { is_compare: step.is(OpFlags::COMPARE) };
+        for span in step.results() {
+            if !span.is_vector() {
+                self.record(scalar, span, 5);
+                continue;
+            }
+            let is_dot = step.is(OpFlags::DOT) && target.is_cdna();
+            let vector = Kind::VectorResult { is_trans: step.is(OpFlags::TRANS), is_partial: step.writes_part() };
+            self.record(if is_dot { Kind::DotResult(step.opcode) } else { vector }, span, 2 + u8::from(is_dot));
+            if is_dot && step.writes_part() {
+                self.record(vector, span, 1);
+            }
+        }
+        for (flag, span) in [(OpFlags::WRITES_VCC, Span::VCC), (OpFlags::WRITES_EXEC, Span::EXEC)] {
+            if step.is(flag) {
+                self.record(scalar, span, 5);
+            }
+        }
+    }
+}
+
+fn needs_m0_early(step: &Step) -> bool {
+    use Operation::*;
+    step.flags.is_lds_dma()
+        || step.is(OpFlags::GWS)
+        || (step.is(OpFlags::DS) && step.modifiers.get(Field::Gds) != 0)
+        || matches!(step.operation(), S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64)
+        || matches!(
+            step.operation(),
+            S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA | DS_READ_ADDTID_B32 | DS_WRITE_ADDTID_B32
+        )
+}
+
+/// The hardware register that an `s_setreg` writes.
+#[inline]
+fn set_register(step: &Step) -> Option<u8> {
+    matches!(step.operation(), Operation::S_SETREG_B32 | Operation::S_SETREG_IMM32_B32)
+        .then_some(step.simm16 as u8 & 63)
+}
+
+impl Tracker for WaitStates {
+    #[inline]
+    fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
+        let mut worst = Worst { age: 0, found: None };
+        worst.rule(Hazard::ReplayedClause, 1, self.clause.is_broken_by(next));
+        if self.dgemm_shadow > 0 {
+            let is_fma = matches!(next.operation(), Operation::V_FMA_F64 | Operation::V_FMAC_F64);
+            worst.rule(Hazard::DgemmThenFma, self.dgemm_shadow, is_fma);
+        }
+        for event in &self.events {
+            worst.age = event.age;
+            match event.kind {
+                Kind::ScalarResult { is_compare } => {
+                    WaitStates::after_scalar_result(&mut worst, event.span, is_compare, next, target)
+                }
+                Kind::M0Write => worst.rule(Hazard::SaluM0ThenUse, 1, needs_m0_early(next)),
+                Kind::Setreg(register) => {
+                    let is_access = set_register(next).is_some() || next.operation() == Operation::S_GETREG_B32;
+                    worst.rule(Hazard::SetregThenAccess, 2, is_access && next.simm16 as u8 & 63 == register);
+                }
+                _ => match next.overlaps(event.span) {
+                    (0, 0) => {}
+                    overlap => self.on_overlap(&mut worst, event, overlap, next, target),
+                },
+            }
+        }
+        worst.found.map(|(hazard, missing)| (hazard, Cure::WaitStates(missing)))
+    }
+
+    #[inline]
+    fn advance(&mut self, step: &Step, target: Target) {
+        let elapsed = step.wait_states();
+        if elapsed == 0 {
+            return;
+        }
+        let (events, mut kept) = (self.events.as_mut_slice(), 0);
+        for index in 0..events.len() {
+            events[kept] = Event { age: events[index].age + elapsed, ..events[index] };
+            kept += usize::from(events[kept].age < events[kept].lifetime);
+        }
+        self.events.truncate(kept);
+        self.dgemm_shadow = self.dgemm_shadow.saturating_sub(elapsed);
+        if target.xnack != Setting::Off {
+            self.clause.advance(step);
+        }
+        if step.is(OpFlags::MFMA) {
+            self.record_mfma(step, target);
+        } else if step.is(OpFlags::VALU) {
+            self.record_valu(step, target);
+        } else if step.is(OpFlags::SALU) {
+            if step.is(OpFlags::WRITES_M0) || step.overlaps(Span::M0).1 != 0 {
+                self.record(Kind::M0Write, Span::M0, 1);
+            }
+            if let Some(register) = set_register(step) {
+                self.record(Kind::Setreg(register), Span::EMPTY, 2);
+            }
+        } else {
+            step.results().filter(|span| span.is_vector()).for_each(|span| self.record(Kind::LoadResult, span, 2));
+            if step.is(OpFlags::VMEM) && step.is(OpFlags::MAY_STORE) {
+                // Reading an SGPR offset holds the next instruction back for long enough.
+                let data = step.operand(Role::Vdata);
+                if data.dwords() > 2 && step.operand(Role::Soffset) == Span::EMPTY {
+                    self.record(Kind::WideStoreData, data, 1 + u8::from(is_cdna3(target)));
+                }
+            }
+        }
+    }
+
+    fn join(&mut self, other: &WaitStates) -> bool {
+        let mut grew = other.dgemm_shadow > self.dgemm_shadow;
+        self.dgemm_shadow = self.dgemm_shadow.max(other.dgemm_shadow);
+        for event in &other.events {
+            let is_same = |known: &&mut Event| Event { age: event.age, ..**known } == *event;
+            match self.events.iter_mut().find(is_same) {
+                Some(known) if known.age <= event.age => continue,
+                Some(known) => known.age = event.age,
+                None => self.events.push(*event),
+            }
+            grew = true;
+        }
+        let (clause, other) = (&mut self.clause, &other.clause);
+        if !other.kinds.is_empty() {
+            grew |= include(&mut clause.kinds, other.kinds)
+                | include(&mut clause.has_result, other.has_result)
+                | include(&mut clause.overwrites_itself, other.overwrites_itself)
+                | clause.read.join(&other.read)
+                | clause.written.join(&other.written);
+        }
+        grew
+    }
+}

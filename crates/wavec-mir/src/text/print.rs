@@ -1,0 +1,77 @@
+//! Functions and modules as MIR that llc reads.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use wavec_isa::{Setting, Target};
+
+use super::instruction::{Speller, global_reference};
+use crate::{BlockId, Function, Inst};
+
+/// The name of each of the IR's globals, by its number.
+pub type GlobalNames<'a> = &'a dyn Fn(u32) -> String;
+
+/// A whole MIR file. Its IR module only declares what the machine code refers to, and carries each function's target.
+pub fn print_module(functions: &[Function], names: GlobalNames<'_>) -> String {
+    let mut text = "--- |\n  target triple = \"amdgcn-amd-amdhsa\"\n".to_owned();
+    let symbols = functions.iter().flat_map(|function| &function.symbols);
+    let mut declared: BTreeSet<String> = symbols.map(|symbol| names(symbol.global)).collect();
+    for function in functions {
+        declared.remove(&function.name);
+        let convention = if function.is_kernel() { "amdgpu_kernel " } else { "" };
+        let (name, features) = (global_reference(&function.name), features(function.target));
+        let _ = writeln!(text, "  define {convention}void {name}() \"target-features\"=\"{features}\" {{ ret void }}");
+    }
+    for name in declared {
+        let _ = writeln!(text, "  {} = external addrspace(1) global i8", global_reference(&name));
+    }
+    text += "...\n";
+    text.extend(functions.iter().map(|function| print_function(function, names)));
+    text
+}
+
+fn features(target: Target) -> String {
+    let mut features = vec![format!("+wavefrontsize{}", target.wave_size)];
+    features.extend((target.is_rdna() && target.cu_mode).then(|| "+cumode".to_owned()));
+    for (setting, name) in [(target.xnack, "xnack"), (target.sramecc, "sramecc")] {
+        match setting {
+            Setting::On => features.push(format!("+{name}")),
+            Setting::Off => features.push(format!("-{name}")),
+            Setting::Any | Setting::Unsupported => {}
+        }
+    }
+    features.join(",")
+}
+
+/// One function's YAML document. A virtual register prints as the number of its first value.
+pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
+    let mut text = format!(
+        "---\nname: '{}'\ntracksRegLiveness: false\nframeInfo:\n  stackSize: {}\n  adjustsStack: {calls}\n  \
+         hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  ldsSize: {}\nbody: |\n",
+        function.name.replace('\'', "''"),
+        function.frame.bytes,
+        function.is_kernel(),
+        function.lds_bytes,
+        calls = function.frame.has_calls,
+    );
+    let speller = Speller { function, names };
+    for (index, block) in function.blocks.iter().enumerate() {
+        let _ = writeln!(text, "  bb.{index}:\n    successors: {}", block_list(&block.successors));
+        if !block.lane_successors.is_empty() && block.lane_successors != block.successors {
+            let _ = writeln!(text, "    ; lanes go to {}", block_list(&block.lane_successors));
+        }
+        for inst in &block.insts {
+            let _ = writeln!(text, "    {}", speller.line(inst));
+        }
+        text.push('\n');
+    }
+    text + "...\n"
+}
+
+pub fn print_instruction(function: &Function, inst: &Inst, names: GlobalNames<'_>) -> String {
+    Speller { function, names }.line(inst)
+}
+
+pub(super) fn block_list(blocks: &[BlockId]) -> String {
+    blocks.iter().map(|block| format!("%bb.{}", block.0)).collect::<Vec<_>>().join(", ")
+}
