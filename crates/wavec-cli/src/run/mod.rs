@@ -1,0 +1,157 @@
+//! `wavec run`: launches a kernel on the emulator.
+
+mod argument;
+mod npy;
+mod profile;
+
+use std::io::{BufWriter, Stdout, Write};
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+use indicatif::ProgressBar;
+use wavec_emu::{Checks, Launch, Observer};
+use wavec_object::CodeObject;
+
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(after_help = argument::HELP)]
+pub struct Arguments {
+    /// The code object, or - for standard input
+    file: PathBuf,
+    /// The kernel's arguments, in order
+    #[arg(value_name = "ARG")]
+    values: Vec<String>,
+    /// The kernel to launch; needless if there is only one
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Workgroups in each dimension
+    #[arg(long, value_name = "X,Y,Z", value_parser = dimensions, default_value = "1")]
+    grid: [u32; 3],
+    /// Work-items of a workgroup in each dimension
+    #[arg(long, value_name = "X,Y,Z", value_parser = dimensions)]
+    block: [u32; 3],
+    /// Dynamic LDS for each workgroup
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    lds: u32,
+    /// Stack for each work-item, if the kernel recurses or has a dynamic alloca
+    #[arg(long, value_name = "BYTES", default_value_t = Launch::DEFAULT_STACK)]
+    stack: u32,
+    /// Write the counts of instructions and modelled cycles, as JSON
+    #[arg(long, value_name = "OUT.json")]
+    stats: Option<PathBuf>,
+    /// Print each instruction as it executes, with what it wrote
+    #[arg(long)]
+    trace: bool,
+    /// Print instructions and modelled cycles by source line, or by instruction if there is no line table
+    #[arg(long)]
+    profile: bool,
+    /// Do not report these kinds of fault
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    allow: Vec<Check>,
+    /// Chooses how waves interleave
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Threads to run workgroups on; 0 for one a core. A run is repeatable on one
+    #[arg(long, short, value_name = "N", default_value_t = 1)]
+    jobs: usize,
+    /// Give up after this many instructions
+    #[arg(long, value_name = "N", default_value_t = Launch::DEFAULT_STEP_LIMIT)]
+    max_steps: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Check {
+    MissingWait,
+    Hazard,
+    OutOfBounds,
+    #[value(alias = "uninitialized")]
+    Uninitialised,
+    Race,
+    Deadlock,
+}
+
+fn dimensions(text: &str) -> Result<[u32; 3], String> {
+    let mut lengths = [1; 3];
+    for (axis, part) in text.split(',').enumerate() {
+        let length = lengths.get_mut(axis).ok_or("there are at most three dimensions")?;
+        *length = part.trim().parse().map_err(|error| format!("`{part}`: {error}"))?;
+    }
+    Ok(lengths)
+}
+
+struct Terminal {
+    /// It draws nothing unless standard error is a terminal.
+    progress: ProgressBar,
+    trace: Mutex<BufWriter<Stdout>>,
+}
+
+impl Observer for Terminal {
+    fn trace(&self, line: &str) {
+        // A reader such as `head` may leave before the run is over.
+        if let Ok(mut out) = self.trace.lock() {
+            writeln!(out, "{line}").ok();
+        }
+    }
+
+    fn workgroup_finished(&self) {
+        self.progress.inc(1);
+    }
+}
+
+impl Arguments {
+    fn launch(&self, object: &CodeObject) -> Result<Launch> {
+        let kernel = match (&self.kernel, &object.metadata.kernels[..]) {
+            (Some(name), _) => name,
+            (None, [only]) => &only.name,
+            (None, kernels) => anyhow::bail!("the code object has {} kernels: name one with --kernel", kernels.len()),
+        };
+        let on = |check: Check| !self.allow.contains(&check);
+        Ok(Launch {
+            dynamic_lds: self.lds,
+            dynamic_stack: self.stack,
+            checks: Checks {
+                waits: on(Check::MissingWait),
+                hazards: on(Check::Hazard),
+                bounds: on(Check::OutOfBounds),
+                uninitialised: on(Check::Uninitialised),
+                races: on(Check::Race),
+                deadlock: on(Check::Deadlock),
+            },
+            seed: self.seed,
+            threads: if self.jobs == 0 { std::thread::available_parallelism()?.get() } else { self.jobs },
+            step_limit: self.max_steps,
+            profile: self.profile,
+            trace: self.trace,
+            ..Launch::new(kernel, self.grid, self.block)
+        })
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let bytes = files::read(&arguments.file)?;
+    let object = CodeObject::parse(&bytes).with_context(|| arguments.file.display().to_string())?;
+    let launch = arguments.launch(&object)?;
+    let parse = |text: &String| argument::parse(text).with_context(|| format!("argument `{text}`"));
+    let (mut values, sinks): (Vec<_>, Vec<_>) = arguments.values.iter().map(parse).collect::<Result<_>>()?;
+
+    let workgroups = launch.grid.iter().fold(1u64, |count, &length| count.saturating_mul(length.into()));
+    let progress = if launch.trace { ProgressBar::hidden() } else { ProgressBar::new(workgroups) };
+    let terminal = Terminal { progress, trace: Mutex::new(BufWriter::new(std::io::stdout())) };
+    let outcome = wavec_emu::run(&object, &launch, &mut values, &terminal);
+    terminal.progress.finish_and_clear();
+    drop(terminal);
+    let report = outcome?;
+
+    sinks.iter().zip(&values).try_for_each(|(sink, value)| sink.deliver(value))?;
+    if let Some(path) = &arguments.stats {
+        let stats =
+            serde_json::json!({"instructions": report.instructions, "cycles": report.cycles, "waves": report.waves});
+        files::write(path, format!("{stats:#}\n").as_bytes())?;
+    }
+    if arguments.profile {
+        files::write("-".as_ref(), profile::table(&object, &launch.kernel, &report)?.as_bytes())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,196 @@
+//! Vector integer and bit operations.
+
+use wavec_isa::Field;
+
+use super::kernel::{Flag, Kernel, LaneId, Type, all, each};
+use crate::operands::Operands;
+
+pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
+    let clamp = operands.field(Field::Clamp) != 0;
+    let common = if clamp { saturating_carry(name) } else { wrapping(name) };
+    common.or_else(|| bits(name, operands)).or_else(|| exact(name, clamp))
+}
+
+fn unsigned_24(value: u32) -> u32 {
+    value & 0xff_ffff
+}
+
+fn signed_24(value: i32) -> i32 {
+    value << 8 >> 8
+}
+
+fn subtract(a: u32, b: u32, borrow: bool) -> (u32, bool) {
+    (a.wrapping_sub(b).wrapping_sub(borrow.into()), (a < b) | (borrow & (a == b)))
+}
+
+fn add(a: u32, b: u32, carry: bool) -> (u32, bool) {
+    let sum = a.wrapping_add(b).wrapping_add(carry.into());
+    (sum, (sum < a) | (carry & (sum == a)))
+}
+
+fn wrapping(name: &str) -> Option<Kernel> {
+    Some(match name {
+        "ADD_U32" => all(u32::wrapping_add),
+        "SUB_U32" => all(u32::wrapping_sub),
+        "SUBREV_U32" => all(|a: u32, b: u32| b.wrapping_sub(a)),
+        "ADD_CO_U32" => all(|a: u32, b: u32| add(a, b, false)),
+        "SUB_CO_U32" => all(|a: u32, b: u32| subtract(a, b, false)),
+        "SUBREV_CO_U32" => all(|a: u32, b: u32| subtract(b, a, false)),
+        "ADDC_U32" => all(|a: u32, b: u32, carry: Flag| add(a, b, carry.0)),
+        "SUBB_U32" => all(|a: u32, b: u32, borrow: Flag| subtract(a, b, borrow.0)),
+        "SUBBREV_U32" => all(|a: u32, b: u32, borrow: Flag| subtract(b, a, borrow.0)),
+        "MUL_U32_U24" => all(|a: u32, b: u32| unsigned_24(a).wrapping_mul(unsigned_24(b))),
+        "MAD_U32_U24" => all(|a: u32, b: u32, c: u32| unsigned_24(a).wrapping_mul(unsigned_24(b)).wrapping_add(c)),
+        "MAD_U64_U32" => all(|a: u32, b: u32, c: u64| (u64::from(a) * u64::from(b)).overflowing_add(c)),
+        "MAD_I64_I32" => each(|a: i32, b: i32, c: i64| {
+            let sum = i128::from(a) * i128::from(b) + i128::from(c);
+            (sum as i64, sum < 0)
+        }),
+        _ => return None,
+    })
+}
+
+fn saturating_carry(name: &str) -> Option<Kernel> {
+    let up = |(sum, carry): (u32, bool)| (if carry { u32::MAX } else { sum }, carry);
+    let down = |(difference, borrow): (u32, bool)| (if borrow { 0 } else { difference }, borrow);
+    Some(match name {
+        "ADD_CO_U32" => each(move |a: u32, b: u32| up(add(a, b, false))),
+        "SUB_CO_U32" => each(move |a: u32, b: u32| down(subtract(a, b, false))),
+        "SUBREV_CO_U32" => each(move |a: u32, b: u32| down(subtract(b, a, false))),
+        "ADDC_U32" => each(move |a: u32, b: u32, carry: Flag| up(add(a, b, carry.0))),
+        "SUBB_U32" => each(move |a: u32, b: u32, borrow: Flag| down(subtract(a, b, borrow.0))),
+        "SUBBREV_U32" => each(move |a: u32, b: u32, borrow: Flag| down(subtract(b, a, borrow.0))),
+        _ => return None,
+    })
+}
+
+/// Operations that are computed without overflow, and then wrap or saturate. The name ends with the types.
+fn exact(name: &str, clamp: bool) -> Option<Kernel> {
+    let integer = |text: &str| Some((text.strip_prefix(['I', 'U'])?.parse::<u32>().ok()?, text.starts_with('I')));
+    let (stem, source) = name.rsplit_once('_')?;
+    let (source_bits, signed) = integer(source).filter(|&(bits, _)| matches!(bits, 16 | 24 | 32))?;
+    let (stem, result_bits) = match stem.rsplit_once('_').and_then(|(stem, result)| Some((stem, integer(result)?))) {
+        Some((stem, (bits, _))) => (stem, bits),
+        None => (stem, source_bits),
+    };
+    let (count, function): (usize, fn(i64, i64, i64) -> i64) = match stem {
+        "ADD" | "ADD_NC" => (2, |a, b, _| a + b),
+        "SUB" | "SUB_NC" => (2, |a, b, _| a - b),
+        "SUBREV" => (2, |a, b, _| b - a),
+        "MUL" | "MUL_LO" => (2, |a, b, _| a.wrapping_mul(b)),
+        "MAD" => (3, |a, b, c| a.wrapping_mul(b).wrapping_add(c)),
+        "MIN" => (2, |a, b, _| a.min(b)),
+        "MAX" => (2, |a, b, _| a.max(b)),
+        "MIN3" => (3, |a, b, c| a.min(b).min(c)),
+        "MAX3" => (3, |a, b, c| a.max(b).max(c)),
+        "MED3" => (3, |a, b, c| c.clamp(a.min(b), a.max(b))),
+        "MINMAX" => (3, |a, b, c| a.min(b).max(c)),
+        "MAXMIN" => (3, |a, b, c| a.max(b).min(c)),
+        _ => return None,
+    };
+    let extend = move |value: u32, bits: u32| match signed {
+        true => i64::from(value) << (64 - bits) >> (64 - bits),
+        false => i64::from(value) & ((1 << bits) - 1),
+    };
+    let least = if signed { -1 << (result_bits - 1) } else { 0 };
+    let kernel = each(move |a: u32, b: u32, c: u32| {
+        let value = function(extend(a, source_bits), extend(b, source_bits), extend(c, result_bits));
+        (if clamp { value.clamp(least, least + (1 << result_bits) - 1) } else { value }) as u32
+    });
+    let [source, result] = [source_bits, result_bits].map(|bits| Type::Bits(bits.next_multiple_of(16)));
+    Some(kernel.with_sources(&[source, source, result][..count]).with_result(result))
+}
+
+fn bits(name: &str, operands: Operands) -> Option<Kernel> {
+    let table = operands.field(Field::BitOp3);
+    let or_none = |position: u32| if position == 32 { u32::MAX } else { position };
+    Some(match name {
+        "MOV_B32" | "ACCVGPR_MOV_B32" | "ACCVGPR_READ_B32" | "ACCVGPR_WRITE_B32" => all(|a: u32| a),
+        "MOV_B64" => all(|a: u64| a),
+        "MOV_B16" => all(|a: u16| a),
+        "CNDMASK_B32" => all(|a: u32, b: u32, choice: Flag| if choice.0 { b } else { a }),
+        "CNDMASK_B16" => each(|a: u16, b: u16, choice: Flag| if choice.0 { b } else { a }),
+        "NOT_B32" => all(|a: u32| !a),
+        "AND_B32" => all(|a: u32, b: u32| a & b),
+        "OR_B32" => all(|a: u32, b: u32| a | b),
+        "XOR_B32" => all(|a: u32, b: u32| a ^ b),
+        "XNOR_B32" => all(|a: u32, b: u32| !(a ^ b)),
+        "NOT_B16" => each(|a: u16| !a),
+        "AND_B16" => each(|a: u16, b: u16| a & b),
+        "OR_B16" => each(|a: u16, b: u16| a | b),
+        "XOR_B16" => each(|a: u16, b: u16| a ^ b),
+        "OR3_B32" => all(|a: u32, b: u32, c: u32| a | b | c),
+        "XOR3_B32" => all(|a: u32, b: u32, c: u32| a ^ b ^ c),
+        "AND_OR_B32" => all(|a: u32, b: u32, c: u32| a & b | c),
+        "BFI_B32" => all(|a: u32, b: u32, c: u32| a & b | !a & c),
+        "BITOP3_B32" => each(move |a: u32, b: u32, c: u32| by_truth_table(table, a, b, c)),
+        "BITOP3_B16" => each(move |a: u16, b: u16, c: u16| by_truth_table(table, a.into(), b.into(), c.into()) as u16),
+        "LSHLREV_B32" => all(|count: u32, a: u32| a.wrapping_shl(count)),
+        "LSHRREV_B32" => all(|count: u32, a: u32| a.wrapping_shr(count)),
+        "ASHRREV_I32" => all(|count: u32, a: i32| a.wrapping_shr(count)),
+        "LSHLREV_B16" => each(|count: u16, a: u16| a.wrapping_shl(count.into())),
+        "LSHRREV_B16" => each(|count: u16, a: u16| a.wrapping_shr(count.into())),
+        "ASHRREV_I16" => each(|count: u16, a: i16| a.wrapping_shr(count.into())),
+        "LSHLREV_B64" => all(|count: u32, a: u64| a.wrapping_shl(count)),
+        "LSHRREV_B64" => all(|count: u32, a: u64| a.wrapping_shr(count)),
+        "ASHRREV_I64" => each(|count: u32, a: i64| a.wrapping_shr(count)),
+        "LSHL_OR_B32" => all(|a: u32, count: u32, c: u32| a.wrapping_shl(count) | c),
+        "LSHL_ADD_U32" => all(|a: u32, count: u32, c: u32| a.wrapping_shl(count).wrapping_add(c)),
+        // The hardware shifts by at most four, and takes a larger count for zero.
+        "LSHL_ADD_U64" => {
+            all(|a: u64, count: u32, c: u64| (a << if count & 7 > 4 { 0 } else { count & 7 }).wrapping_add(c))
+        }
+        "ADD_LSHL_U32" => all(|a: u32, b: u32, count: u32| a.wrapping_add(b).wrapping_shl(count)),
+        "ADD3_U32" => all(|a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c)),
+        "XAD_U32" => all(|a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c)),
+        "MUL_LO_U32" => all(u32::wrapping_mul),
+        "MUL_HI_U32" => all(|a: u32, b: u32| ((u64::from(a) * u64::from(b)) >> 32) as u32),
+        "MUL_HI_I32" => each(|a: i32, b: i32| ((i64::from(a) * i64::from(b)) >> 32) as i32),
+        "MUL_HI_U32_U24" => {
+            each(|a: u32, b: u32| ((u64::from(unsigned_24(a)) * u64::from(unsigned_24(b))) >> 32) as u32)
+        }
+        "MUL_HI_I32_I24" => each(|a: i32, b: i32| ((i64::from(signed_24(a)) * i64::from(signed_24(b))) >> 32) as i32),
+        "BFE_U32" => all(|a: u32, start: u32, width: u32| a.wrapping_shr(start) & !u32::MAX.wrapping_shl(width)),
+        "BFE_I32" => each(|a: i32, start: u32, width: u32| match width & 31 {
+            0 => 0,
+            width => a.wrapping_shr(start) << (32 - width) >> (32 - width),
+        }),
+        "BFM_B32" => each(|width: u32, start: u32| (!u32::MAX.wrapping_shl(width)).wrapping_shl(start)),
+        "ALIGNBIT_B32" => all(|a: u32, b: u32, count: u32| (joined(a, b) >> (count & 31)) as u32),
+        "ALIGNBYTE_B32" => each(|a: u32, b: u32, count: u32| (joined(a, b) >> (8 * (count & 3))) as u32),
+        "PERM_B32" => each(permute_bytes),
+        "BFREV_B32" => each(u32::reverse_bits),
+        "BCNT_U32_B32" => each(|a: u32, b: u32| a.count_ones().wrapping_add(b)),
+        "FFBH_U32" => each(move |a: u32| or_none(a.leading_zeros())),
+        "FFBH_I32" => each(move |a: i32| or_none((a ^ a >> 31).leading_zeros())),
+        "FFBL_B32" => each(move |a: u32| or_none(a.trailing_zeros())),
+        "MBCNT_LO_U32_B32" => each(|a: u32, b: u32, lane: LaneId| below(a.into(), lane).wrapping_add(b)),
+        "MBCNT_HI_U32_B32" => each(|a: u32, b: u32, lane: LaneId| below(u64::from(a) << 32, lane).wrapping_add(b)),
+        "PRNG_B32" => each(|a: u32| (a << 1) ^ ((a >> 31) * 197)),
+        _ => return None,
+    })
+}
+
+fn joined(high: u32, low: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}
+
+fn below(mask: u64, lane: LaneId) -> u32 {
+    (mask & !(u64::MAX << lane.0)).count_ones()
+}
+
+fn by_truth_table(table: u32, a: u32, b: u32, c: u32) -> u32 {
+    let literal = |value: u32, wanted: u32| if wanted != 0 { value } else { !value };
+    let rows = (0..8).filter(|row| table >> row & 1 != 0);
+    rows.fold(0, |result, row| result | literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1))
+}
+
+fn permute_bytes(high: u32, low: u32, selectors: u32) -> u32 {
+    let bytes = joined(high, low).to_le_bytes();
+    u32::from_le_bytes(selectors.to_le_bytes().map(|selector| match usize::from(selector) {
+        index @ 0..8 => bytes[index],
+        sign @ 8..12 => (bytes[2 * (sign - 8) + 1] as i8 >> 7) as u8,
+        12 => 0,
+        _ => 0xff,
+    }))
+}

@@ -1,0 +1,290 @@
+//! The matrix cores: MFMA and WMMA. Sums are formed in doubles, and rounded once.
+
+use wavec_isa::{Field, Generation, OpFlags, Role};
+
+use super::{Alu, Reach};
+use crate::float::{Format, power_of_two};
+use crate::operands::{Operands, Place};
+use crate::registers::Registers;
+use crate::simd::vectorised;
+
+pub fn prepare(operands: Operands) -> Option<Alu> {
+    let product = Product::of(operands)?;
+    let merges = product.result_stride > product.result.bits();
+    let alu = Alu::new(move |registers| product.run(registers)).reaching(Reach::WholeWave);
+    Some(Alu { merges, ..alu })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    Float(Format),
+    /// A single of which only ten bits of mantissa count.
+    ShortSingle,
+    Integer {
+        bits: u32,
+        signed: bool,
+    },
+}
+
+impl Element {
+    fn bits(self) -> u32 {
+        match self {
+            Element::Float(format) => format.bits(),
+            Element::ShortSingle => 32,
+            Element::Integer { bits, .. } => bits,
+        }
+    }
+
+    #[inline]
+    fn decode(self, raw: u64) -> f64 {
+        match self {
+            Element::Float(Format::SINGLE) => f32::from_bits(raw as u32).into(),
+            Element::Float(format) => format.decode(raw),
+            Element::ShortSingle => f32::from_bits(raw as u32 & !0x1fff).into(),
+            Element::Integer { bits, signed } => super::dot::element(raw as u32, 0, bits, signed) as f64,
+        }
+    }
+}
+
+/// Where an element lies: its lane, and its first bit in that lane's run of registers.
+#[derive(Clone, Copy)]
+struct Cell {
+    lane: u8,
+    bit: u16,
+}
+
+impl Cell {
+    fn new(lane: usize, bit: usize) -> Cell {
+        Cell { lane: lane as u8, bit: bit as u16 }
+    }
+
+    #[inline]
+    fn read(self, registers: &Registers, row: usize, bits: u32) -> u64 {
+        let (row, lane, shift) = (row + usize::from(self.bit / 32), usize::from(self.lane), u32::from(self.bit % 32));
+        if shift + bits > 32 {
+            registers.lane_pair(row, lane) >> shift
+        } else {
+            (registers.vector[row][lane] >> shift).into()
+        }
+    }
+}
+
+/// A or B.
+struct Factor {
+    row: usize,
+    element: Element,
+    /// By block, then k, then the row of A or column of B.
+    cells: Vec<Cell>,
+    /// For elements at even and odd k.
+    negated: [bool; 2],
+    /// The operand with an exponent for each 32 values of k, and the byte's shift in it.
+    scale: Option<(Place, u32)>,
+}
+
+struct Product {
+    /// The rows and columns of a block.
+    size: usize,
+    depth: usize,
+    factors: [Factor; 2],
+    addend: Place,
+    addend_neg: bool,
+    addend_abs: bool,
+    result_row: usize,
+    result: Element,
+    result_stride: u32,
+    /// By block, row and column.
+    cells: Vec<Cell>,
+    clamp: bool,
+}
+
+impl Product {
+    fn of(operands: Operands) -> Option<Product> {
+        let (target, name) = (operands.target(), operands.name());
+        let (result, shape) = name
+            .get("V_MFMA_".len()..)
+            .filter(|_| !name.contains("FMAC"))?
+            .trim_start_matches("SCALE_")
+            .split_once('_')?;
+        let mut sizes = shape.splitn(3, 'X');
+        let (size, rest): (usize, &str) = (sizes.next()?.parse().ok()?, sizes.nth(1)?);
+        let (depth, types) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
+        let depth: usize = depth.parse().ok()?;
+        let types = types.trim_start_matches('_').trim_end_matches("_1K").trim_end_matches("_TIED");
+        let types = types.split_once('_').map_or([types; 2], |(a, b)| [a, b]);
+        let element = |name: &str, index: usize| match name {
+            "XF32" => Some(Element::ShortSingle),
+            "I8" | "I32" => Some(Element::Integer { bits: name[1..].parse().ok()?, signed: true }),
+            "IU8" | "IU4" => {
+                Some(Element::Integer { bits: name[2..].parse().ok()?, signed: operands.bit(Field::Neg, index) })
+            }
+            "F8F6F4" => {
+                let formats = [Format::FP8, Format::BF8, Format::FP6, Format::BF6, Format::FP4];
+                formats.get(operands.field([Field::Cbsz, Field::Blgp][index]) as usize).copied().map(Element::Float)
+            }
+            _ => Format::named(name, target.processor).map(Element::Float),
+        };
+        let result = element(result, 2)?;
+        let (is_wmma, is_double) = (operands.is(OpFlags::WMMA), result.bits() == 64);
+        let lanes = usize::from(target.wave_size);
+        let blocks =
+            if is_wmma { 1 } else { operands.dwords(Role::Vdst) * 32 * lanes / (result.bits() as usize * size * size) };
+        let shape = Shape { operands, size, depth, blocks, lanes, mixes_formats: types[0] == "F8F6F4", is_double };
+        // Doubles use the bits of `blgp` to negate.
+        let negated = |field: Field, index: usize| {
+            if is_double { operands.bit(Field::Blgp, index) } else { is_wmma && operands.bit(field, index) }
+        };
+        let factor = |index: usize| {
+            let element = element(types[index], index)?;
+            let order =
+                (0..blocks).flat_map(|block| (0..depth).flat_map(move |k| (0..size).map(move |line| (block, k, line))));
+            let byte =
+                u32::from(operands.bit(Field::OpSel, index)) + 2 * u32::from(operands.bit(Field::OpSelHi, index));
+            let scale = operands.place([Role::ScaleSrc0, Role::ScaleSrc1][index]);
+            Some(Factor {
+                row: operands.row([Role::Src0, Role::Src1][index])?,
+                element,
+                cells: order
+                    .map(|(block, k, line)| shape.input(index, element.bits() as usize, block, k, line))
+                    .collect(),
+                negated: [Field::Neg, Field::NegHi]
+                    .map(|field| matches!(element, Element::Float(_)) && negated(field, index)),
+                scale: scale.map(|place| (place, if matches!(place, Place::Row(_)) { 8 * byte } else { 23 })),
+            })
+        };
+        let result_stride = if target.generation() == Generation::Gfx11 { 32 } else { result.bits() };
+        let order = (0..blocks).flat_map(|block| (0..size).flat_map(move |i| (0..size).map(move |j| (block, i, j))));
+        Some(Product {
+            size,
+            depth,
+            factors: [factor(0)?, factor(1)?],
+            addend: operands.place(Role::Src2)?,
+            addend_neg: negated(Field::Neg, 2),
+            addend_abs: is_wmma && operands.bit(Field::NegHi, 2),
+            result_row: operands.row(Role::Vdst)?,
+            result,
+            result_stride,
+            cells: order.map(|(block, i, j)| shape.output(result.bits() as usize, block, i, j)).collect(),
+            clamp: operands.field(Field::Clamp) != 0,
+        })
+    }
+
+    fn values(&self, factor: &Factor, registers: &Registers) -> Vec<f64> {
+        let read = |cell: &Cell| factor.element.decode(cell.read(registers, factor.row, factor.element.bits()));
+        let mut values: Vec<f64> = factor.cells.iter().map(read).collect();
+        for (k, line) in values.chunks_mut(self.size).enumerate() {
+            if factor.negated[k % 2] {
+                line.iter_mut().for_each(|value| *value = -*value);
+            }
+            let Some((place, shift)) = factor.scale else { continue };
+            for (index, value) in line.iter_mut().enumerate() {
+                *value *= match place.read(registers, index + self.size * (k / 32)) >> shift & 0xff {
+                    0xff => f64::NAN,
+                    exponent => power_of_two(exponent as i32 - 127),
+                };
+            }
+        }
+        values
+    }
+
+    fn run(&self, registers: &mut Registers) {
+        let (a, b) = (self.values(&self.factors[0], registers), self.values(&self.factors[1], registers));
+        let (bits, size) = (self.result.bits(), self.size);
+        let addend = |cell: &Cell| {
+            let value = self.result.decode(match self.addend {
+                Place::Row(row) => cell.read(registers, row, bits),
+                Place::Uniform(constant) => constant.read(registers),
+            });
+            let value = if self.addend_abs { value.abs() } else { value };
+            if self.addend_neg { -value } else { value }
+        };
+        let mut sums: Vec<f64> = self.cells.iter().map(addend).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                for (index, sums) in sums.chunks_exact_mut(size).enumerate() {
+                    let (block, i) = (index / size, index % size);
+                    for start in (block * self.depth..(block + 1) * self.depth).map(|k| k * size) {
+                        let factor = a[start + i];
+                        sums.iter_mut()
+                            .zip(&b[start..start + size])
+                            .for_each(|(sum, b)| *sum = factor.mul_add(*b, *sum));
+                    }
+                }
+            },
+        );
+        for (cell, sum) in self.cells.iter().zip(sums) {
+            let value = match self.result {
+                Element::Float(Format::SINGLE) => (sum as f32).to_bits().into(),
+                Element::Float(format) => format.nearest(sum),
+                _ if self.clamp => sum as i32 as u64,
+                _ => sum as i64 as u64,
+            };
+            let (row, lane, shift) =
+                (self.result_row + usize::from(cell.bit / 32), usize::from(cell.lane), cell.bit % 32);
+            let kept = if bits == 16 { !(0xffff << shift) } else { 0 };
+            registers.vector[row][lane] = registers.vector[row][lane] & kept | (value as u32) << shift;
+            if bits == 64 {
+                registers.vector[row + 1][lane] = (value >> 32) as u32;
+            }
+        }
+    }
+}
+
+/// How an instruction spreads its matrices over lanes and registers.
+#[derive(Clone, Copy)]
+struct Shape<'a> {
+    operands: Operands<'a>,
+    size: usize,
+    depth: usize,
+    blocks: usize,
+    lanes: usize,
+    mixes_formats: bool,
+    is_double: bool,
+}
+
+impl Shape<'_> {
+    fn input(&self, factor: usize, bits: usize, block: usize, k: usize, line: usize) -> Cell {
+        let groups = self.lanes / (self.size * self.blocks);
+        if self.operands.is(OpFlags::WMMA) {
+            // On gfx11 every group of 16 lanes holds the whole matrix.
+            let replicated = self.operands.target().generation() == Generation::Gfx11;
+            let run = if replicated { self.depth } else { (self.depth / groups).max(32 / bits) };
+            return Cell::new(line + 16 * (k / run), k % run * bits);
+        }
+        let run = if self.mixes_formats && bits == 8 { 16 } else { self.depth / groups };
+        let controls =
+            |field: Field| if self.mixes_formats || self.is_double { 0 } else { self.operands.field(field) as usize };
+        let block = if factor == 0 {
+            block >> controls(Field::Cbsz) << controls(Field::Cbsz) | controls(Field::Abid)
+        } else {
+            block
+        };
+        let lane = (line + self.size * (block + self.blocks * (k / run % groups))) % 64;
+        let lane = match if factor == 1 { controls(Field::Blgp) } else { 0 } {
+            0 => lane,
+            1 => lane % 32,
+            2 => lane % 32 + 32,
+            3 => (lane + 16) % 64,
+            group => lane % 16 + 16 * (group - 4),
+        };
+        Cell::new(lane, (k % run + run * (k / run / groups)) * bits)
+    }
+
+    fn output(&self, bits: usize, block: usize, i: usize, j: usize) -> Cell {
+        match self.operands.target().generation() {
+            Generation::Gfx11 => {
+                let (rows, high) = (self.lanes / 16, bits == 16 && self.operands.bit(Field::OpSel, 2));
+                Cell::new(j + 16 * (i % rows), i / rows * 32 + 16 * usize::from(high))
+            }
+            Generation::Gfx12 if self.lanes == 32 => Cell::new(j + 16 * (i / 8), i % 8 * bits),
+            Generation::Gfx12 => Cell::new(j + 16 * (i / 8) + 32 * (i / 4 % 2), i % 4 * bits),
+            _ if self.is_double && self.size == 4 => Cell::new(j + 4 * block + 16 * i, 0),
+            _ => {
+                // Runs of rows go round the groups of lanes, one block after another.
+                let (height, groups) = (if self.is_double { 1 } else { 4 }, 64 / self.size);
+                let run = (block * self.size + i) / height;
+                Cell::new(j + self.size * (run % groups), (i % height + height * (run / groups)) * bits)
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! `missing wait`: which accesses may still be in flight, by the counters' ordering rules.
+//!
+//! An access takes effect at once, but its registers stay pending until a wait proves that it has finished, however long
+//! ago it was issued.
+
+use std::collections::VecDeque;
+
+use wavec_isa::{Counter, Generation, OpFlags, Operation, Target, Waits};
+
+use crate::FaultKind;
+use crate::fault::{Outcome, Stop};
+use crate::op::{Op, Touch};
+use crate::operands::{Allocation, Operands};
+use crate::wave::Status;
+
+/// A set of the queues that accesses return from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Queues(u8);
+
+const LOAD: usize = 0;
+const STORE: usize = 1;
+const LDS: usize = 2;
+const SCALAR: usize = 3;
+
+impl Queues {
+    pub const NONE: Queues = Queues(0);
+    pub const LDS: Queues = Queues(1 << LDS);
+    pub const VECTOR_MEMORY: Queues = Queues(1 << LOAD | 1 << STORE);
+
+    pub fn of(operands: Operands) -> Queues {
+        use Operation::*;
+        let returns = operands.instruction.opcode.def_count() > 0 || operands.instruction.opcode.flags().is_lds_dma();
+        let is_gfx9 = operands.target().generation() == Generation::Gfx9;
+        let vector = if returns || is_gfx9 { 1 << LOAD } else { 1 << STORE };
+        Queues(match operands.operation() {
+            BUFFER_GL0_INV | BUFFER_GL1_INV => 0,
+            GLOBAL_INV => 1 << LOAD,
+            S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 => 1 << SCALAR,
+            _ if operands.is(OpFlags::SMEM) && returns => 1 << SCALAR,
+            _ if operands.is(OpFlags::DS) => 1 << LDS,
+            _ if operands.is(OpFlags::FLAT) => vector | 1 << LDS,
+            _ if operands.is(OpFlags::VMEM) => vector,
+            _ => 0,
+        })
+    }
+
+    #[must_use]
+    pub fn with(self, other: Queues) -> Queues {
+        Queues(self.0 | other.0)
+    }
+
+    /// A flat access raises both its counters, but its data comes only from the memories that its lanes named.
+    #[must_use]
+    pub fn narrowed(self, touched: Queues) -> Queues {
+        let is_flat = self.0.count_ones() > 1;
+        if is_flat { Queues(self.0 | (self.0 & !touched.0) << 4) } else { self }
+    }
+
+    fn has(self, queue: usize) -> bool {
+        self.0 >> queue & 1 != 0
+    }
+
+    fn brings_data(self, queue: usize) -> bool {
+        self.0 >> (4 + queue) & 1 == 0
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Flight {
+    pc: u32,
+    /// Counts the accesses of its queue from 1.
+    ticket: u32,
+    first: Touch,
+    dwords: u16,
+    /// It returns after the ordered accesses before it, and before those after it.
+    ordered: bool,
+    done: u64,
+}
+
+impl Flight {
+    fn mark(&self, status: &mut [Status], change: fn(u16, u16) -> u16) {
+        for status in &mut status[self.first.slot.into()..][..self.dwords.into()] {
+            status.pending = change(status.pending, self.first.halves & 0x0101);
+        }
+    }
+
+    fn covers(&self, touch: &Touch) -> bool {
+        touch.slot.wrapping_sub(self.first.slot) < self.dwords && touch.halves & self.first.halves != 0
+    }
+}
+
+#[derive(Default)]
+pub struct Flights {
+    queues: [VecDeque<Flight>; 4],
+    issued: [u32; 4],
+    /// Before gfx12, `lgkmcnt` counts scalar loads as well as LDS accesses.
+    shares_counter: bool,
+}
+
+impl Flights {
+    /// The ticket of the next access to LDS, or of the next load from memory into it.
+    pub fn next_ticket(&self, from_memory: bool) -> u32 {
+        self.issued[if from_memory { LOAD } else { LDS }] + 1
+    }
+
+    /// All such accesses with lower tickets have finished.
+    pub fn oldest_ticket(&self, from_memory: bool) -> u32 {
+        let queue = if from_memory { LOAD } else { LDS };
+        self.queues[queue].front().map_or(self.issued[queue] + 1, |flight| flight.ticket)
+    }
+
+    pub fn start(&mut self, op: &Op, queues: Queues, pc: u32, done: u64, status: &mut [Status], target: Target) {
+        let generation = target.generation();
+        self.shares_counter = generation < Generation::Gfx12;
+        let is_unordered_flat = generation == Generation::Gfx9 && op.instruction.opcode.is(OpFlags::FLAT);
+        for (queue, counter) in [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar].into_iter().enumerate() {
+            if !queues.has(queue) {
+                continue;
+            }
+            self.issued[queue] += 1;
+            let flight = Flight {
+                pc,
+                ticket: self.issued[queue],
+                first: op.defs.first().copied().unwrap_or(Touch { slot: 0, halves: 0 }),
+                dwords: if queues.brings_data(queue) { op.defs.len() as u16 } else { 0 },
+                ordered: queue != SCALAR && !is_unordered_flat,
+                done,
+            };
+            // An unordered access that brings nothing proves nothing about the others.
+            if flight.ordered || flight.dwords > 0 {
+                flight.mark(status, u16::wrapping_add);
+                self.queues[queue].push_back(flight);
+            }
+            // A full counter holds the next access back until an old one has finished.
+            if self.queues[queue].len() > usize::from(counter.limit(target)) && queue != SCALAR {
+                self.retire(queue, counter.limit(target), status);
+            }
+        }
+    }
+
+    /// Returns the cycle in which the wait is over.
+    pub fn wait(&mut self, waits: Waits, status: &mut [Status]) -> u64 {
+        let scalar = if self.shares_counter { Counter::Lds } else { Counter::Scalar };
+        let counters = [Counter::Load, Counter::Store, Counter::Lds, scalar].into_iter().enumerate();
+        counters.filter_map(|(queue, counter)| Some(self.retire(queue, waits.get(counter)?, status))).max().unwrap_or(0)
+    }
+
+    fn retire(&mut self, queue: usize, left: u8, status: &mut [Status]) -> u64 {
+        let flights = &mut self.queues[queue];
+        let mut surplus = flights.iter().filter(|flight| flight.ordered).count().saturating_sub(left.into());
+        let mut done = 0;
+        flights.retain(|flight| {
+            let finished = left == 0 || (flight.ordered && surplus > 0);
+            if finished {
+                surplus -= usize::from(flight.ordered);
+                done = flight.done.max(done);
+                flight.mark(status, u16::wrapping_sub);
+            }
+            !finished
+        });
+        done
+    }
+
+    /// Called when a register of `op` is pending. That is fine only if `op` is a load that must return after the others.
+    #[cold]
+    pub fn check(&self, op: &Op, allocation: &Allocation) -> Outcome {
+        let generation = allocation.target.generation();
+        for (queue, flights) in self.queues.iter().enumerate() {
+            let writes_in_order =
+                op.queues == Queues(1 << queue) && !(queue == LOAD && generation == Generation::Gfx12);
+            for flight in flights {
+                let read = op.uses.iter().find(|touch| flight.covers(touch));
+                let written = op.defs.iter().find(|touch| flight.covers(touch) && !(writes_in_order && flight.ordered));
+                let Some(touch) = read.or(written) else { continue };
+                let names = match generation {
+                    Generation::Gfx12 => ["loadcnt", "storecnt", "dscnt", "kmcnt"],
+                    _ => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"],
+                };
+                let (name, verb) =
+                    (allocation.name(touch.slot.into()), if read.is_some() { "read" } else { "written" });
+                let message = format!("{name} is {verb} while a load into it may be in flight ({})", names[queue]);
+                return Err(Stop::new(FaultKind::MissingWait, message).after(flight.pc));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Instructions that steer a wave, and compute nothing.
+
+use wavec_isa::{Generation, OpFlags, Operation, Role, Waits};
+
+use crate::operands::{Operands, Uniform};
+use crate::registers::{EXEC, SCC, VCC};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Control {
+    /// Also hints, and cache control: there are no caches here.
+    Nothing,
+    /// Taken if the condition's being nonzero is as `when` says.
+    Branch {
+        condition: Uniform,
+        when: bool,
+        target: u32,
+        link: Option<usize>,
+    },
+    Jump {
+        address: Uniform,
+        link: Option<usize>,
+    },
+    Wait(Waits),
+    Barrier {
+        signal: bool,
+        wait: bool,
+        tells_first: bool,
+    },
+    /// Reads a clock into that register.
+    Clock {
+        result: usize,
+        wide: bool,
+    },
+    Sleep,
+    Trap,
+    End,
+}
+
+impl Control {
+    pub fn of(operands: Operands, next_pc: u32) -> Option<Control> {
+        use Operation::*;
+        let immediate = operands.constant(Role::Simm16).unwrap_or(0) as u16;
+        let (target, link) =
+            (next_pc.wrapping_add_signed(4 * i32::from(immediate as i16)), operands.scalar(Role::Sdst));
+        let branch = |condition: Uniform, when: bool| Control::Branch { condition, when, target, link };
+        let clock = || Some(Control::Clock { result: link?, wide: operands.dwords(Role::Sdst) == 2 });
+        let is_workgroup_barrier = operands.constant(Role::Src0).map_or(immediate, |id| id as u16) == u16::MAX;
+        let generation = operands.target().generation();
+        Some(match operands.operation() {
+            S_BRANCH | S_CALL_B64 => branch(Uniform::Constant(1), true),
+            S_CBRANCH_SCC0 => branch(Uniform::Dword(SCC), false),
+            S_CBRANCH_SCC1 => branch(Uniform::Dword(SCC), true),
+            S_CBRANCH_VCCZ => branch(Uniform::IsZero(VCC), true),
+            S_CBRANCH_VCCNZ => branch(Uniform::IsZero(VCC), false),
+            S_CBRANCH_EXECZ => branch(Uniform::IsZero(EXEC), true),
+            S_CBRANCH_EXECNZ => branch(Uniform::IsZero(EXEC), false),
+            S_SETPC_B64 | S_SWAPPC_B64 | SI_CALL | SI_TCRETURN | SI_TCRETURN_GFX => {
+                Control::Jump { address: operands.uniform(Role::Src0)?, link }
+            }
+            S_BARRIER => Control::Barrier { signal: true, wait: true, tells_first: false },
+            S_BARRIER_SIGNAL_IMM if is_workgroup_barrier => {
+                Control::Barrier { signal: true, wait: false, tells_first: false }
+            }
+            S_BARRIER_SIGNAL_ISFIRST_IMM if is_workgroup_barrier => {
+                Control::Barrier { signal: true, wait: false, tells_first: true }
+            }
+            S_BARRIER_WAIT if is_workgroup_barrier => {
+                Control::Barrier { signal: false, wait: true, tells_first: false }
+            }
+            S_MEMTIME | S_MEMREALTIME => clock()?,
+            // The message that asks for the time, and the registers that count cycles.
+            S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 if operands.constant(Role::Src0) == Some(0x83) => clock()?,
+            S_GETREG_B32 if generation > Generation::Gfx9 && immediate & 63 == 29 => clock()?,
+            S_GETREG_B32 if generation == Generation::Gfx12 && immediate & 63 == 30 => clock()?,
+            S_SLEEP | S_SLEEP_VAR => Control::Sleep,
+            // Trap 3 is for a debugger, and goes on without one.
+            S_TRAP if immediate == 3 => Control::Nothing,
+            S_TRAP | S_SETHALT | S_SENDMSGHALT | S_CODE_END => Control::Trap,
+            S_ENDPGM | S_ENDPGM_SAVED => Control::End,
+            S_WAIT_IDLE => {
+                let mut waits = Waits::NONE;
+                wavec_isa::Counter::ALL.into_iter().for_each(|counter| waits.require(counter, 0));
+                Control::Wait(waits)
+            }
+            S_NOP | V_NOP | DS_NOP | S_CLAUSE | S_DELAY_ALU | S_WAITCNT_DEPCTR | S_SETPRIO | S_SENDMSG | S_WAKEUP
+            | S_ICACHE_INV | S_INST_PREFETCH | S_INCPERFLEVEL | S_DECPERFLEVEL | S_TTRACEDATA | S_TTRACEDATA_IMM
+            | S_WAIT_EVENT | V_PIPEFLUSH | V_CLREXCP => Control::Nothing,
+            _ if operands.is(OpFlags::MEMORY) && is_cache_control(operands.name()) => Control::Nothing,
+            operation => Control::Wait(Waits::of(operation, immediate, operands.target())?),
+        })
+    }
+}
+
+fn is_cache_control(name: &str) -> bool {
+    ["INV", "_WB", "DCACHE", "PREFETCH", "ATC_PROBE"].iter().any(|word| name.contains(word))
+}

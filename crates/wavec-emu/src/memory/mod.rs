@@ -1,0 +1,65 @@
+//! Loads, stores and atomics.
+//!
+//! Every kind of instruction first turns its operands into a flat address for each lane, with LDS and scratch in their
+//! apertures. One set of transfers then serves them all.
+
+mod address;
+mod atomic;
+mod global;
+mod local;
+mod port;
+mod scalar;
+mod transfer;
+
+use wavec_isa::OpFlags;
+
+pub use address::scratch_descriptor;
+pub use global::Global;
+pub use local::{Lds, Segment};
+pub use port::Port;
+
+use crate::fault::Outcome;
+use crate::op::Touch;
+use crate::operands::Operands;
+
+pub const SHARED_APERTURE: u64 = 1 << 48;
+pub const PRIVATE_APERTURE: u64 = 2 << 48;
+/// Where scratch is said to lie, for targets whose code computes its address. No other access can reach it.
+pub const SCRATCH_BASE: u64 = 0x8000_ffff_f000;
+
+pub enum Access {
+    Scalar(scalar::Load),
+    Vector(address::Addressing, transfer::Transfer),
+}
+
+impl Access {
+    pub fn of(operands: Operands) -> Option<Access> {
+        if operands.is(OpFlags::SMEM) {
+            return scalar::Load::of(operands).map(Access::Scalar);
+        }
+        Some(Access::Vector(address::Addressing::of(operands)?, transfer::Transfer::of(operands)?))
+    }
+
+    pub fn execute(&self, port: &mut Port) -> Outcome {
+        match self {
+            Access::Scalar(load) => load.execute(port),
+            Access::Vector(addressing, transfer) => {
+                let mut addresses = address::Addresses::new(port.wave.registers.exec());
+                if addresses.lanes != 0 {
+                    addressing.resolve(port, &mut addresses)?;
+                    transfer.execute(port, &addresses)?;
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The halves of its data register that a memory instruction touches.
+    pub fn halves(operands: Operands, is_load: bool) -> u16 {
+        match transfer::Width::of(operands) {
+            Some(width) if width.half == Some(true) => Touch::HIGH,
+            Some(width) if width.half.is_some() || (!is_load && width.bytes < 4) => Touch::LOW,
+            _ => Touch::BOTH,
+        }
+    }
+}

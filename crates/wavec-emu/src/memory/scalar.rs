@@ -1,0 +1,63 @@
+//! Scalar loads.
+
+use wavec_isa::Role;
+
+use super::Port;
+use crate::fault::Outcome;
+use crate::operands::{Operands, Uniform};
+
+pub struct Load {
+    result: usize,
+    bytes: usize,
+    signed: bool,
+    base: usize,
+    /// `base` is a buffer descriptor, not an address.
+    in_buffer: bool,
+    register_offset: Uniform,
+    offset: i64,
+}
+
+impl Load {
+    pub fn of(operands: Operands) -> Option<Load> {
+        let width = operands.name().strip_prefix("S_LOAD_").or(operands.name().strip_prefix("S_BUFFER_LOAD_"))?;
+        Some(Load {
+            result: operands.scalar(Role::Sdst)?,
+            bytes: width[1..].parse().map_or(4 * operands.dwords(Role::Sdst), |bits: usize| bits / 8),
+            signed: width.starts_with('I'),
+            base: operands.scalar(Role::Sbase)?,
+            in_buffer: operands.dwords(Role::Sbase) == 4,
+            register_offset: operands.uniform(Role::Soffset).unwrap_or(Uniform::Constant(0)),
+            offset: operands.offset(),
+        })
+    }
+
+    pub fn execute(&self, port: &mut Port) -> Outcome {
+        let (registers, shadow, allocation) =
+            (&port.wave.registers, &port.wave.shadow, &port.dispatch.program.allocation);
+        let base_dwords = if self.in_buffer { 3 } else { 2 };
+        (self.base..self.base + base_dwords)
+            .try_for_each(|index| shadow.require_scalar(index, "an address", allocation))?;
+        shadow.require_uniform(self.register_offset, "an address", allocation)?;
+        let (mut base, offset) =
+            (registers.pair(self.base), self.register_offset.read(registers).wrapping_add_signed(self.offset));
+        let mut bytes = self.bytes;
+        if self.in_buffer {
+            let size = (base >> 48 & 0x3fff).max(1) * u64::from(registers.scalar[self.base + 2]);
+            bytes = bytes.min(size.saturating_sub(offset) as usize / self.bytes.min(4) * self.bytes.min(4));
+            base &= (1 << 48) - 1;
+        }
+        // The hardware drops the low bits of the address.
+        let address = base.wrapping_add(offset) & !(self.bytes.min(4) as u64 - 1);
+        let mut dwords = [0; 16];
+        match port.dispatch.memory.locate(address, bytes, false) {
+            _ if bytes == 0 => {}
+            Some(location) => location.read(&mut dwords[..bytes.div_ceil(4)]),
+            None => port.out_of_bounds(address, bytes, false, None)?,
+        }
+        dwords[0] = super::transfer::extend(dwords[0], self.bytes, self.signed);
+        (self.result..)
+            .zip(&dwords[..self.bytes.div_ceil(4)])
+            .for_each(|(index, &value)| port.wave.define(index, value));
+        Ok(())
+    }
+}

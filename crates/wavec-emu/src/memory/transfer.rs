@@ -1,0 +1,275 @@
+//! Moves data between vector registers and the lanes' addresses.
+
+use smallvec::SmallVec;
+use wavec_isa::{Field, OpFlags, Role, Setting};
+
+use super::address::Addresses;
+use super::atomic::{self, Change};
+use super::port::Data;
+use super::{Port, SHARED_APERTURE};
+use crate::check::{Accessor, Queues};
+use crate::fault::Outcome;
+use crate::operands::Operands;
+use crate::registers::{M0, lanes_in};
+
+#[derive(Clone, Copy)]
+pub struct Width {
+    pub bytes: usize,
+    signed: bool,
+    /// The data is in one half of the register; `true` for the high one.
+    pub half: Option<bool>,
+}
+
+impl Width {
+    /// The width that the name of a load or a store gives.
+    pub fn of(operands: Operands) -> Option<Width> {
+        let name = operands.name();
+        let (bytes, signed) = name.split('_').skip(2).find_map(|word| {
+            Some(match word {
+                "UBYTE" | "BYTE" | "U8" | "B8" => (1, false),
+                "SBYTE" | "I8" => (1, true),
+                "USHORT" | "SHORT" | "U16" | "B16" => (2, false),
+                "SSHORT" | "I16" => (2, true),
+                "DWORD" | "B32" => (4, false),
+                "DWORDX2" | "B64" => (8, false),
+                "DWORDX3" | "B96" => (12, false),
+                "DWORDX4" | "B128" => (16, false),
+                _ => return None,
+            })
+        })?;
+        Some(Width { bytes, signed, half: name.contains("_D16").then(|| name.ends_with("_HI")) })
+    }
+
+    fn dwords(self) -> usize {
+        self.bytes.div_ceil(4)
+    }
+
+    /// How much of the access is within `room` bytes: a wide one is checked dword by dword.
+    #[inline]
+    fn within(self, room: u8) -> usize {
+        if usize::from(room) >= self.bytes { self.bytes } else { usize::from(room) & !3 }
+    }
+}
+
+#[inline]
+pub fn extend(value: u32, bytes: usize, signed: bool) -> u32 {
+    let spare = 32 - 8 * bytes.min(4);
+    if signed { ((value << spare) as i32 >> spare) as u32 } else { value << spare >> spare }
+}
+
+/// The first register of some data, and its distance from the lane's address. A paired LDS access has two.
+type Pieces = SmallVec<[(usize, u32); 2]>;
+
+pub enum Transfer {
+    Load {
+        pieces: Pieces,
+        width: Width,
+        /// With ECC on, a load into half a register clears the other half.
+        clears_other_half: bool,
+        /// Elements of this many bits are then transposed among each 16 lanes.
+        transposed: Option<usize>,
+    },
+    Store {
+        pieces: Pieces,
+        width: Width,
+    },
+    Atomic {
+        change: Change,
+        bytes: usize,
+        operands: [Option<usize>; 2],
+        result: Option<usize>,
+    },
+    ToLds {
+        width: Width,
+        offset: u32,
+    },
+}
+
+impl Transfer {
+    pub fn of(operands: Operands) -> Option<Transfer> {
+        let (name, result) = (operands.name(), operands.row(Role::Vdst));
+        let (data, second) = (operands.row(Role::Vdata).or(operands.row(Role::Data0)), operands.row(Role::Data1));
+        if let Some((_, operation)) = name.split_once("_ATOMIC_") {
+            let compares = operation.contains("CMPSWAP");
+            let dwords = operands.dwords(Role::Vdata) >> usize::from(compares);
+            let result = if operands.is(OpFlags::ATOMIC_RETURN) { result.or(data) } else { None };
+            let rows = [data, data.filter(|_| compares).map(|row| row + dwords)];
+            return Some(Transfer::Atomic {
+                change: atomic::change(operation, 4 * dwords)?,
+                bytes: 4 * dwords,
+                operands: rows,
+                result,
+            });
+        }
+        let is_load = name.contains("_LOAD_") || name.starts_with("DS_READ");
+        if !is_load && !name.contains("_STORE_") && !name.starts_with("DS_WRITE") {
+            let bytes = 4 * data.map(|_| operands.dwords(Role::Data0))?;
+            return Some(Transfer::Atomic {
+                change: atomic::change(name.strip_prefix("DS_")?, bytes)?,
+                bytes,
+                operands: [data, second],
+                result,
+            });
+        }
+        let width = Width::of(operands).filter(|_| !name.contains("SRC2") && !name.contains("LOAD_TR"))?;
+        if operands.instruction.opcode.flags().is_lds_dma() {
+            return is_load.then_some(Transfer::ToLds { width, offset: operands.offset() as u32 });
+        }
+        let first = result.or(data)?;
+        let mut pieces = Pieces::from_slice(&[(first, 0)]);
+        if operands.instruction.opcode.has_field(Field::Offset0) {
+            let step = width.bytes as u32 * if name.contains("ST64") { 64 } else { 1 };
+            pieces[0].1 = step * operands.field(Field::Offset0);
+            pieces.push((second.unwrap_or(first + width.dwords()), step * operands.field(Field::Offset1)));
+        }
+        let transposed = match name.split_once("_TR_B") {
+            Some((_, bits)) => Some(bits.parse().ok().filter(|_| width.bytes == 8)?),
+            None => None,
+        };
+        let clears_other_half = matches!(operands.target().sramecc, Setting::Any | Setting::On);
+        Some(if is_load {
+            Transfer::Load { pieces, width, clears_other_half, transposed }
+        } else {
+            Transfer::Store { pieces, width }
+        })
+    }
+
+    pub fn execute(&self, port: &mut Port, addresses: &Addresses) -> Outcome {
+        let by =
+            Accessor::new(port.wave, matches!(self, Transfer::Atomic { .. }), matches!(self, Transfer::ToLds { .. }));
+        let at = |lane: usize, distance: u32| match addresses.of[lane] {
+            address if distance == 0 => address,
+            address => SHARED_APERTURE | u64::from((address as u32).wrapping_add(distance)),
+        };
+        match self {
+            Transfer::Load { pieces, width, clears_other_half, transposed } => {
+                for &(row, distance) in pieces {
+                    let rest = addresses.lanes & !load_plain_dwords(port, addresses, row, *width);
+                    for lane in lanes_in(rest) {
+                        let bytes = width.within(addresses.room[lane]);
+                        let data =
+                            if bytes == 0 { Data::default() } else { port.read(at(lane, distance), bytes, lane, &by)? };
+                        deliver(port, row, lane, &data, *width, *clears_other_half);
+                    }
+                }
+                transposed.iter().for_each(|&bits| transpose(port, pieces[0].0, bits));
+            }
+            Transfer::Store { pieces, width } => {
+                for &(row, distance) in pieces {
+                    for lane in lanes_in(addresses.lanes) {
+                        let (bytes, data) = (width.within(addresses.room[lane]), collect(port, row, lane, *width));
+                        if bytes > 0 {
+                            port.write(at(lane, distance), bytes, &data, lane, &by)?;
+                        }
+                    }
+                }
+            }
+            Transfer::Atomic { change, bytes, operands, result } => {
+                let (width, allocation) =
+                    (Width { bytes: *bytes, signed: false, half: None }, &port.dispatch.program.allocation);
+                for lane in lanes_in(addresses.lanes) {
+                    let mut old = Data::default();
+                    if usize::from(addresses.room[lane]) >= *bytes {
+                        let mut values = [0; 2];
+                        for (value, row) in values.iter_mut().zip(operands.iter().flatten()) {
+                            port.wave.shadow.require_rows(
+                                *row..row + width.dwords(),
+                                1 << lane,
+                                u32::MAX,
+                                "an atomic operation",
+                                allocation,
+                            )?;
+                            let dwords = collect(port, *row, lane, width).dwords;
+                            *value = u64::from(dwords[0]) | u64::from(dwords[1]) << 32;
+                        }
+                        old = port.update(at(lane, 0), *bytes, |old| change(old, values[0], values[1]), lane, &by)?;
+                    }
+                    result.iter().for_each(|&row| deliver(port, row, lane, &old, width, false));
+                }
+            }
+            Transfer::ToLds { width, offset } => {
+                port.wave.shadow.require_scalar(M0, "an address", &port.dispatch.program.allocation)?;
+                let start = port.wave.registers.scalar[M0].wrapping_add(*offset);
+                for lane in lanes_in(addresses.lanes) {
+                    let bytes = width.within(addresses.room[lane]);
+                    let mut data = if bytes == 0 { Data::default() } else { port.read(at(lane, 0), bytes, lane, &by)? };
+                    data.dwords[0] = extend(data.dwords[0], width.bytes, width.signed);
+                    let place = start.wrapping_add((lane * width.bytes.max(4).next_power_of_two()) as u32);
+                    port.write(SHARED_APERTURE | u64::from(place), width.bytes.max(4), &data, lane, &by)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The common case, whole dwords from global memory, with nothing else in the loop. Returns the lanes that it served.
+fn load_plain_dwords(port: &mut Port, addresses: &Addresses, row: usize, width: Width) -> u64 {
+    fn load<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row: usize) -> u64 {
+        let (rows, mut served) = (&mut port.wave.registers.vector[row..row + DWORDS], 0);
+        for lane in lanes_in(addresses.lanes) {
+            let location = port.dispatch.memory.locate(addresses.of[lane], 4 * DWORDS, false);
+            let Some(location) = location.filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS) else { break };
+            let mut dwords = [0; DWORDS];
+            location.read(&mut dwords);
+            rows.iter_mut().zip(dwords).for_each(|(row, value)| row[lane] = value);
+            served |= 1 << lane;
+        }
+        port.wave.shadow.define_lanes(row, DWORDS, served);
+        port.spaces = port.spaces.with(if served != 0 { Queues::VECTOR_MEMORY } else { Queues::NONE });
+        served
+    }
+    match width.bytes {
+        4 => load::<1>(port, addresses, row),
+        8 => load::<2>(port, addresses, row),
+        16 => load::<4>(port, addresses, row),
+        _ => 0,
+    }
+}
+
+#[inline]
+fn deliver(port: &mut Port, row: usize, lane: usize, data: &Data, width: Width, clears_other_half: bool) {
+    let wave = &mut *port.wave;
+    for index in 0..width.dwords() {
+        let merge = |new: u32, old: u32| {
+            let (new, old) = (extend(new, width.bytes, width.signed), if clears_other_half { 0 } else { old });
+            match width.half {
+                None => new,
+                Some(false) => new & 0xffff | old & 0xffff_0000,
+                Some(true) => new << 16 | old & 0xffff,
+            }
+        };
+        let value = &mut wave.registers.vector[row + index][lane];
+        *value = merge(data.dwords[index], *value);
+        wave.shadow.set(row + index, lane, merge(data.undefined[index], wave.shadow.get(row + index, lane)));
+    }
+}
+
+#[inline]
+fn collect(port: &Port, row: usize, lane: usize, width: Width) -> Data {
+    let (mut data, shift) = (Data::default(), if width.half == Some(true) { 16 } else { 0 });
+    for index in 0..width.dwords() {
+        data.dwords[index] = port.wave.registers.vector[row + index][lane] >> shift;
+        data.undefined[index] = port.wave.shadow.get(row + index, lane) >> shift;
+    }
+    data
+}
+
+/// Each 16 lanes have read a matrix that is 16 elements wide, row by row. Each gets one of its columns.
+fn transpose(port: &mut Port, row: usize, bits: usize) {
+    let (count, width) = (64 / bits, Width { bytes: 8, signed: false, half: None });
+    let loaded: [Data; 64] = std::array::from_fn(|lane| collect(port, row, lane, width));
+    for lane in lanes_in(port.wave.registers.exec()) {
+        let mut column = Data::default();
+        for index in 0..count {
+            let place = 16 * index + lane % 16;
+            let (from, from_bit, to_bit) =
+                (&loaded[lane / 16 * 16 + place / count], place % count * bits, index * bits);
+            let element =
+                |dwords: [u32; 4]| (dwords[from_bit / 32] >> (from_bit % 32) & ((1 << bits) - 1)) << (to_bit % 32);
+            column.dwords[to_bit / 32] |= element(from.dwords);
+            column.undefined[to_bit / 32] |= element(from.undefined);
+        }
+        deliver(port, row, lane, &column, width, false);
+    }
+}

@@ -1,0 +1,212 @@
+//! Executes one wave for a while.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+use wavec_isa::OpFlags;
+
+use crate::alu::{Alu, Reach};
+use crate::check::Queues;
+use crate::control::Control;
+use crate::dispatch::Dispatch;
+use crate::fault::{Outcome, Stop};
+use crate::memory::{Lds, Port};
+use crate::op::{Action, Op};
+use crate::registers::{M0, Mode, SCALARS, SCC, lanes_in};
+use crate::wave::{State, Wave};
+use crate::{Cost, FaultKind};
+
+/// What one thread keeps while it runs waves.
+pub struct Stepper<'a> {
+    pub dispatch: &'a Dispatch<'a>,
+    pub instructions: u64,
+    /// Some store has changed memory.
+    pub changed: bool,
+    pub profile: FxHashMap<u32, Cost>,
+}
+
+/// Why a wave stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pause {
+    /// It can go on.
+    Yield,
+    Barrier {
+        signal: bool,
+        tells_first: bool,
+    },
+    End,
+}
+
+impl Stepper<'_> {
+    /// Executes at most `budget` instructions. After a fault the wave's `pc` is that of the instruction.
+    pub fn run(&mut self, wave: &mut Wave, lds: &mut Lds, workgroup: [u32; 3], budget: u32) -> Outcome<Pause> {
+        let (program, launch) = (&self.dispatch.program, self.dispatch.launch);
+        let is_watched = launch.trace || launch.profile;
+        for _ in 0..budget {
+            let (pc, started) = (wave.pc, wave.clock.now);
+            let mut op = program.op(pc)?;
+            let indexed;
+            if matches!(op.action, Action::Relative)
+                || (wave.registers.mode.has(Mode::INDEXING) && op.instruction.opcode.is(OpFlags::VALU))
+            {
+                wave.shadow.require_scalar(M0, "a register index", &program.allocation)?;
+                indexed = Box::new(op.indexed(wave.registers.scalar[M0], program)?);
+                op = &indexed;
+            }
+            let pause = self.execute(op, wave, lds)?;
+            self.instructions += 1;
+            if is_watched {
+                self.watch(op, wave, workgroup, pc, started);
+            }
+            if let Some(pause) = pause {
+                return Ok(pause);
+            }
+        }
+        Ok(Pause::Yield)
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, op: &Op, wave: &mut Wave, lds: &mut Lds) -> Outcome<Option<Pause>> {
+        let (allocation, checks) = (&self.dispatch.program.allocation, self.dispatch.launch.checks);
+        let (mut ready, mut pending, mut undefined) = (0, 0, [0; 2]);
+        for touch in &op.uses {
+            let status = &wave.shadow.status[usize::from(touch.slot)];
+            ready = ready.max(status.ready);
+            pending |= status.pending & touch.halves;
+            undefined[usize::from(usize::from(touch.slot) >= SCALARS)] |= status.undefined;
+        }
+        for touch in &op.defs {
+            pending |= wave.shadow.status[usize::from(touch.slot)].pending & touch.halves;
+        }
+        if pending != 0 && checks.waits {
+            wave.flights.check(op, allocation)?;
+        }
+        let mut done = wave.clock.issue(&op.timing, ready);
+        let (mut next, mut pause, mut queues) = (op.next_pc, None, op.queues);
+        match &op.action {
+            Action::Alu(alu) => self.compute(op, alu, wave, undefined)?,
+            Action::Memory(access) => {
+                let mut port = Port { dispatch: self.dispatch, wave, lds, changed: false, spaces: Queues::NONE };
+                access.execute(&mut port)?;
+                self.changed |= port.changed;
+                queues = queues.narrowed(port.spaces);
+            }
+            Action::Control(control) => {
+                if undefined[0] != 0 {
+                    wave.shadow.require_for_branch(op, &wave.registers, allocation)?;
+                }
+                pause = self.steer(op, *control, wave, &mut next)?;
+            }
+            Action::Relative => {}
+        }
+        if queues != Queues::NONE {
+            wave.flights.start(op, queues, wave.pc, done, &mut wave.shadow.status, allocation.target);
+            // The wait, not the first use, is where the time passes.
+            done = 0;
+        }
+        for touch in &op.defs {
+            wave.shadow.status[usize::from(touch.slot)].ready = done;
+        }
+        wave.pc = next;
+        Ok(pause)
+    }
+
+    /// `undefined` is for the scalar and the vector sources.
+    #[inline(always)]
+    fn compute(&self, op: &Op, alu: &Alu, wave: &mut Wave, undefined: [u64; 2]) -> Outcome {
+        let registers = &mut wave.registers;
+        if registers.mode.has(alu.unsupported_modes) {
+            return Err(Stop::new(FaultKind::Unsupported, "the emulator rounds this operation only to nearest"));
+        }
+        let (exec, all) = (registers.exec(), registers.all_lanes());
+        let read = if alu.reach == Reach::OwnLane { exec } else { all };
+        let status = &mut wave.shadow.status;
+        let keeps_undefined = alu.merges
+            && op.defs.iter().any(|touch| match usize::from(touch.slot) {
+                slot @ SCALARS.. => status[slot].undefined & read != 0,
+                slot => status[slot].undefined != 0,
+            });
+        if undefined[0] | undefined[1] & read != 0 || keeps_undefined {
+            return wave.shadow.execute(op, alu, registers, &self.dispatch.program.allocation);
+        }
+        (alu.run)(registers);
+        let written = if alu.reach == Reach::WholeWave { all } else { exec };
+        for touch in &op.defs {
+            let slot = usize::from(touch.slot);
+            status[slot].undefined &= if slot < SCALARS { 0 } else { !written };
+        }
+        Ok(())
+    }
+
+    fn steer(&self, op: &Op, control: Control, wave: &mut Wave, next: &mut u32) -> Outcome<Option<Pause>> {
+        let program = &self.dispatch.program;
+        let mut leave = |wave: &mut Wave, target: u32, link: Option<usize>| {
+            if let Some(index) = link {
+                let address = program.base + u64::from(op.next_pc);
+                wave.define(index, address as u32);
+                wave.define(index + 1, (address >> 32) as u32);
+            }
+            wave.clock.take_branch(&op.timing);
+            *next = target;
+        };
+        match control {
+            Control::Nothing => {}
+            Control::Branch { condition, when, target, link } => {
+                if (condition.read(&wave.registers) & 1 != 0) == when {
+                    leave(wave, target, link);
+                }
+            }
+            Control::Jump { address, link } => {
+                let target = program.pc_of(address.read(&wave.registers))?;
+                leave(wave, target, link);
+            }
+            Control::Wait(waits) => {
+                let done = wave.flights.wait(waits, &mut wave.shadow.status);
+                wave.clock.stall_until(done);
+            }
+            Control::Barrier { signal, wait, tells_first } => {
+                if wait {
+                    wave.state = State::AtBarrier;
+                }
+                if tells_first {
+                    wave.define(SCC, 0);
+                }
+                return Ok(Some(Pause::Barrier { signal, tells_first }));
+            }
+            Control::Clock { result, wide } => {
+                (0..=usize::from(wide))
+                    .for_each(|dword| wave.define(result + dword, (wave.clock.now >> (32 * dword)) as u32));
+            }
+            Control::Sleep => return Ok(Some(Pause::Yield)),
+            Control::Trap => return Err(Stop::new(FaultKind::Trap, "the kernel trapped")),
+            Control::End => {
+                wave.state = State::Ended;
+                return Ok(Some(Pause::End));
+            }
+        }
+        Ok(None)
+    }
+
+    #[cold]
+    fn watch(&mut self, op: &Op, wave: &Wave, [x, y, z]: [u32; 3], pc: u32, started: u64) {
+        let (launch, allocation) = (self.dispatch.launch, &self.dispatch.program.allocation);
+        if launch.profile {
+            *self.profile.entry(pc).or_default() += Cost { instructions: 1, cycles: wave.clock.now - started };
+        }
+        if !launch.trace {
+            return;
+        }
+        let assembly = op.instruction.display(allocation.target).to_string();
+        let mut line = format!("{x},{y},{z} w{} {pc:#x}: {assembly:<56}", wave.index);
+        for slot in op.defs.iter().map(|touch| usize::from(touch.slot)) {
+            let values: Vec<u32> = match slot.checked_sub(SCALARS) {
+                Some(row) => lanes_in(wave.registers.exec()).map(|lane| wave.registers.vector[row][lane]).collect(),
+                None => vec![wave.registers.scalar[slot]],
+            };
+            let shown = if values.iter().all(|value| *value == values[0]) { values.len().min(1) } else { values.len() };
+            let values: Vec<String> = values[..shown].iter().map(|value| format!("{value:x}")).collect();
+            write!(line, " {}={}", allocation.name(slot), values.join(",")).ok();
+        }
+        self.dispatch.observer.trace(line.trim_end());
+    }
+}
