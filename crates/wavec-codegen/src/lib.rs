@@ -4,6 +4,7 @@
 
 pub mod convention;
 mod error;
+mod late;
 mod options;
 mod pipeline;
 mod program;

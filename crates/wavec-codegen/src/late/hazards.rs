@@ -1,0 +1,97 @@
+//! Cures the hazards that [`wavec_isa::hazard`] describes.
+//!
+//! Needs the final order of instructions, waits included: whatever is inserted later only lengthens distances. A block
+//! is visited again when a back edge brings it something new, and the cures from its earlier visits then count as
+//! ordinary instructions.
+
+use wavec_isa::hazard::{Cure, Forwarding, SgprReads, Step, Tracker, WaitStates};
+use wavec_isa::{Generation, OpFlags, Opcode, Target};
+use wavec_mir::{Function, Inst, Operand, RegFlags};
+
+use super::edit::{Insertions, simm16, with_simm16};
+use super::flow::Worklist;
+
+/// `s_nop` has room for more on some targets, but LLVM never uses it.
+const LONGEST_NOP: u8 = 8;
+
+pub fn cure_hazards(function: &mut Function) {
+    let has = |wanted: fn(&Inst) -> bool| function.insts().any(wanted);
+    match function.target.generation() {
+        Generation::Gfx9 => cure_all(function, WaitStates::default()),
+        Generation::Gfx10 if !has(|inst| inst.opcode == Opcode::S_DENORM_MODE) => {}
+        Generation::Gfx12 if !has(|inst| inst.is(OpFlags::WMMA | OpFlags::SWMMAC | OpFlags::CONVERGENT)) => {}
+        _ => cure_all(function, Forwarding::default()),
+    }
+}
+
+pub fn cure_sgpr_hazards(function: &mut Function) {
+    if function.target.generation() == Generation::Gfx12 {
+        cure_all(function, if function.is_kernel() { SgprReads::default() } else { SgprReads::UNKNOWN });
+    }
+}
+
+fn cure_all<T: Tracker>(function: &mut Function, on_entry: T) {
+    let target = function.target;
+    let mut entries = vec![on_entry];
+    entries.resize(function.blocks.len(), T::default());
+    let (mut worklist, mut insertions) = (Worklist::with_all(entries.len()), Insertions::default());
+    while let Some(index) = worklist.pop() {
+        let (block, mut state) = (&mut function.blocks[index], entries[index].clone());
+        for position in 0..block.insts.len() {
+            let step = step_of(&block.insts[position]);
+            while let Some((_, cure)) = state.check(&step, target) {
+                insert_cure(cure, position, &mut block.insts, &mut insertions, &mut state, target);
+            }
+            state.advance(&step, target);
+        }
+        insertions.apply(&mut block.insts);
+        for successor in &block.successors {
+            if entries[successor.index()].join(&state) {
+                worklist.push(successor.index());
+            }
+        }
+    }
+}
+
+fn insert_cure(
+    cure: Cure,
+    position: usize,
+    insts: &mut [Inst],
+    insertions: &mut Insertions,
+    state: &mut impl Tracker,
+    target: Target,
+) {
+    let inst = match cure {
+        Cure::WaitStates(count) => with_simm16(Opcode::S_NOP, (count.min(LONGEST_NOP) - 1).into()),
+        Cure::Drain(fields) => with_simm16(Opcode::S_WAITCNT_DEPCTR, fields),
+        Cure::VectorNop => Inst::new(Opcode::V_NOP_e32, &[]),
+        Cure::VectorMove(reg) => {
+            let operand = Operand::phys(reg, 1);
+            Inst::new(Opcode::V_MOV_B32_e32, &[operand.as_def(), operand.with_flags(RegFlags::UNDEF)])
+        }
+    };
+    state.advance(&step_of(&inst), target);
+    let previous = match insertions.latest() {
+        Some((index, latest)) if *index == position => Some(latest),
+        _ => insts[..position].last_mut(),
+    };
+    match (cure, previous) {
+        (Cure::Drain(fields), Some(previous)) if previous.opcode == inst.opcode => {
+            previous.operands[0] = Operand::Imm((simm16(previous) & fields).into());
+        }
+        _ => insertions.before(position, inst),
+    }
+}
+
+#[inline]
+fn step_of(inst: &Inst) -> Step {
+    let mut step = Step::new(inst.opcode, inst.modifiers);
+    for &operand in &inst.operands {
+        match operand {
+            Operand::Physical { first, dwords, .. } => step.add_register(first, dwords, operand.is_def()),
+            Operand::Imm(value) => step.add_constant(value as u16),
+            _ => step.add_constant(0),
+        }
+    }
+    step
+}

@@ -1,0 +1,195 @@
+//! Replaces each `INLINEASM` by the instructions that its text spells.
+//!
+//! Needs physical registers. Later passes see ordinary instructions, so they cover the statement's waits and hazards
+//! too. A label starts a new block, and may be used only inside its own statement.
+
+use std::fmt::Write;
+
+use wavec_isa::{Assembler, Instruction, OpFlags, Opcode, RegisterName, Target, Value, ValueType};
+use wavec_mir::{Block, BlockId, Function, Inst, Operand, Operands, RegFlags};
+
+use crate::{Error, Result};
+
+pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
+    if function.inline_asm.is_empty() {
+        return Ok(());
+    }
+    let mut expander = Expander { assembler: Assembler::new(function.target), blocks: Vec::new(), statements: 0 };
+    // For each old block, its first new block and its last, which alone holds the old branches.
+    let mut extents = Vec::with_capacity(function.blocks.len());
+    for old in std::mem::take(&mut function.blocks) {
+        let first = expander.blocks.len();
+        expander.blocks.push(Block { loop_depth: old.loop_depth, ..Block::default() });
+        for inst in old.insts {
+            match (inst.opcode, inst.operands.first()) {
+                (Opcode::INLINEASM, Some(&Operand::Imm(index))) => {
+                    let asm = &function.inline_asm[index as usize];
+                    expander.expand(&inst, &asm.text, function.target).map_err(|error| error.at(asm.position))?;
+                }
+                _ => expander.current().insts.push(inst),
+            }
+        }
+        expander.current().successors = old.successors;
+        extents.push((first, expander.blocks.len() - 1));
+    }
+    function.blocks = expander.blocks;
+    let renumber = |block: &mut BlockId| *block = BlockId(extents[block.index()].0 as u32);
+    for &(_, last) in &extents {
+        let block = &mut function.blocks[last];
+        block.successors.iter_mut().for_each(renumber);
+        for operand in block.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
+            if let Operand::Block(target) = operand {
+                renumber(target);
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Expander {
+    assembler: Assembler,
+    blocks: Vec<Block>,
+    statements: u32,
+}
+
+impl Expander {
+    fn current(&mut self) -> &mut Block {
+        let last = self.blocks.len() - 1;
+        &mut self.blocks[last]
+    }
+
+    fn start_block(&mut self) {
+        let next = BlockId(self.blocks.len() as u32);
+        let block = self.current();
+        if !block.insts.last().is_some_and(|last| last.is(OpFlags::NO_FALLTHROUGH)) {
+            block.successors.push(next);
+        }
+        let loop_depth = block.loop_depth;
+        self.blocks.push(Block { loop_depth, ..Block::default() });
+    }
+
+    fn expand(&mut self, asm: &Inst, template: &str, target: Target) -> Result<()> {
+        self.statements += 1;
+        let text = without_comments(&substitute(template, &asm.operands[1..], self.statements, target)?);
+        let (mut labels, mut branches) = (Vec::new(), Vec::new());
+        for mut line in text.lines().map(str::trim) {
+            let is_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || "_.$".contains(it));
+            while let Some((label, rest)) = line.split_once(':').filter(|(label, _)| is_name(label)) {
+                self.start_block();
+                labels.push((label, self.blocks.len() - 1));
+                line = rest.trim_start();
+            }
+            if line.is_empty() {
+                continue;
+            }
+            let refuse = |problem: &dyn std::fmt::Display| format!("in the inline assembly `{line}`: {problem}");
+            if line.starts_with('.') || line.contains('@') {
+                return Err(Error::unsupported(refuse(&"directives and symbols are not supported")));
+            }
+            let assembled = self.assembler.assemble(line).map_err(|error| Error::invalid(refuse(&error)))?;
+            let inst = machine_instruction(&assembled.instruction, target)
+                .filter(|inst| !inst.is(OpFlags::BRANCH | OpFlags::CALL) || assembled.label.is_some())
+                .ok_or_else(|| Error::unsupported(refuse(&"this jump or literal is not supported")))?;
+            let ends_block = inst.is(OpFlags::TERMINATOR);
+            self.current().insts.push(inst.at(asm.location));
+            branches.extend(assembled.label.map(|label| (label, self.blocks.len() - 1)));
+            if ends_block {
+                self.start_block();
+            }
+        }
+        for (label, block) in branches {
+            let target = find_label(label, block, &labels).ok_or_else(|| {
+                Error::unsupported(format!("inline assembly branches to `{label}`, which is not in the same statement"))
+            })?;
+            let block = &mut self.blocks[block];
+            if let Some(branch) = block.insts.last_mut() {
+                branch.operands[0] = Operand::Block(target);
+            }
+            if !block.successors.contains(&target) {
+                block.successors.push(target);
+            }
+        }
+        // The registers that the statement names count as used, whether or not its text touches them.
+        let named = asm.operands.iter().filter(|operand| operand.is_register());
+        let operands: Operands = named.map(|it| it.with_flags(RegFlags::IMPLICIT | RegFlags::UNDEF)).collect();
+        if !operands.is_empty() {
+            self.current().insts.push(Inst::new(Opcode::KILL, &operands).at(asm.location));
+        }
+        Ok(())
+    }
+}
+
+/// `1b` is the latest label `1` up to the block `from`, and `1f` the first after it.
+fn find_label(name: &str, from: usize, labels: &[(&str, usize)]) -> Option<BlockId> {
+    let numeric = |suffix| name.strip_suffix(suffix).filter(|number: &&str| number.parse::<u32>().is_ok());
+    let found = match (numeric('b'), numeric('f')) {
+        (Some(number), _) => labels.iter().rfind(|label| label.0 == number && label.1 <= from),
+        (_, Some(number)) => labels.iter().find(|label| label.0 == number && label.1 > from),
+        _ => labels.iter().find(|label| label.0 == name),
+    };
+    found.map(|label| BlockId(label.1 as u32))
+}
+
+/// Fills in `$0`, `${0}`, `${0:c}`, `${0:n}`, `${:uid}` and `$$`.
+fn substitute(template: &str, operands: &[Operand], unique: u32, target: Target) -> Result<String> {
+    let (mut text, mut rest) = (String::new(), template);
+    while let Some((before, after)) = rest.split_once('$') {
+        text += before;
+        let digits = after.find(|character: char| !character.is_ascii_digit()).unwrap_or(after.len());
+        let reference;
+        (reference, rest) = match after.strip_prefix('{').and_then(|inside| inside.split_once('}')) {
+            Some(braced) => braced,
+            None => after.split_at(digits + usize::from(after.starts_with('$'))),
+        };
+        let (number, modifier) = reference.split_once(':').unwrap_or((reference, ""));
+        let operand = number.parse().ok().and_then(|index: usize| operands.get(index));
+        let _ = match (reference, operand.map(|operand| (operand.physical(), operand.constant())), modifier) {
+            ("$", ..) => write!(text, "$"),
+            (":uid", ..) => write!(text, "{unique}"),
+            (":private", ..) => write!(text, ".L"),
+            (":comment", ..) => write!(text, ";"),
+            (_, Some((Some((reg, dwords)), _)), "" | "r") => write!(text, "{}", RegisterName { reg, dwords, target }),
+            (_, Some((_, Some(bits))), "" | "c") => write!(text, "{}", bits as i64),
+            (_, Some((_, Some(bits))), "n") => write!(text, "{}", (bits as i64).wrapping_neg()),
+            _ => return Err(Error::invalid(format!("inline assembly has no operand `${reference}`"))),
+        };
+    }
+    Ok(text + rest)
+}
+
+fn without_comments(text: &str) -> String {
+    let (mut code, mut rest) = (String::new(), text);
+    while let Some(character) = rest.chars().next() {
+        rest = if rest.starts_with("/*") {
+            rest.split_once("*/").map_or("", |parts| parts.1)
+        } else if character == ';' || character == '#' || rest.starts_with("//") {
+            &rest[rest.find('\n').unwrap_or(rest.len())..]
+        } else {
+            code.push(character);
+            &rest[character.len_utf8()..]
+        };
+    }
+    code
+}
+
+/// `None` for the few 64-bit literals that an [`Operand`] cannot hold.
+fn machine_instruction(instruction: &Instruction, target: Target) -> Option<Inst> {
+    let operands = instruction.opcode.operands().iter().zip(instruction.operands()).map(|(info, value)| {
+        let bits = match *value {
+            Value::Reg(first) => {
+                let operand = Operand::phys(first, info.dwords(target));
+                return Some(if info.is_def() { operand.as_def() } else { operand });
+            }
+            Value::Constant(bits) => bits,
+            Value::Literal(literal) => info.value_type.widen_literal(literal),
+        };
+        match info.value_type {
+            ValueType::I64 | ValueType::F64 if bits as u32 == 0 && bits != 0 => {
+                Some(Operand::ImmHigh((bits >> 32) as u32))
+            }
+            ValueType::I64 | ValueType::F64 => i32::try_from(bits as i64).ok().map(Operand::Imm),
+            _ => Some(Operand::Imm(bits as i32)),
+        }
+    });
+    Some(Inst::new(instruction.opcode, &operands.collect::<Option<Operands>>()?).with_modifiers(instruction.modifiers))
+}

@@ -1,0 +1,19 @@
+//! The passes that run on physical registers, once the code is otherwise final.
+
+mod clauses;
+mod delay_hints;
+mod edit;
+mod flow;
+mod hazards;
+mod inline_asm;
+mod memory_model;
+mod shift_erratum;
+mod waits;
+
+pub use clauses::insert_clauses;
+pub use delay_hints::insert_delay_hints;
+pub use hazards::{cure_hazards, cure_sgpr_hazards};
+pub use inline_asm::expand_inline_asm;
+pub use memory_model::apply_memory_model;
+pub use shift_erratum::move_shift_amounts;
+pub use waits::insert_waits;
