@@ -1,5 +1,7 @@
 //! The `wavec` command. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod compile;
+mod diagnostic;
 mod disasm;
 mod files;
 mod info;
@@ -19,6 +21,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Compile LLVM IR to a code object
+    Compile(compile::Arguments),
     /// Run a kernel on the emulator
     Run(run::Arguments),
     /// Print the instructions of a code object
@@ -31,6 +35,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match CommandLine::parse().command {
+        Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
@@ -38,9 +43,17 @@ fn main() -> ExitCode {
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
+        Err(error) => report(&error),
     }
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    /// `EX_SOFTWARE`, so that a script can tell wavec's own bug from a refusal.
+    const OWN_BUG: u8 = 70;
+    let Some(diagnostic) = error.downcast_ref::<diagnostic::Diagnostic>() else {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    };
+    eprintln!("{diagnostic}");
+    if diagnostic.is_own_bug() { ExitCode::from(OWN_BUG) } else { ExitCode::FAILURE }
 }

@@ -3,12 +3,15 @@
 //! This crate is internal to wavec. Its interface changes without notice.
 
 pub mod convention;
+mod driver;
+pub mod emit;
 mod error;
 mod late;
 mod options;
 mod pipeline;
 mod program;
 
+pub use driver::{Clock, Output, Request, compile_module};
 pub use error::{Error, ErrorKind, Result};
 pub use options::Options;
 pub use pipeline::{Observer, PASSES, Pass, compile_function};

@@ -5,6 +5,7 @@
 //! Everything is named by a dense `u32` id, and an operand is a one-word [`Value`].
 
 mod attributes;
+mod components;
 mod constants;
 mod error;
 mod flow;
@@ -24,6 +25,7 @@ mod value;
 mod verify;
 
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
+pub use components::for_each_component;
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
 pub use error::{Error, ErrorKind, Result};
 pub use flow::{Cfg, Dominators, Loops};

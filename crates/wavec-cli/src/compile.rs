@@ -1,0 +1,132 @@
+//! `wavec compile`
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use wavec::{Emit, Options, Resources, Target};
+
+use crate::diagnostic::Diagnostic;
+use crate::files;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// LLVM IR, as text or bitcode; `-` for standard input
+    input: PathBuf,
+    /// The processor, with any modes: gfx1100, gfx942:xnack-
+    #[arg(long)]
+    cpu: String,
+    /// Modes for functions that do not set their own: +wavefrontsize64, +cumode
+    #[arg(long, value_delimiter = ',', allow_hyphen_values = true)]
+    features: Vec<String>,
+    /// Where to write; `-` for standard output [default: the input's name with the format's extension]
+    #[arg(short, long)]
+    output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Format::Hsaco)]
+    emit: Format,
+    /// Compile functions on at most N threads; 0 for one on each core
+    #[arg(short, long, value_name = "N", default_value_t = 0)]
+    jobs: usize,
+    /// Check wavec's own work after every pass
+    #[arg(long)]
+    verify: bool,
+    /// Print the time that each step took
+    #[arg(long)]
+    time_passes: bool,
+    /// Print each function's registers, spills and occupancy
+    #[arg(long)]
+    stats: bool,
+    #[arg(long, hide = true)]
+    max_vgprs: Option<u16>,
+    #[arg(long, hide = true)]
+    max_sgprs: Option<u16>,
+    #[arg(long, hide = true)]
+    branch_range: Option<u32>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A code object that is ready to load
+    Hsaco,
+    /// A relocatable object
+    Obj,
+    /// Assembly for llvm-mc
+    Asm,
+    /// The final code in LLVM's MIR
+    Mir,
+}
+
+pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
+    let (emit, extension) = match arguments.emit {
+        Format::Hsaco => (Emit::CodeObject, "hsaco"),
+        Format::Obj => (Emit::Object, "o"),
+        Format::Asm => (Emit::Assembly, "s"),
+        Format::Mir => (Emit::Mir, "mir"),
+    };
+    let mut options = Options::new(target(arguments)?);
+    (options.emit, options.jobs, options.time_passes) = (emit, arguments.jobs, arguments.time_passes);
+    options.verify |= arguments.verify;
+    (options.max_vgprs, options.max_sgprs, options.branch_range) =
+        (arguments.max_vgprs, arguments.max_sgprs, arguments.branch_range);
+    let input = arguments.input.as_path();
+    let named_after_input = || if input == "-" { input.to_owned() } else { input.with_extension(extension) };
+    let destination = arguments.output.clone().unwrap_or_else(named_after_input);
+    check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir))?;
+
+    let output = wavec::compile(&files::read(input)?, &options).map_err(|error| Diagnostic::new(input, error))?;
+    files::write(&destination, &output.bytes)?;
+    if arguments.stats {
+        print_resources(&output.functions)?;
+    }
+    if arguments.time_passes {
+        print_timings(&output.timings)?;
+    }
+    Ok(())
+}
+
+fn target(arguments: &Arguments) -> anyhow::Result<Target> {
+    arguments.features.iter().try_fold(arguments.cpu.parse()?, |target: Target, feature| {
+        let name = feature
+            .strip_prefix(['+', '-'])
+            .with_context(|| format!("write the feature as `+{feature}` or `-{feature}`"))?;
+        Ok(target.with_feature(name, feature.starts_with('+'))?)
+    })
+}
+
+fn check_destination(input: &Path, destination: &Path, is_text: bool) -> anyhow::Result<()> {
+    if destination == "-" {
+        ensure!(
+            is_text || !std::io::stdout().is_terminal(),
+            "a code object is not text: name a file with -o, or use --emit asm"
+        );
+    } else if let Ok(existing) = destination.canonicalize() {
+        ensure!(
+            input.canonicalize().ok() != Some(existing),
+            "the output {} would replace the input",
+            destination.display()
+        );
+    }
+    Ok(())
+}
+
+fn print_resources(functions: &[Resources]) -> std::io::Result<()> {
+    let mut out = std::io::stderr().lock();
+    writeln!(out, "   code   sgprs   vgprs   agprs s-spill v-spill scratch     lds   waves  function")?;
+    for each in functions {
+        let registers = [each.sgprs, each.vgprs, each.agprs, each.spilled_sgprs, each.spilled_vgprs];
+        let figures =
+            [each.code_bytes].into_iter().chain(registers).chain([each.scratch_bytes, each.lds_bytes, each.waves]);
+        writeln!(out, "{} {}", figures.map(|figure| format!("{figure:7} ")).collect::<String>(), each.name)?;
+    }
+    Ok(())
+}
+
+fn print_timings(timings: &[(&str, Duration)]) -> std::io::Result<()> {
+    let (mut out, total) = (std::io::stderr().lock(), timings.iter().map(|step| step.1).sum());
+    for &(name, time) in timings.iter().chain([&("total", total)]) {
+        writeln!(out, "{:9.3} ms {:5.1}%  {name}", time.as_secs_f64() * 1e3, 100.0 * time.div_duration_f64(total))?;
+    }
+    Ok(())
+}

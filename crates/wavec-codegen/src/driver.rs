@@ -1,0 +1,165 @@
+//! Compiles a whole module: its functions side by side, then the object.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use wavec_ir::{GlobalId, Linkage, Module};
+use wavec_isa::{Setting, Target};
+use wavec_mir::Function;
+
+use crate::emit::{self, Code, Format, Statistics};
+use crate::{Error, ErrorKind, Options, Program, Result, compile_function};
+
+/// Starting a thread costs about as much as compiling this many IR instructions.
+const INSTRUCTIONS_WORTH_A_THREAD: usize = 300;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// `None` asks for the final machine IR as text.
+    pub format: Option<Format>,
+    /// The most threads; 0 for one on each core.
+    pub jobs: usize,
+    pub time_passes: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub bytes: Vec<u8>,
+    pub statistics: Vec<Statistics>,
+    /// Summed over functions, in order of first use.
+    pub timings: Vec<(&'static str, Duration)>,
+}
+
+/// The output does not depend on the number of threads, nor does the choice of error.
+pub fn compile_module(module: &Module, options: &Options, request: Request) -> Result<Output> {
+    let options = &Options { target: module_target(module, options.target)?, ..options.clone() };
+    let mut clock = Clock::new(request.time_passes);
+    let program = Program::new(module, options)?;
+    clock.lap("module analysis");
+    let Some(format) = request.format else {
+        let functions = compile_all(&program, request.jobs, &mut clock, Ok)?;
+        let text =
+            wavec_mir::text::print_module(&functions, &|global| module.name(GlobalId::from_u32(global)).to_owned());
+        return Ok(Output { bytes: text.into_bytes(), statistics: Vec::new(), timings: clock.laps });
+    };
+    let encode = |function| Code::new(module, function, options, format == Format::Assembly);
+    let functions = compile_all(&program, request.jobs, &mut clock, encode)?;
+    let (bytes, statistics) = emit::write_module(module, options.target, &functions, format)?;
+    clock.lap("write");
+    Ok(Output { bytes, statistics, timings: clock.laps })
+}
+
+/// The target id covers the whole object, so a function that fixes `xnack` or `sramecc` fixes it for all.
+fn module_target(module: &Module, mut target: Target) -> Result<Target> {
+    for (id, _) in module.functions() {
+        let features = module.string_attribute(module.function_attributes(id), "target-features").unwrap_or("");
+        for (sign, name) in features.split(',').filter_map(|feature| feature.split_at_checked(1)) {
+            let setting = match name {
+                "xnack" => &mut target.xnack,
+                "sramecc" => &mut target.sramecc,
+                _ => continue,
+            };
+            let wanted = if sign == "+" { Setting::On } else { Setting::Off };
+            if *setting == Setting::Any {
+                *setting = wanted;
+            } else if *setting != wanted && *setting != Setting::Unsupported {
+                let message =
+                    format!("`{}` asks for {sign}{name}, and the rest of the module does not", module.name(id));
+                return Err(Error::invalid(message).at(module[id].position));
+            }
+        }
+    }
+    Ok(target)
+}
+
+fn compile_all<T: Send>(
+    program: &Program<'_>,
+    jobs: usize,
+    clock: &mut Clock,
+    finish: impl Fn(Function) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let module = program.module;
+    let bodies = module.functions().filter(|&(id, _)| module[id].linkage != Linkage::AvailableExternally);
+    let mut work: Vec<_> = bodies.enumerate().map(|(place, (id, body))| (place, id, body.inst_count())).collect();
+    let compile = |id: GlobalId, clock: &mut Clock| {
+        let finished = compile_function(program, id, &mut |pass, _| clock.lap(pass)).and_then(&finish);
+        clock.lap("encode");
+        finished.map_err(|error| {
+            match error.kind {
+                ErrorKind::Internal => {
+                    Error { message: format!("in `@{}`: {}", module.name(id), error.message), ..error }
+                }
+                _ => error,
+            }
+            .at(module[id].position)
+        })
+    };
+    let threads = thread_count(jobs, work.iter().map(|item| item.2));
+    if threads == 1 {
+        return work.iter().map(|&(_, id, _)| compile(id, clock)).collect();
+    }
+    work.sort_by_key(|&(_, _, size)| std::cmp::Reverse(size));
+    let (next, is_timed) = (AtomicUsize::new(0), clock.last.is_some());
+    let worker = || {
+        let (mut clock, mut results) = (Clock::new(is_timed), Vec::new());
+        while let Some(&(place, id, _)) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
+            results.push((place, compile(id, &mut clock)));
+        }
+        (clock, results)
+    };
+    let shares = std::thread::scope(|scope| {
+        // A thread that cannot be started leaves its share to the others.
+        let helpers: Vec<_> =
+            (1..threads).filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
+        let mut shares = vec![worker()];
+        shares.extend(
+            helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+        );
+        shares
+    });
+    let mut results = Vec::with_capacity(work.len());
+    for (share_clock, share) in shares {
+        share_clock.laps.into_iter().for_each(|(name, time)| clock.add(name, time));
+        results.extend(share);
+    }
+    clock.last = clock.last.map(|_| Instant::now());
+    results.sort_unstable_by_key(|&(place, _)| place);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+fn thread_count(jobs: usize, sizes: impl ExactSizeIterator<Item = usize> + Clone) -> usize {
+    let beside_the_largest = sizes.clone().sum::<usize>() - sizes.clone().max().unwrap_or(0);
+    match (jobs, sizes.len().min(1 + beside_the_largest / INSTRUCTIONS_WORTH_A_THREAD)) {
+        (_, 0 | 1) => 1,
+        (0, useful) => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
+        (jobs, useful) => jobs.min(useful),
+    }
+}
+
+/// Charges the time since the last lap to a name.
+pub struct Clock {
+    last: Option<Instant>,
+    pub laps: Vec<(&'static str, Duration)>,
+}
+
+impl Clock {
+    /// One that is not running does nothing.
+    pub fn new(is_running: bool) -> Clock {
+        Clock { last: is_running.then(Instant::now), laps: Vec::new() }
+    }
+
+    pub fn lap(&mut self, name: &'static str) {
+        if let Some(last) = self.last {
+            let now = Instant::now();
+            self.add(name, now - last);
+            self.last = Some(now);
+        }
+    }
+
+    fn add(&mut self, name: &'static str, time: Duration) {
+        match self.laps.iter_mut().find(|lap| lap.0 == name) {
+            Some(lap) => lap.1 += time,
+            None => self.laps.push((name, time)),
+        }
+    }
+}

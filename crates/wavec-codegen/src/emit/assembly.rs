@@ -1,0 +1,167 @@
+//! Writes a module as assembly for llvm-mc.
+
+use std::fmt::{self, Write};
+
+use rustc_hash::FxHashSet;
+use wavec_ir::GlobalId;
+use wavec_object::{Binding, SectionKind, SymbolKind, Visibility, target_id};
+
+use super::data::Variable;
+use super::resources::Usage;
+use super::symbols::{self, Spelling};
+use super::{Contents, Padding};
+
+pub(super) fn write(contents: &Contents<'_>) -> String {
+    let mut writer = Writer { contents, out: String::new() };
+    // Writing to a string cannot fail.
+    let _ = writer.module();
+    writer.out
+}
+
+struct Writer<'a> {
+    contents: &'a Contents<'a>,
+    out: String,
+}
+
+/// One of the figures that llc's assembly gives for each function: its name, its value, how callees' values combine
+/// with it, and the symbol for the most that a call to unknown code may need.
+type Figure = (&'static str, fn(&Usage) -> u32, &'static str, Option<&'static str>);
+
+const FIGURES: [Figure; 10] = [
+    ("num_vgpr", |usage| usage.vgprs, "max", Some("amdgpu.max_num_vgpr")),
+    ("num_agpr", |usage| usage.agprs, "max", Some("amdgpu.max_num_agpr")),
+    ("numbered_sgpr", |usage| usage.sgprs, "max", Some("amdgpu.max_num_sgpr")),
+    ("num_named_barrier", |_| 0, "max", Some("amdgpu.max_num_named_barrier")),
+    ("private_seg_size", |usage| usage.stack_bytes, "+", None),
+    ("uses_vcc", |usage| usage.uses_vcc.into(), "or", None),
+    ("uses_flat_scratch", |usage| usage.uses_flat_scratch.into(), "or", None),
+    ("has_dyn_sized_stack", |usage| usage.has_dynamic_stack.into(), "or", None),
+    ("has_recursion", |usage| usage.has_recursion.into(), "or", None),
+    ("has_indirect_call", |usage| usage.has_unknown_callee.into(), "or", None),
+];
+
+impl Writer<'_> {
+    fn spell(&self, id: GlobalId, suffix: &str) -> String {
+        Spelling(&(symbols::name(self.contents.module, id).into_owned() + suffix)).to_string()
+    }
+
+    fn module(&mut self) -> fmt::Result {
+        let contents = self.contents;
+        writeln!(self.out, "\t.amdgcn_target \"{}\"", target_id(contents.target))?;
+        writeln!(self.out, "\t.amdhsa_code_object_version {}\n\t.text", contents.version.number())?;
+        (0..contents.functions.len()).try_for_each(|index| self.function(index))?;
+        if let Some(Padding { word, line_bytes, lines }) = contents.text_padding() {
+            writeln!(
+                self.out,
+                "\t.p2alignl {}, {word:#x}\n\t.fill {}, 4, {word:#x}",
+                line_bytes.ilog2(),
+                lines * line_bytes / 4
+            )?;
+        }
+        for (symbol, value) in
+            FIGURES.iter().filter_map(|figure| Some((figure.3?, figure.1(&contents.usage.largest_callable))))
+        {
+            writeln!(self.out, "\t.set {symbol}, {value}")?;
+        }
+        contents.variables.iter().try_for_each(|variable| self.variable(variable))?;
+        for alias in &contents.aliases {
+            let (name, target) = (self.declare(alias.global)?, self.spell(alias.target, ""));
+            writeln!(self.out, "\t.set {name}, {target}{:+}", alias.offset)?;
+        }
+        let in_code = contents.functions.iter().flat_map(|code| &code.references);
+        let mut seen = FxHashSet::default();
+        for reference in in_code.chain(contents.variables.iter().flat_map(|variable| &variable.references)) {
+            if !symbols::is_defined(&contents.module[reference.global]) && seen.insert(reference.global) {
+                self.declare(reference.global)?;
+            }
+        }
+        contents.metadata.write_directive(&mut self.out, contents.target, contents.version)
+    }
+
+    /// Gives a symbol its binding, visibility and type, and returns its spelling.
+    fn declare(&mut self, id: GlobalId) -> Result<String, fmt::Error> {
+        let (module, name) = (self.contents.module, self.spell(id, ""));
+        match symbols::visibility(&module[id]) {
+            Visibility::Default => {}
+            Visibility::Hidden => writeln!(self.out, "\t.hidden {name}")?,
+            Visibility::Protected => writeln!(self.out, "\t.protected {name}")?,
+        }
+        match symbols::binding(&module[id]) {
+            Binding::Local => {}
+            Binding::Global => writeln!(self.out, "\t.globl {name}")?,
+            Binding::Weak => writeln!(self.out, "\t.weak {name}")?,
+        }
+        match symbols::kind(module, &module[id]) {
+            SymbolKind::Function => writeln!(self.out, "\t.type {name},@function")?,
+            SymbolKind::Data => writeln!(self.out, "\t.type {name},@object")?,
+            SymbolKind::Untyped | SymbolKind::Section => {}
+        }
+        Ok(name)
+    }
+
+    fn function(&mut self, index: usize) -> fmt::Result {
+        let (contents, code) = (self.contents, &self.contents.functions[index]);
+        let name = self.declare(code.global())?;
+        writeln!(self.out, "\t.p2align {}\n{name}:", code.alignment(contents.module).ilog2())?;
+        self.out.push_str(code.text.as_deref().unwrap_or_default());
+        if let Some(descriptor) = &contents.descriptors[index] {
+            writeln!(self.out, "\t.section .rodata,\"a\",@progbits\n\t.p2align 6, 0x0")?;
+            descriptor.write_directives(&mut self.out, &name, code.function.target)?;
+            writeln!(self.out, "\t.text")?;
+        }
+        writeln!(self.out, ".Lfunc_end{index}:\n\t.size {name}, .Lfunc_end{index}-{name}")?;
+        FIGURES.iter().try_for_each(|figure| self.figure(index, figure))?;
+        writeln!(self.out)
+    }
+
+    /// In terms of the callees' figures, except in a call cycle, where an assembler could not evaluate that.
+    fn figure(&mut self, index: usize, &(name, value, operator, unknown): &Figure) -> fmt::Result {
+        let (functions, usage) = (self.contents.functions, &self.contents.usage);
+        let symbol = |index: usize| self.spell(functions[index].global(), &format!(".{name}"));
+        let (own, callees) = (&usage.own[index], &usage.callees[index]);
+        let is_in_cycle = callees.iter().any(|&callee| usage.components[callee] == usage.components[index]);
+        let others = callees.iter().map(|&callee| symbol(callee)).collect::<Vec<_>>().join(", ");
+        let expression = match unknown {
+            Some(most) if own.has_unknown_callee => format!("max({}, {most})", value(own)),
+            _ if own.has_unknown_callee || is_in_cycle || callees.is_empty() => value(&usage.totals[index]).to_string(),
+            _ if operator == "+" => format!("{}+max({others})", value(own)),
+            _ => format!("{operator}({}, {others})", value(own)),
+        };
+        let symbol = symbol(index);
+        writeln!(self.out, "\t.set {symbol}, {expression}")
+    }
+
+    fn variable(&mut self, variable: &Variable) -> fmt::Result {
+        let flags = match variable.kind {
+            SectionKind::Zeroed => "\"aw\",@nobits",
+            SectionKind::Data => "\"aw\",@progbits",
+            _ => "\"a\",@progbits",
+        };
+        writeln!(self.out, "\n\t.section {},{flags}", Spelling(&variable.section))?;
+        let name = self.declare(variable.global)?;
+        writeln!(self.out, "\t.p2align {}, 0x0\n{name}:", variable.align.ilog2())?;
+        let mut done = 0;
+        for reference in &variable.references {
+            self.bytes(&variable.bytes[done..reference.offset as usize])?;
+            let target = self.spell(reference.global, "");
+            writeln!(self.out, "\t.quad {target}{:+}", reference.addend)?;
+            done = reference.offset as usize + 8;
+        }
+        self.bytes(&variable.bytes[done..])?;
+        if variable.kind == SectionKind::Zeroed {
+            writeln!(self.out, "\t.zero {}", variable.size)?;
+        }
+        writeln!(self.out, "\t.size {name}, {}", variable.size)
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) -> fmt::Result {
+        let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        for row in bytes[..used].chunks(16) {
+            self.out.push_str("\t.byte ");
+            row.iter().try_for_each(|byte| write!(self.out, "{byte:#04x},"))?;
+            self.out.pop();
+            self.out.push('\n');
+        }
+        if used < bytes.len() { writeln!(self.out, "\t.zero {}", bytes.len() - used) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the caller chooses.
+
+use std::str::FromStr;
+
+use wavec_isa::{Processor, Setting};
+
+use crate::{Error, ErrorKind};
+
+/// A processor and its modes. Parse one from a target id, such as `gfx1100` or `gfx942:sramecc+:xnack-`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target(wavec_isa::Target);
+
+impl Target {
+    /// The names of the processors that wavec compiles for.
+    pub fn processors() -> impl Iterator<Item = &'static str> {
+        Processor::ALL.into_iter().map(Processor::name)
+    }
+
+    /// Turns a feature on or off, by LLVM's name: `wavefrontsize32`, `wavefrontsize64`, `cumode`, `xnack` or `sramecc`.
+    /// A function's own `target-features` come before this.
+    pub fn with_feature(mut self, name: &str, on: bool) -> Result<Target, Error> {
+        let target = &mut self.0;
+        let setting = if on { Setting::On } else { Setting::Off };
+        match name {
+            "xnack" if target.xnack != Setting::Unsupported => target.xnack = setting,
+            "sramecc" if target.sramecc != Setting::Unsupported => target.sramecc = setting,
+            "wavefrontsize32" | "wavefrontsize64" if target.is_rdna() => {
+                target.wave_size = if on == name.ends_with("64") { 64 } else { 32 }
+            }
+            "cumode" if target.is_rdna() => target.cu_mode = on,
+            "wavefrontsize64" | "cumode" if on => {}
+            "wavefrontsize32" | "xnack" | "sramecc" if !on => {}
+            _ => {
+                let message =
+                    format!("{} cannot turn `{name}` {}", target.processor.name(), if on { "on" } else { "off" });
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+        }
+        Ok(self)
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Target, Error> {
+        let mut parts = id.split(':');
+        let name = parts.next().unwrap_or(id);
+        let processor = Processor::from_name(name).ok_or_else(|| {
+            let known = Target::processors().collect::<Vec<_>>().join(", ");
+            Error::new(ErrorKind::Unsupported, format!("the processor `{name}` is none of {known}"))
+        })?;
+        parts.try_fold(Target(wavec_isa::Target::new(processor)), |target, part| match part.strip_suffix(['+', '-']) {
+            Some(feature) => target.with_feature(feature, part.ends_with('+')),
+            None => Err(Error::new(ErrorKind::Invalid, format!("write the feature as `{part}+` or `{part}-`"))),
+        })
+    }
+}
+
+/// What to make of the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Emit {
+    /// An HSA code object that is ready to load.
+    #[default]
+    CodeObject,
+    /// A relocatable ELF object, for a linker.
+    Object,
+    /// Text that `llvm-mc` assembles to the same code.
+    Assembly,
+    /// The final machine code in LLVM's MIR.
+    Mir,
+}
+
+/// How to compile. Start from [`Options::new`], and set fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// What the code runs on.
+    pub target: Target,
+    /// A code object, unless set.
+    pub emit: Emit,
+    /// The most threads to compile functions on. The default, 0, is one for each core.
+    pub jobs: usize,
+    /// Checks wavec's own work after every pass. This is slower, and on in debug builds.
+    pub verify: bool,
+    /// Fills [`Output::timings`](crate::Output::timings).
+    pub time_passes: bool,
+    /// These three let a small test reach spills and long branches.
+    #[doc(hidden)]
+    pub max_vgprs: Option<u16>,
+    #[doc(hidden)]
+    pub max_sgprs: Option<u16>,
+    #[doc(hidden)]
+    pub branch_range: Option<u32>,
+}
+
+impl Options {
+    /// The options that give the best code object for `target`.
+    pub fn new(target: Target) -> Options {
+        Options {
+            target,
+            emit: Emit::default(),
+            jobs: 0,
+            verify: cfg!(debug_assertions),
+            time_passes: false,
+            max_vgprs: None,
+            max_sgprs: None,
+            branch_range: None,
+        }
+    }
+
+    pub(crate) fn for_codegen(&self) -> wavec_codegen::Options {
+        let mut options = wavec_codegen::Options::new(self.target.0);
+        options.verify = self.verify;
+        (options.max_vgprs, options.max_sgprs, options.branch_range) =
+            (self.max_vgprs, self.max_sgprs, self.branch_range);
+        options
+    }
+}
