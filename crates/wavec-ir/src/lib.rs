@@ -7,6 +7,7 @@
 mod attributes;
 mod components;
 mod constants;
+mod debug;
 mod error;
 mod flow;
 mod function;
@@ -27,6 +28,7 @@ mod verify;
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
 pub use components::for_each_component;
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
+pub use debug::{DebugLocation, DebugNode};
 pub use error::{Error, ErrorKind, Result};
 pub use flow::{Cfg, Dominators, Loops};
 pub use function::{Bundle, Call, CallSite, DebugRecord, Function, LocalName, Parameter};

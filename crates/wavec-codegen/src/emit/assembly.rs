@@ -2,17 +2,18 @@
 
 use std::fmt::{self, Write};
 
-use rustc_hash::FxHashSet;
-use wavec_ir::GlobalId;
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavec_ir::{GlobalId, MetadataId};
 use wavec_object::{Binding, SectionKind, SymbolKind, Visibility, target_id};
 
 use super::data::Variable;
+use super::lines::{Place, file_path};
 use super::resources::Usage;
 use super::symbols::{self, Spelling};
 use super::{Contents, Padding};
 
 pub(super) fn write(contents: &Contents<'_>) -> String {
-    let mut writer = Writer { contents, out: String::new() };
+    let mut writer = Writer { contents, out: String::new(), files: FxHashMap::default() };
     // Writing to a string cannot fail.
     let _ = writer.module();
     writer.out
@@ -21,6 +22,8 @@ pub(super) fn write(contents: &Contents<'_>) -> String {
 struct Writer<'a> {
     contents: &'a Contents<'a>,
     out: String,
+    /// Each source file's number.
+    files: FxHashMap<MetadataId, usize>,
 }
 
 /// One of the figures that llc's assembly gives for each function: its name, its value, how callees' values combine
@@ -103,7 +106,13 @@ impl Writer<'_> {
         let (contents, code) = (self.contents, &self.contents.functions[index]);
         let name = self.declare(code.global())?;
         writeln!(self.out, "\t.p2align {}\n{name}:", code.alignment(contents.module).ilog2())?;
-        self.out.push_str(code.text.as_deref().unwrap_or_default());
+        let (text, mut done) = (code.text.as_deref().unwrap_or_default(), 0);
+        for row in code.lines.iter().flat_map(|lines| &lines.rows) {
+            self.out.push_str(&text[done..row.text_offset as usize]);
+            done = row.text_offset as usize;
+            self.source_line(row.place)?;
+        }
+        self.out.push_str(&text[done..]);
         if let Some(descriptor) = &contents.descriptors[index] {
             writeln!(self.out, "\t.section .rodata,\"a\",@progbits\n\t.p2align 6, 0x0")?;
             descriptor.write_directives(&mut self.out, &name, code.function.target)?;
@@ -112,6 +121,22 @@ impl Writer<'_> {
         writeln!(self.out, ".Lfunc_end{index}:\n\t.size {name}, .Lfunc_end{index}-{name}")?;
         FIGURES.iter().try_for_each(|figure| self.figure(index, figure))?;
         writeln!(self.out)
+    }
+
+    fn source_line(&mut self, place: Place) -> fmt::Result {
+        let fresh = self.files.len() + 1;
+        let number = *self.files.entry(place.file).or_insert(fresh);
+        if number == fresh {
+            let (directory, name) = file_path(&self.contents.module.metadata, place.file);
+            let escape = |&byte: &u8| match byte {
+                b' '..=b'~' if byte != b'"' && byte != b'\\' => char::from(byte).to_string(),
+                _ => format!("\\{byte:03o}"),
+            };
+            let [directory, name] =
+                [directory.unwrap_or_default(), name].map(|text| text.iter().map(escape).collect::<String>());
+            writeln!(self.out, "\t.file {number} \"{directory}\" \"{name}\"")?;
+        }
+        writeln!(self.out, "\t.loc {number} {} {}", place.line, place.column)
     }
 
     /// In terms of the callees' figures, except in a call cycle, where an assembler could not evaluate that.

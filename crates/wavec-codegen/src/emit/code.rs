@@ -6,12 +6,13 @@
 
 use std::fmt::{Display, Write};
 
-use wavec_ir::{GlobalId, Module};
+use wavec_ir::{GlobalId, MetadataId, Module};
 use wavec_isa::{Counter, Dependency, Form, Generation, Instruction, Modifiers, OpFlags, Opcode, Operation};
 use wavec_isa::{Reg, Target, Value, Waits};
 use wavec_mir::{BlockId, Function, Inst, Interface, KernelInputs, Location, Operand, SymbolPart};
 use wavec_object::RelocationKind;
 
+use super::lines::{self, Lines, Mark};
 use super::resources::Usage;
 use super::symbols::{self, Reference};
 use crate::convention::SCRATCH_SGPRS;
@@ -30,8 +31,7 @@ pub struct Code {
     pub(super) function: Function,
     pub(super) bytes: Vec<u8>,
     pub(super) references: Vec<Reference>,
-    /// Each offset at which the source location changes.
-    pub(super) locations: Vec<(u32, Location)>,
+    pub(super) lines: Option<Lines>,
     /// Of this function alone.
     pub(super) usage: Usage,
     /// The body as assembly, if that was asked for.
@@ -47,9 +47,12 @@ impl Code {
             encoder = Encoder::new(module, &function, wants_text, encoder.branches_at_risk(range)).run()?;
         }
         encoder.patch_branches();
-        let Encoder { bytes, references, locations, usage, text, .. } = encoder;
+        let Encoder { bytes, references, marks, usage, text, .. } = encoder;
+        let subprogram = lines::subprogram(module, GlobalId::from_u32(function.global));
+        let lines =
+            subprogram.and_then(|subprogram| Lines::new(&module.metadata, subprogram, &marks, bytes.len() as u32));
         (function.blocks, function.values) = (Vec::new(), Vec::new());
-        Ok(Code { function, bytes, references, locations, usage, text })
+        Ok(Code { function, bytes, references, lines, usage, text })
     }
 
     pub(super) fn global(&self) -> GlobalId {
@@ -83,7 +86,7 @@ struct Encoder<'a> {
     /// The result of the latest `s_getpc_b64`.
     known_address: usize,
     references: Vec<Reference>,
-    locations: Vec<(u32, Location)>,
+    marks: Vec<Mark>,
     usage: Usage,
     text: Option<String>,
 }
@@ -101,7 +104,7 @@ impl<'a> Encoder<'a> {
             branches: Vec::new(),
             known_address: 0,
             references: Vec::new(),
-            locations: Vec::new(),
+            marks: Vec::new(),
             usage: Usage::of_frame(function),
             text: wants_text.then(String::new),
         }
@@ -119,7 +122,9 @@ impl<'a> Encoder<'a> {
             for inst in &block.insts {
                 if inst.location != location && inst.location != Location::NONE && !inst.is(OpFlags::META) {
                     location = inst.location;
-                    self.locations.push((self.bytes.len() as u32, location));
+                    let (offset, text_offset) =
+                        (self.bytes.len() as u32, self.text.as_ref().map_or(0, String::len) as u32);
+                    self.marks.push(Mark { offset, text_offset, location: MetadataId::from_u32(location.0) });
                 }
                 self.usage.add_instruction(inst, self.target);
                 self.instruction(inst)?;

@@ -6,7 +6,9 @@
 mod assembly;
 mod code;
 mod data;
+mod dwarf;
 mod kernel;
+mod lines;
 mod object;
 mod resources;
 mod symbols;
@@ -68,8 +70,8 @@ pub fn write_module(
     let contents = Contents::new(module, target, functions)?;
     let bytes = match format {
         Format::Assembly => assembly::write(&contents).into_bytes(),
-        Format::Relocatable => object::build(&contents).to_relocatable(),
-        Format::Linked => object::build(&contents).to_linked().map_err(|error| Error::invalid(error.to_string()))?,
+        Format::Relocatable => object::build(&contents)?.to_relocatable(),
+        Format::Linked => object::build(&contents)?.to_linked().map_err(|error| Error::invalid(error.to_string()))?,
     };
     Ok((bytes, contents.statistics()))
 }

@@ -5,19 +5,22 @@ use wavec_object::{Definition, Object, Relocation, SectionId, SectionKind, Symbo
 
 use super::code::{S_NOP, pad};
 use super::symbols::{self, Reference};
-use super::{Contents, Padding};
+use super::{Contents, Padding, dwarf};
+use crate::Result;
 
-pub(super) fn build(contents: &Contents<'_>) -> Object {
+pub(super) fn build(contents: &Contents<'_>) -> Result<Object> {
     let module = contents.module;
     let object = Object { metadata: contents.metadata.clone(), ..Object::new(contents.target, contents.version) };
     let mut builder = Builder { module, object, symbols: vec![None; module.global_count()] };
     let text = builder.object.section(".text", SectionKind::Text);
     builder.object.section_mut(text).align = 4;
+    let mut with_lines = Vec::new();
     for (code, descriptor) in contents.functions.iter().zip(&contents.descriptors) {
         let (section, alignment) = (builder.object.section_mut(text), code.alignment(module));
         pad(&mut section.data, alignment, S_NOP);
         let offset = section.append(&code.bytes, alignment as u64);
         let entry = builder.define(code.global(), text, offset, code.bytes.len() as u64, &code.references);
+        with_lines.extend(code.lines.as_ref().map(|lines| (lines, offset..offset + code.bytes.len() as u64)));
         if let Some(descriptor) = descriptor {
             // A function's own wave size decides how its descriptor counts registers.
             builder.object.target = code.function.target;
@@ -46,7 +49,8 @@ pub(super) fn build(contents: &Contents<'_>) -> Object {
             builder.define(alias.global, section, offset.wrapping_add_signed(alias.offset), size, &[]);
         }
     }
-    builder.object
+    dwarf::add(&mut builder.object, text, &module.metadata, &with_lines)?;
+    Ok(builder.object)
 }
 
 struct Builder<'a> {

@@ -14,6 +14,8 @@ mod metadata;
 mod scanner;
 mod types;
 
+pub(crate) use scanner::unescape;
+
 use crate::{Error, ErrorKind, Function, Module, Result, limits};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
