@@ -56,7 +56,7 @@ pub fn run(dispatch: &Dispatch) -> Result<Report, Error> {
         let mut worker = Worker {
             index,
             board: &board,
-            stepper: Stepper { dispatch, instructions: 0, changed: false, profile: Default::default() },
+            stepper: Stepper::new(dispatch),
             random: fastrand::Rng::with_seed(dispatch.launch.seed ^ (index as u64) << 32),
             residents: Vec::new(),
             room: USUAL_RESIDENTS,
@@ -152,10 +152,10 @@ impl Worker<'_> {
                 }
                 wave.signalled += 1;
                 workgroup.last_arrival = workgroup.last_arrival.max(wave.clock.now);
-                workgroup.lds.publish(wave);
+                workgroup.lds.history.publish(wave);
             }
             Pause::End => {
-                workgroup.lds.publish(wave);
+                workgroup.lds.history.publish(wave);
                 self.stepper.changed = true;
             }
             _ => {}

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use wavec_isa::OpFlags;
 
 use crate::alu::{Alu, Reach};
-use crate::check::Queues;
+use crate::check::{Hazards, Queues};
 use crate::control::Control;
 use crate::dispatch::Dispatch;
 use crate::fault::{Outcome, Stop};
@@ -23,6 +23,7 @@ pub struct Stepper<'a> {
     /// Some store has changed memory.
     pub changed: bool,
     pub profile: FxHashMap<u32, Cost>,
+    hazards: Hazards,
 }
 
 /// Why a wave stopped.
@@ -37,7 +38,12 @@ pub enum Pause {
     End,
 }
 
-impl Stepper<'_> {
+impl<'a> Stepper<'a> {
+    pub fn new(dispatch: &'a Dispatch<'a>) -> Stepper<'a> {
+        let hazards = Hazards::new(dispatch.kernel.target);
+        Stepper { dispatch, instructions: 0, changed: false, profile: FxHashMap::default(), hazards }
+    }
+
     /// Executes at most `budget` instructions. After a fault the wave's `pc` is that of the instruction.
     pub fn run(&mut self, wave: &mut Wave, lds: &mut Lds, workgroup: [u32; 3], budget: u32) -> Outcome<Pause> {
         let (program, launch) = (&self.dispatch.program, self.dispatch.launch);
@@ -45,11 +51,16 @@ impl Stepper<'_> {
         for _ in 0..budget {
             let (pc, started) = (wave.pc, wave.clock.now);
             let mut op = program.op(pc)?;
+            if launch.checks.hazards {
+                wave.hazards = self.hazards.after(wave.hazards, pc, op)?;
+            }
             let indexed;
             if matches!(op.action, Action::Relative)
                 || (wave.registers.mode.has(Mode::INDEXING) && op.instruction.opcode.is(OpFlags::VALU))
             {
-                wave.shadow.require_scalar(M0, "a register index", &program.allocation)?;
+                // Index mode leaves the other bits of M0 as they were.
+                let bits = if matches!(op.action, Action::Relative) { u32::MAX } else { 0xf0ff };
+                wave.shadow.require_bits(M0, bits, "a register index", &program.allocation)?;
                 indexed = Box::new(op.indexed(wave.registers.scalar[M0], program)?);
                 op = &indexed;
             }

@@ -2,7 +2,7 @@
 
 use wavec_isa::{Generation, Reg};
 
-use crate::check::{Flights, Shadow};
+use crate::check::{Flights, HazardState, Shadow};
 use crate::dispatch::Dispatch;
 use crate::memory::{Lds, SCRATCH_BASE, Segment};
 use crate::registers::{EXEC, Mode, Registers, SCALARS};
@@ -33,6 +33,7 @@ pub struct Wave {
     pub registers: Registers,
     pub shadow: Shadow,
     pub flights: Flights,
+    pub hazards: HazardState,
     /// Each lane's bytes, one lane after another.
     pub scratch: Segment,
     /// The address that its scratch is said to have, where the code sets that up itself.
@@ -103,6 +104,7 @@ impl Wave {
             registers: Registers::new(rows, lanes, Mode(mode)),
             shadow: Shadow::new(rows, dispatch.launch.checks.uninitialised),
             flights: Flights::default(),
+            hazards: HazardState::default(),
             scratch: Segment::new(scratch_bytes),
             scratch_address: SCRATCH_BASE + ((index + 1) * scratch_bytes.next_multiple_of(1024)) as u64,
             clock: Clock::default(),

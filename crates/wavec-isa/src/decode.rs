@@ -83,6 +83,9 @@ fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target:
     }
     if opcode.is(OpFlags::ATOMIC_RETURN) && opcode.has_field(Field::CachePolicy) {
         modifiers = modifiers.with(Field::CachePolicy, modifiers.get(Field::CachePolicy) | cache::GLC);
+    } else if opcode.is(OpFlags::ATOMIC) && opcode.is(OpFlags::VMEM) && modifiers.bit(Field::CachePolicy, 0) {
+        // On gfx12 only this bit of the hint tells an atomic that returns from one that does not.
+        return None;
     }
     Some(Instruction::new(opcode.with_matrix_formats(modifiers), values, modifiers))
 }

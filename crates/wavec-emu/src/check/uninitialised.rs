@@ -153,7 +153,15 @@ impl Shadow {
 
     /// `purpose` completes "reaches ...".
     pub fn require_scalar(&self, index: usize, purpose: &str, allocation: &Allocation) -> Outcome {
-        if self.status[index].undefined == 0 { Ok(()) } else { Err(never_written(allocation, index, purpose)) }
+        self.require_bits(index, u32::MAX, purpose, allocation)
+    }
+
+    pub fn require_bits(&self, index: usize, bits: u32, purpose: &str, allocation: &Allocation) -> Outcome {
+        if self.status[index].undefined as u32 & bits == 0 {
+            Ok(())
+        } else {
+            Err(never_written(allocation, index, purpose))
+        }
     }
 
     pub fn require_uniform(&self, uniform: Uniform, purpose: &str, allocation: &Allocation) -> Outcome {

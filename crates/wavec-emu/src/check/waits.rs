@@ -98,15 +98,13 @@ pub struct Flights {
 }
 
 impl Flights {
-    /// The ticket of the next access to LDS, or of the next load from memory into it.
-    pub fn next_ticket(&self, from_memory: bool) -> u32 {
-        self.issued[if from_memory { LOAD } else { LDS }] + 1
+    pub fn next_load_ticket(&self) -> u32 {
+        self.issued[LOAD] + 1
     }
 
-    /// All such accesses with lower tickets have finished.
-    pub fn oldest_ticket(&self, from_memory: bool) -> u32 {
-        let queue = if from_memory { LOAD } else { LDS };
-        self.queues[queue].front().map_or(self.issued[queue] + 1, |flight| flight.ticket)
+    /// All loads with lower tickets have finished.
+    pub fn oldest_load_ticket(&self) -> u32 {
+        self.queues[LOAD].front().map_or(self.next_load_ticket(), |flight| flight.ticket)
     }
 
     pub fn start(&mut self, op: &Op, queues: Queues, pc: u32, done: u64, status: &mut [Status], target: Target) {

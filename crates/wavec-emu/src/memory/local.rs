@@ -2,7 +2,6 @@
 
 use crate::Checks;
 use crate::check::History;
-use crate::wave::Wave;
 
 /// Both arrays start as zeros, which cost nothing until they are touched: a stack is mostly not.
 pub struct Segment {
@@ -50,10 +49,5 @@ pub struct Lds {
 impl Lds {
     pub fn new(bytes: usize, waves: usize, checks: Checks) -> Lds {
         Lds { segment: Segment::new(bytes), history: History::new(bytes, waves, checks) }
-    }
-
-    /// Notes how far the wave's writes have got as it reaches a barrier or its end.
-    pub fn publish(&mut self, wave: &Wave) {
-        self.history.publish(wave);
     }
 }

@@ -7,7 +7,7 @@ use super::address::Addresses;
 use super::atomic::{self, Change};
 use super::port::Data;
 use super::{Port, SHARED_APERTURE};
-use crate::check::{Accessor, Queues};
+use crate::check::{AccessKind, Accessor, Queues};
 use crate::fault::Outcome;
 use crate::operands::Operands;
 use crate::registers::{M0, lanes_in};
@@ -135,8 +135,12 @@ impl Transfer {
     }
 
     pub fn execute(&self, port: &mut Port, addresses: &Addresses) -> Outcome {
-        let by =
-            Accessor::new(port.wave, matches!(self, Transfer::Atomic { .. }), matches!(self, Transfer::ToLds { .. }));
+        let kind = match self {
+            Transfer::Atomic { .. } => AccessKind::Atomic,
+            Transfer::ToLds { .. } => AccessKind::FromMemory,
+            _ => AccessKind::Plain,
+        };
+        let by = Accessor::new(port.wave, kind);
         let at = |lane: usize, distance: u32| match addresses.of[lane] {
             address if distance == 0 => address,
             address => SHARED_APERTURE | u64::from((address as u32).wrapping_add(distance)),
