@@ -14,7 +14,7 @@ use crate::program::Program;
 use crate::timing::Timing;
 
 /// A register that an instruction reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Touch {
     /// See [`crate::operands::Allocation::slot`].
     pub slot: u16,

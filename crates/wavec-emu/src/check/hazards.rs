@@ -4,23 +4,57 @@
 //! one to the next is remembered: a finite automaton, built as the kernel runs.
 
 use rustc_hash::FxHashMap;
-use wavec_isa::Target;
 use wavec_isa::hazard::{AllRules, Cure, Hazard, Step};
+use wavec_isa::{Generation, OpFlags, Operation, Target};
 
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
-use crate::op::Op;
+use crate::op::{Op, Touch, Touches};
 
 /// Where a wave's path has left the rules. Waves start in the default.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct HazardState(u32);
 
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Path {
+    rules: AllRules,
+    /// On gfx11, what the last two transcendental instructions wrote. The rules do not tell a register's halves apart.
+    transcendental_results: [Touches; 2],
+}
+
+impl Path {
+    fn hazard(&self, op: &Op, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
+        let is_read =
+            |result: &Touch| op.uses.iter().any(|used| used.slot == result.slot && used.halves & result.halves != 0);
+        self.rules.check(step, target).filter(|(hazard, _)| match hazard {
+            // A clause is replayed only after a page fault, and there are none here.
+            Hazard::ReplayedClause => false,
+            Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
+            _ => true,
+        })
+    }
+
+    fn advance(&mut self, op: &Op, step: &Step, target: Target) {
+        let (opcode, generation) = (op.instruction.opcode, target.generation());
+        // LLVM follows RDNA's rules within a function, and gfx12's reliably only up to a branch. Its code is to pass.
+        let leaves_function = opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64;
+        if (target.is_rdna() && leaves_function) || (generation == Generation::Gfx12 && opcode.is(OpFlags::BRANCH)) {
+            *self = Path::default();
+            return;
+        }
+        self.rules.advance(step, target);
+        if generation == Generation::Gfx11 && opcode.is(OpFlags::TRANS) {
+            self.transcendental_results = [op.defs.clone(), self.transcendental_results[0].clone()];
+        }
+    }
+}
+
 const RECENT: usize = 1 << 12;
 
 pub struct Hazards {
     target: Target,
-    states: Vec<AllRules>,
-    numbers: FxHashMap<AllRules, HazardState>,
+    states: Vec<Path>,
+    numbers: FxHashMap<Path, HazardState>,
     steps: FxHashMap<(HazardState, u32), HazardState>,
     /// The last entry of `steps` that was used at each address, modulo the length.
     recent: Vec<((HazardState, u32), HazardState)>,
@@ -28,9 +62,9 @@ pub struct Hazards {
 
 impl Hazards {
     pub fn new(target: Target) -> Hazards {
-        let numbers = [(AllRules::default(), HazardState(0))].into_iter().collect();
+        let numbers = [(Path::default(), HazardState(0))].into_iter().collect();
         let recent = vec![((HazardState(0), u32::MAX), HazardState(0)); RECENT];
-        Hazards { target, states: vec![AllRules::default()], numbers, steps: FxHashMap::default(), recent }
+        Hazards { target, states: vec![Path::default()], numbers, steps: FxHashMap::default(), recent }
     }
 
     /// `op` is the instruction at `pc`.
@@ -46,27 +80,23 @@ impl Hazards {
 
     #[cold]
     fn learn(&mut self, state: HazardState, pc: u32, op: &Op) -> Outcome<HazardState> {
-        let (mut rules, step) = (self.states[state.0 as usize].clone(), Step::of(&op.instruction, self.target));
-        match rules.check(&step, self.target) {
-            // A clause is replayed only after a page fault, and there are none here.
-            None | Some((Hazard::ReplayedClause, _)) => {}
-            Some((hazard, cure)) => {
-                let cure = match cure {
-                    Cure::WaitStates(1) => "1 more wait state".into(),
-                    Cure::WaitStates(count) => format!("{count} more wait states"),
-                    Cure::Drain(operand) => format!("an s_waitcnt_depctr {operand:#x}"),
-                    Cure::VectorNop => "a v_nop".into(),
-                    Cure::VectorMove(_) => "a vector instruction other than v_nop".into(),
-                };
-                return Err(Stop::new(
-                    FaultKind::Hazard,
-                    format!("{}: the instruction needs {cure} before it", hazard.name()),
-                ));
-            }
+        let (mut path, step) = (self.states[state.0 as usize].clone(), Step::of(&op.instruction, self.target));
+        if let Some((hazard, cure)) = path.hazard(op, &step, self.target) {
+            let cure = match cure {
+                Cure::WaitStates(1) => "1 more wait state".into(),
+                Cure::WaitStates(count) => format!("{count} more wait states"),
+                Cure::Drain(operand) => format!("an s_waitcnt_depctr {operand:#x}"),
+                Cure::VectorNop => "a v_nop".into(),
+                Cure::VectorMove(_) => "a vector instruction other than v_nop".into(),
+            };
+            return Err(Stop::new(
+                FaultKind::Hazard,
+                format!("{}: the instruction needs {cure} before it", hazard.name()),
+            ));
         }
-        rules.advance(&step, self.target);
-        let next = *self.numbers.entry(rules).or_insert_with_key(|rules| {
-            self.states.push(rules.clone());
+        path.advance(op, &step, self.target);
+        let next = *self.numbers.entry(path).or_insert_with_key(|path| {
+            self.states.push(path.clone());
             HazardState(self.states.len() as u32 - 1)
         });
         self.steps.insert((state, pc), next);

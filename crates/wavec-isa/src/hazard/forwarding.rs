@@ -67,7 +67,8 @@ impl Forwarding {
                 result.age += 1;
                 let later = result.later_trans.map(|count| count + u8::from(is_trans));
                 result.later_trans = later.filter(|&count| count < TRANS_AFTER_TRANS && result.age < TRANS_SHADOW);
-                result.later_trans.is_some() || (tracks_all && result.age <= PARTIAL_AGE + PARTIAL_GAP)
+                let is_replaced = step.results().any(|span| span.covers(result.span));
+                result.later_trans.is_some() || (tracks_all && !is_replaced && result.age <= PARTIAL_AGE + PARTIAL_GAP)
             });
             if is_trans || tracks_all {
                 let fresh =

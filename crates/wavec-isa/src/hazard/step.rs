@@ -36,6 +36,11 @@ impl Span {
     }
 
     #[inline]
+    pub(super) const fn covers(self, other: Span) -> bool {
+        self.first <= other.first && other.end <= self.end
+    }
+
+    #[inline]
     pub(super) const fn is_vector(self) -> bool {
         self.first >= 256
     }
