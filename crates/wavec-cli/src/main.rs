@@ -5,6 +5,7 @@ mod diagnostic;
 mod disasm;
 mod files;
 mod info;
+mod llc;
 mod run;
 mod targets;
 
@@ -29,6 +30,8 @@ enum Command {
     Disasm(disasm::Arguments),
     /// Print the kernels of a code object, their arguments and their resources
     Info(info::Arguments),
+    /// Stand in for llc: run single passes over machine IR
+    Llc(llc::Arguments),
     /// List the processors that --cpu accepts
     Targets,
 }
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
+        Command::Llc(arguments) => llc::run(&arguments),
         Command::Targets => targets::run(),
     };
     match outcome {

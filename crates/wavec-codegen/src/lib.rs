@@ -7,12 +7,14 @@ mod driver;
 pub mod emit;
 mod error;
 mod late;
+mod machine_module;
 mod options;
 mod pipeline;
 mod program;
 
 pub use driver::{Clock, Output, Request, compile_module};
 pub use error::{Error, ErrorKind, Result};
+pub use machine_module::{MachineModule, embedded_module};
 pub use options::Options;
 pub use pipeline::{Observer, PASSES, Pass, compile_function};
 pub use program::Program;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavec_isa::{Bank, Field, Modifiers, OpFlags, Opcode, OperandInfo, Reg, Role, Slot, cache};
+use wavec_isa::{Bank, Field, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, Role, Slot, Target, cache};
 
 use super::GlobalNames;
 use super::registers::{class_name, physical_name, subregister_name};
@@ -30,6 +30,19 @@ pub(super) type Pieces = Vec<(Option<usize>, String)>;
 pub(super) struct Speller<'a> {
     pub function: &'a Function,
     pub names: GlobalNames<'a>,
+    /// See [`pc_distance`].
+    pub pc_distance: i64,
+}
+
+/// wavec measures a symbol from the latest `S_GETPC_B64`, and LLVM from the literal that holds it. This is the
+/// difference, for a scalar instruction that follows `before`.
+pub(super) fn pc_distance(before: &[Inst], target: Target) -> i64 {
+    const FARTHEST: usize = 16;
+    let size = |inst: &Inst| {
+        inst.opcode.size(target) + 4 * usize::from(inst.operands.iter().any(|it| matches!(it, Operand::Symbol(_))))
+    };
+    let between = before.iter().rev().take(FARTHEST).position(|inst| inst.operation() == Operation::S_GETPC_B64);
+    between.map_or(0, |count| 4 + before[before.len() - count..].iter().map(size).sum::<usize>() as i64)
 }
 
 impl Speller<'_> {
@@ -57,6 +70,10 @@ impl Speller<'_> {
         if let (Opcode::INLINEASM, Some(Operand::Imm(index))) = (opcode, inst.operands.first()) {
             let text = self.function.inline_asm.get(*index as usize).map_or("", |asm| &asm.text);
             return (vec![(Some(0), format!("&{}", quoted(text))), (None, "1".to_owned())], 0);
+        }
+        if opcode == Opcode::ATOMIC_FENCE {
+            let scope = SCOPE_NUMBERS.iter().position(|name| *name == scope_name(inst.access)).unwrap_or(1);
+            return ([inst.access.ordering as usize + 1, scope].map(|number| (None, number.to_string())).into(), 0);
         }
         let mut modifiers = inst.modifiers;
         for (info, operand) in opcode.operands().iter().zip(&inst.operands) {
@@ -151,23 +168,23 @@ impl Speller<'_> {
             Operand::Block(block) => write!(text, "%bb.{}", block.0),
             Operand::Symbol(index) => {
                 let symbol = self.function.symbols[index as usize];
-                let (name, part) = (global_reference(&(self.names)(symbol.global)), symbol_part_name(symbol.part));
-                let sign = if symbol.offset < 0 { '-' } else { '+' };
-                write!(text, "target-flags({part}) {name} {sign} {}", symbol.offset.unsigned_abs())
+                let (name, part) =
+                    (global_reference(&(self.names)(symbol.global)), SYMBOL_PARTS[symbol.part as usize].1);
+                let offset = symbol.offset + self.pc_distance;
+                let sign = if offset < 0 { '-' } else { '+' };
+                write!(text, "target-flags({part}) {name} {sign} {}", offset.unsigned_abs())
             }
         };
         text
     }
 }
 
-pub(super) fn symbol_part_name(part: SymbolPart) -> &'static str {
-    match part {
-        SymbolPart::RelativeLow => "amdgpu-rel32-lo",
-        SymbolPart::RelativeHigh => "amdgpu-rel32-hi",
-        SymbolPart::GotLow => "amdgpu-gotprel32-lo",
-        SymbolPart::GotHigh => "amdgpu-gotprel32-hi",
-    }
-}
+pub(super) const SYMBOL_PARTS: [(SymbolPart, &str); 4] = [
+    (SymbolPart::RelativeLow, "amdgpu-rel32-lo"),
+    (SymbolPart::RelativeHigh, "amdgpu-rel32-hi"),
+    (SymbolPart::GotLow, "amdgpu-gotprel32-lo"),
+    (SymbolPart::GotHigh, "amdgpu-gotprel32-hi"),
+];
 
 pub(super) fn join_line(defs: &[&str], opcode: &str, uses: &[&str]) -> String {
     let (equals, space) = (if defs.is_empty() { "" } else { " = " }, if uses.is_empty() { "" } else { " " });
@@ -207,9 +224,31 @@ pub(super) const SCOPES: [(Scope, &str); 4] = [
     (Scope::Agent, "agent"),
 ];
 
+/// The scopes as an `ATOMIC_FENCE` numbers them, where the module itself names none.
+pub(super) const SCOPE_NUMBERS: [&str; 12] = [
+    "singlethread",
+    "",
+    "agent",
+    "workgroup",
+    "wavefront",
+    "cluster",
+    "one-as",
+    "agent-one-as",
+    "workgroup-one-as",
+    "wavefront-one-as",
+    "singlethread-one-as",
+    "cluster-one-as",
+];
+
+fn scope_name(access: Access) -> String {
+    let scope = SCOPES.iter().find(|known| known.0 == access.scope).map(|known| known.1);
+    let one_space = access.flags.contains(AccessFlags::ONE_SPACE).then_some("one-as");
+    scope.into_iter().chain(one_space).collect::<Vec<_>>().join("-")
+}
+
 /// LLVM reads from these which counters a flat access uses.
 fn memory_operands(line: &mut String, inst: &Inst) {
-    let Access { spaces, flags, ordering, scope } = inst.access;
+    let Access { spaces, flags, ordering, .. } = inst.access;
     let (loads, stores) = (inst.is(OpFlags::MAY_LOAD), inst.is(OpFlags::MAY_STORE));
     if !inst.is(OpFlags::MEMORY) || !(loads || stores) {
         return;
@@ -235,9 +274,7 @@ fn memory_operands(line: &mut String, inst: &Inst) {
     ];
     line.extend(words.iter().filter(|word| word.0).map(|word| word.1));
     if let Some((_, ordering)) = ORDERINGS.iter().find(|known| known.0 == ordering) {
-        let scope = SCOPES.iter().find(|known| known.0 == scope).map(|known| known.1);
-        let one_space = flags.contains(AccessFlags::ONE_SPACE).then_some("one-as");
-        let name = scope.into_iter().chain(one_space).collect::<Vec<_>>().join("-");
+        let name = scope_name(inst.access);
         *line += &if name.is_empty() { format!("{ordering} ") } else { format!("syncscope(\"{name}\") {ordering} ") };
     }
     *line += &format!("unknown-size, align 1, addrspace {space})");

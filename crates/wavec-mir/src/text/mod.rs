@@ -1,7 +1,21 @@
 //! LLVM's MIR as the text form of machine IR. Nothing here is on the path of an ordinary compile.
+//!
+//! MIR says more than a [`Function`](crate::Function) holds, so reading gives [`Notes`] as well, and [`reprint`] puts the
+//! two together again. Each instruction's `location` is then the number of the line that it came from.
 
+mod document;
 mod instruction;
+mod notes;
 mod print;
+mod read;
+mod read_instruction;
 mod registers;
+mod reprint;
+mod syntax;
 
+pub use document::{Document, FunctionText, Node, ReadError};
+pub use notes::Notes;
 pub use print::{GlobalNames, print_function, print_instruction, print_module};
+pub use read::{Context, read_function};
+pub use registers::parse_physical;
+pub use reprint::reprint;

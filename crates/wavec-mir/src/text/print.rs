@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use wavec_isa::{Setting, Target};
 
-use super::instruction::{Speller, global_reference};
+use super::instruction::{Speller, global_reference, pc_distance};
 use crate::{BlockId, Function, Inst};
 
 /// The name of each of the IR's globals, by its number.
@@ -54,13 +54,14 @@ pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
         function.lds_bytes,
         calls = function.frame.has_calls,
     );
-    let speller = Speller { function, names };
+
     for (index, block) in function.blocks.iter().enumerate() {
         let _ = writeln!(text, "  bb.{index}:\n    successors: {}", block_list(&block.successors));
         if !block.lane_successors.is_empty() && block.lane_successors != block.successors {
             let _ = writeln!(text, "    ; lanes go to {}", block_list(&block.lane_successors));
         }
-        for inst in &block.insts {
+        for (index, inst) in block.insts.iter().enumerate() {
+            let speller = Speller { function, names, pc_distance: pc_distance(&block.insts[..index], function.target) };
             let _ = writeln!(text, "    {}", speller.line(inst));
         }
         text.push('\n');
@@ -69,9 +70,9 @@ pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
 }
 
 pub fn print_instruction(function: &Function, inst: &Inst, names: GlobalNames<'_>) -> String {
-    Speller { function, names }.line(inst)
+    Speller { function, names, pc_distance: 0 }.line(inst)
 }
 
-pub(super) fn block_list(blocks: &[BlockId]) -> String {
+fn block_list(blocks: &[BlockId]) -> String {
     blocks.iter().map(|block| format!("%bb.{}", block.0)).collect::<Vec<_>>().join(", ")
 }

@@ -61,3 +61,61 @@ pub(super) fn class_name(bank: Bank, dwords: u8, target: Target) -> String {
         (Bank::Agpr, _) => format!("areg_{bits}{aligned}"),
     }
 }
+
+/// The first number and the count of a name such as `sub2_sub3`.
+fn parse_numbered(name: &str, prefix: &str) -> Option<(u16, u8)> {
+    let start: u16 = name.split('_').next()?.strip_prefix(prefix)?.parse().ok().filter(|&start| start < 256)?;
+    let count = u8::try_from(name.split('_').count()).ok().filter(|&count| count <= 32)?;
+    (start + u16::from(count) <= 256 && numbered(prefix, start, count) == name).then_some((start, count))
+}
+
+/// Takes off a final `lo16` or `hi16`, and says whether it was the high half.
+pub(super) fn split_half(name: &str) -> (&str, Option<bool>) {
+    match name.strip_suffix("lo16").or(name.strip_suffix("hi16")) {
+        Some(whole) => (whole.trim_end_matches('_'), Some(name.ends_with("hi16"))),
+        None => (name, None),
+    }
+}
+
+/// The first register and the size of a name such as `$vgpr0_vgpr1`.
+pub fn parse_physical(name: &str) -> Option<(Reg, u8)> {
+    let name = name.strip_prefix('$')?;
+    let files = [("vgpr", Reg::vgpr(0)), ("sgpr", Reg::sgpr(0)), ("agpr", Reg::agpr(0)), ("ttmp", Reg::ttmp(0))];
+    let numbered =
+        |(prefix, base): (&str, Reg)| parse_numbered(name, prefix).map(|(start, count)| (base.plus(start), count));
+    let pair = |(first, names): &(Reg, [&str; 3])| {
+        names
+            .iter()
+            .position(|known| *known == name)
+            .map(|part| (first.plus(u16::from(part == 2)), 1 + u8::from(part == 0)))
+    };
+    let source = |(reg, names): &(Reg, [&str; 2])| {
+        names
+            .iter()
+            .position(|known| *known == name || name.strip_prefix("src_") == Some(known))
+            .map(|size| (*reg, size as u8 + 1))
+    };
+    (files.into_iter().find_map(numbered))
+        .or_else(|| PAIRS.iter().chain(&GFX9_PAIRS).find_map(pair))
+        .or_else(|| SOURCES.iter().find_map(source))
+}
+
+/// The offset and the size, in dwords.
+pub(super) fn parse_subregister(name: &str) -> Option<(u8, u8)> {
+    parse_numbered(name, "sub").map(|(start, count)| (start as u8, count))
+}
+
+/// The bank and the dwords of a class. A generic register, whose class names no size, may have any.
+pub(super) fn parse_class(name: &str, target: Target) -> (Bank, u8) {
+    let bank = match name.as_bytes() {
+        [b'v', ..] | [b'a', b'v', ..] => Bank::Vgpr,
+        [b'a', ..] => Bank::Agpr,
+        _ => Bank::Sgpr,
+    };
+    let dwords = match name.split('_').find_map(|part| part.trim_start_matches("lo").parse::<u32>().ok()) {
+        Some(1) if bank == Bank::Sgpr => target.mask_dwords(),
+        Some(bits) => bits.div_ceil(32).clamp(1, 32) as u8,
+        None => 32,
+    };
+    (bank, dwords)
+}

@@ -1,0 +1,205 @@
+//! `wavec llc`: LLVM's `llc`, as far as its flags go, over wavec's own passes.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{CommandFactory, Parser, ValueEnum};
+use wavec_codegen::{MachineModule, Options, PASSES, Pass, embedded_module};
+use wavec_ir::Module;
+use wavec_isa::{Processor, Target};
+use wavec_mir::text::{Document, print_function};
+
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+pub struct Arguments {
+    /// llc's flags, with one dash or two: see `wavec llc -help`
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum FileType {
+    Asm,
+    Obj,
+    Null,
+}
+
+/// Compile IR, or run passes over machine IR. Every flag takes one dash or two.
+#[derive(Parser)]
+#[command(name = "wavec llc", no_binary_name = true, args_override_self = true)]
+struct Flags {
+    /// LLVM IR, or MIR if the name ends in .mir
+    #[arg(default_value = "-")]
+    input: PathBuf,
+    /// Where to write [default: the input's name with another extension]
+    #[arg(short)]
+    output: Option<PathBuf>,
+    /// The input's language, where its name does not tell
+    #[arg(short = 'x', value_parser = ["ir", "mir"])]
+    language: Option<String>,
+    /// Must be for amdgcn
+    #[arg(long, alias = "march")]
+    mtriple: Option<String>,
+    /// The processor [default: the module's `target-cpu`]
+    #[arg(long)]
+    mcpu: Option<String>,
+    /// Features, such as +wavefrontsize64, +cumode and -xnack
+    #[arg(long, allow_hyphen_values = true)]
+    mattr: Vec<String>,
+    /// Accepted; every level runs the same passes
+    #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: Option<u8>,
+    #[arg(long, value_enum, default_value = "asm")]
+    filetype: FileType,
+    /// Run only these passes, or `none`, and print MIR
+    #[arg(long, alias = "passes", value_delimiter = ',', conflicts_with_all = ["start", "stop"])]
+    run_pass: Vec<String>,
+    #[arg(long, group = "start")]
+    start_before: Option<String>,
+    #[arg(long, group = "start")]
+    start_after: Option<String>,
+    #[arg(long, group = "stop")]
+    stop_before: Option<String>,
+    #[arg(long, group = "stop")]
+    stop_after: Option<String>,
+    /// Check the code after each pass
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_parser = clap::builder::BoolishValueParser::new())]
+    verify_machineinstrs: Option<bool>,
+    /// Accepted; no property is printed that the input lacks
+    #[arg(long)]
+    simplify_mir: bool,
+    /// Print each function after each pass, on standard error
+    #[arg(long)]
+    print_after_all: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let flags = Flags::parse_from(with_two_dashes(&arguments.words)?);
+    if let Some(triple) = flags.mtriple.as_ref().filter(|triple| !triple.starts_with("amdgcn")) {
+        bail!("the triple `{triple}` is not supported: wavec compiles for amdgcn");
+    }
+    let input = files::read(&flags.input)?;
+    let is_mir = flags.language.as_ref().map_or(flags.input.extension() == Some("mir".as_ref()), |it| it == "mir");
+    if !is_mir {
+        bail!("only MIR is supported");
+    }
+    let text = std::str::from_utf8(&input).with_context(|| format!("{} is not UTF-8", flags.input.display()))?;
+    let output = from_mir(&flags, text).map_err(|error| match error.downcast::<wavec_codegen::Error>() {
+        Ok(error) => located(&error, &flags.input, text),
+        Err(other) => other,
+    })?;
+    if flags.filetype == FileType::Null { Ok(()) } else { files::write(&flags.output_path(), &output) }
+}
+
+/// llc's long flags take one dash, and clap's two.
+fn with_two_dashes(words: &[OsString]) -> Result<Vec<OsString>> {
+    let command = Flags::command();
+    let names = command
+        .get_arguments()
+        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
+    let known: Vec<&str> = names.chain(["help"]).collect();
+    let convert = |(index, word): (usize, &OsString)| {
+        let is_value = index > 0 && words[index - 1].to_str().is_some_and(|flag| flag.ends_with("-mattr"));
+        let Some(flag) = word.to_str().filter(|word| word.starts_with('-') && word.len() > 1 && !is_value) else {
+            return Ok(word.clone());
+        };
+        let flag = flag.trim_start_matches('-');
+        match flag.split('=').next().unwrap_or(flag) {
+            name if known.contains(&name) => Ok(format!("--{flag}").into()),
+            "o" | "x" | "O" | "O0" | "O1" | "O2" | "O3" => Ok(format!("-{flag}").into()),
+            name => Err(anyhow!("unknown flag `-{name}`; the flags are -o, -x, -O, -{}", known.join(", -"))),
+        }
+    };
+    words.iter().enumerate().map(convert).collect()
+}
+
+fn located(error: &wavec_codegen::Error, path: &Path, text: &str) -> anyhow::Error {
+    let Some(before) = error.position.and_then(|position| text.get(..position as usize)) else {
+        return anyhow!("{error}");
+    };
+    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let (line, column) = (before.matches('\n').count() + 1, before.len() - start + 1);
+    anyhow!("{}:{line}:{column}: {error}\n{}", path.display(), text[start..].lines().next().unwrap_or(""))
+}
+
+fn position_of(name: &str) -> Result<usize> {
+    PASSES.iter().position(|pass| pass.name == name).ok_or_else(|| {
+        let names: Vec<&str> = PASSES.iter().map(|pass| pass.name).collect();
+        anyhow!("unknown pass `{name}`; the passes are {}", names.join(", "))
+    })
+}
+
+impl Flags {
+    fn prints_mir(&self) -> bool {
+        !self.run_pass.is_empty() || self.stop_before.is_some() || self.stop_after.is_some()
+    }
+
+    fn output_path(&self) -> PathBuf {
+        let extension = if self.filetype == FileType::Obj { "o" } else { "s" };
+        let beside_input =
+            || if self.input == Path::new("-") { "-".into() } else { self.input.with_extension(extension) };
+        self.output.clone().unwrap_or_else(beside_input)
+    }
+
+    fn passes(&self) -> Result<Vec<&'static Pass>> {
+        if !self.run_pass.is_empty() {
+            return self
+                .run_pass
+                .iter()
+                .filter(|name| *name != "none")
+                .map(|name| Ok(&PASSES[position_of(name)?]))
+                .collect();
+        }
+        let place = |before: &Option<String>, after: &Option<String>, otherwise: usize| match (before, after) {
+            (Some(name), _) => position_of(name),
+            (_, Some(name)) => position_of(name).map(|position| position + 1),
+            _ => Ok(otherwise),
+        };
+        let start = place(&self.start_before, &self.start_after, 0)?;
+        let passes = PASSES.get(start..place(&self.stop_before, &self.stop_after, PASSES.len())?);
+        Ok(passes.context("the pass to stop at comes before the one to start at")?.iter().collect())
+    }
+
+    fn target(&self, module: &Module) -> Result<Target> {
+        let mut own = module
+            .functions()
+            .filter_map(|(id, _)| module.string_attribute(module.function_attributes(id), "target-cpu"));
+        let name = self.mcpu.as_deref().or_else(|| own.next()).context("no processor is given: pass -mcpu")?;
+        let processor = Processor::from_name(name).with_context(|| {
+            format!(
+                "the processor `{name}` is not supported; these are: {}",
+                Processor::ALL.map(Processor::name).join(", ")
+            )
+        })?;
+        Ok(Target::new(processor).with_features(&self.mattr.join(",")))
+    }
+}
+
+fn from_mir(flags: &Flags, text: &str) -> Result<Vec<u8>> {
+    let passes = flags.passes()?;
+    let document = Document::parse(text).map_err(wavec_codegen::Error::from)?;
+    let module = embedded_module(&document)?;
+    let options = Options::new(flags.target(&module)?);
+    let mut machine = MachineModule::read(&document, module, options.target, &flags.mattr.join(","))?;
+    if !passes.is_empty() {
+        machine.require_known_opcodes()?;
+    }
+    for function in &mut machine.functions {
+        for pass in &passes {
+            (pass.run)(function, &options)?;
+            if flags.print_after_all {
+                eprintln!("# After {}\n{}", pass.name, print_function(function, &|global| global.to_string()));
+            }
+            if flags.verify_machineinstrs == Some(true) {
+                wavec_mir::verify(function).with_context(|| format!("after {}", pass.name))?;
+            }
+        }
+    }
+    if !flags.prints_mir() {
+        machine.require_known_operands()?;
+    }
+    Ok(machine.print().into_bytes())
+}

@@ -1,0 +1,151 @@
+//! A MIR file as functions that the passes can run on.
+
+use cranelift_entity::EntityRef;
+use wavec_ir::{CallingConvention, GlobalId, Module};
+use wavec_isa::{OpFlags, Opcode, Target};
+use wavec_mir::text::{Context, Document, FunctionText, Node, Notes, ReadError, read_function, reprint};
+use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Operand};
+
+use crate::{Error, Result};
+
+pub struct MachineModule<'a> {
+    /// Empty if the file has none.
+    pub module: Module,
+    module_text: Option<&'a str>,
+    pub functions: Vec<Function>,
+    notes: Vec<Notes<'a>>,
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Error {
+        Error::invalid(error.message).at(error.position as u32)
+    }
+}
+
+/// The IR module that leads a MIR file.
+pub fn embedded_module(document: &Document<'_>) -> Result<Module> {
+    let (text, start) = document.module.unwrap_or(("", 0));
+    wavec_ir::parse(text.as_bytes())
+        .map_err(|error| Error::invalid(error.message()).at(start as u32 + error.position().unwrap_or(0)))
+}
+
+impl<'a> MachineModule<'a> {
+    /// `features` are the command line's, which override each function's own.
+    pub fn read(
+        document: &'a Document<'a>,
+        module: Module,
+        target: Target,
+        features: &str,
+    ) -> Result<MachineModule<'a>> {
+        let module_text = document.module.map(|module| module.0);
+        let global = |name: &str| module.global_named(name).map(|id| id.index() as u32);
+        let context = Context { global: &global, module: module_text.unwrap_or("") };
+        let (mut functions, mut notes) = (Vec::new(), Vec::new());
+        for text in &document.functions {
+            let mut function = declare(text, &module, target, features);
+            notes.push(read_function(text, &mut function, &context)?);
+            record_calls(&mut function, &text.properties, &global);
+            functions.push(function);
+        }
+        Ok(MachineModule { module, module_text, functions, notes })
+    }
+
+    pub fn print(&self) -> String {
+        let mut text = self.module_text.map_or(String::new(), |module| format!("--- |\n{}\n...\n", module.trim_end()));
+        let name = |global: u32| self.module.name(GlobalId::new(global as usize)).to_owned();
+        text.extend(self.functions.iter().zip(&self.notes).map(|(function, notes)| reprint(function, notes, &name)));
+        text
+    }
+
+    /// Refuses what only survives reading and printing. A pass that must see every access cannot do without it.
+    pub fn require_known_opcodes(&self) -> Result<()> {
+        for (function, notes) in self.functions.iter().zip(&self.notes) {
+            if let Some(inst) = function.insts().find(|inst| inst.opcode == Opcode::OPAQUE) {
+                let message = format!("the opcode `{}` is not supported", notes.opcode_name(inst));
+                return Err(Error::unsupported(message).at(notes.error_at(inst, String::new()).position as u32));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses what cannot be encoded.
+    pub fn require_known_operands(&self) -> Result<()> {
+        for (function, notes) in self.functions.iter().zip(&self.notes) {
+            for inst in function.insts().filter(|inst| !inst.is(OpFlags::META)) {
+                let problem = |operand: &Operand| match operand {
+                    Operand::Virtual { .. } => Some("a virtual register is left".to_owned()),
+                    _ => notes
+                        .unknown_operand(function, *operand)
+                        .map(|text| format!("the operand `{text}` is not supported")),
+                };
+                if let Some(message) = inst.operands.iter().find_map(problem) {
+                    return Err(Error::unsupported(message).at(notes.error_at(inst, String::new()).position as u32));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A function with no blocks yet, and with what its properties and the IR say about it.
+fn declare(text: &FunctionText<'_>, module: &Module, target: Target, features: &str) -> Function {
+    let (properties, id) = (&text.properties, module.global_named(&text.name));
+    let info = properties.get("machineFunctionInfo").cloned().unwrap_or_default();
+    let attribute = |name: &str| module.string_attribute(module.function_attributes(id?), name);
+    let number = |node: &Node, path: &[&str]| node.scalar(path).and_then(|text| text.parse::<u32>().ok()).unwrap_or(0);
+    let is_set = |node: &Node, path: &[&str], usual: bool| node.scalar(path).map_or(usual, |text| text == "true");
+    let is_shader = |id: GlobalId| {
+        let convention = module[id].calling_convention;
+        (CallingConvention::AMDGPU_VS.0..=CallingConvention::AMDGPU_ES.0).contains(&convention.0)
+    };
+    let is_entry = is_set(&info, &["isEntryFunction"], id.is_some_and(|id| module[id].is_kernel() || is_shader(id)));
+    let has = |argument: &str| info.scalar(&["argumentInfo", argument]).is_some();
+    let inputs = KernelInputs {
+        private_segment_buffer: has("privateSegmentBuffer"),
+        dispatch_ptr: has("dispatchPtr"),
+        queue_ptr: has("queuePtr"),
+        kernarg_segment_ptr: has("kernargSegmentPtr"),
+        dispatch_id: has("dispatchID"),
+        flat_scratch_init: has("flatScratchInit"),
+        preloaded_dwords: number(&info, &["numKernargPreloadSGPRs"]) as u8,
+        workgroup_id: [has("workGroupIDX"), has("workGroupIDY"), has("workGroupIDZ")],
+        last_workitem_id: if has("workItemIDZ") { 2 } else { u8::from(has("workItemIDY")) },
+        hidden_arguments: attribute("amdgpu-no-implicitarg-ptr").is_none(),
+    };
+    let target = target.with_features(attribute("target-features").unwrap_or("")).with_features(features);
+    let interface = if is_entry { Interface::Kernel(inputs) } else { Interface::Callable };
+    let mut function = Function::new(text.name.clone(), id.map_or(u32::MAX, |id| id.index() as u32), target, interface);
+    let denormals = |kind: &str| {
+        let keeps = |side: &str| u8::from(is_set(&info, &["mode", &format!("{kind}-{side}-denormals")], true));
+        keeps("input") | keeps("output") << 1
+    };
+    function.mode = FloatMode {
+        denormals_f32: denormals("fp32"),
+        denormals_f16_f64: denormals("fp64-fp16"),
+        ieee: is_set(&info, &["mode", "ieee"], true),
+        dx10_clamp: is_set(&info, &["mode", "dx10-clamp"], true),
+    };
+    function.lds_bytes = number(&info, &["ldsSize"]);
+    function.uses_dynamic_lds = number(&info, &["dynLDSAlign"]) > 1;
+    function.frame.bytes = number(properties, &["frameInfo", "stackSize"]);
+    function.frame.alignment = number(properties, &["frameInfo", "maxAlignment"]);
+    function.frame.has_calls = is_set(properties, &["frameInfo", "hasCalls"], false);
+    function.frame.is_dynamic =
+        properties.items("stack").any(|object| object.scalar(&["type"]) == Some("variable-sized"));
+    let largest_workgroup =
+        attribute("amdgpu-flat-work-group-size").and_then(|range| range.rsplit(',').next()?.trim().parse().ok());
+    function.max_workgroup_size = largest_workgroup.unwrap_or(function.max_workgroup_size);
+
+    function
+}
+
+/// A call is direct if its operand names the callee, or if `calledGlobals` does.
+fn record_calls(function: &mut Function, properties: &Node, global: &dyn Fn(&str) -> Option<u32>) {
+    let named = properties.items("calledGlobals").filter_map(|call| global(call.scalar(&["callee"])?));
+    let (by_operand, by_list) = (function.callees.direct.len(), named.collect::<Vec<_>>());
+    let calls = function.insts().filter(|inst| inst.is(OpFlags::CALL)).count();
+    function.callees.has_indirect = calls > by_operand.max(by_list.len());
+    function.callees.direct.extend(by_list);
+    function.callees.direct.sort_unstable();
+    function.callees.direct.dedup();
+}
