@@ -3,7 +3,7 @@
 use cranelift_entity::EntityRef;
 use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, Target};
-use wavec_mir::text::{Context, Document, FunctionText, Node, Notes, ReadError, read_function, reprint};
+use wavec_mir::text::{Document, FunctionText, Node, Notes, ReadError, read_function, reprint};
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Operand};
 
 use crate::{Error, Result};
@@ -39,11 +39,11 @@ impl<'a> MachineModule<'a> {
     ) -> Result<MachineModule<'a>> {
         let module_text = document.module.map(|module| module.0);
         let global = |name: &str| module.global_named(name).map(|id| id.index() as u32);
-        let context = Context { global: &global, module: module_text.unwrap_or("") };
+
         let (mut functions, mut notes) = (Vec::new(), Vec::new());
         for text in &document.functions {
             let mut function = declare(text, &module, target, features);
-            notes.push(read_function(text, &mut function, &context)?);
+            notes.push(read_function(text, &mut function, &global)?);
             record_calls(&mut function, &text.properties, &global);
             functions.push(function);
         }

@@ -1,7 +1,7 @@
 //! One machine instruction.
 
 use smallvec::SmallVec;
-use wavec_isa::{Modifiers, OpFlags, Opcode, Operation};
+use wavec_isa::{Field, Modifiers, OpFlags, Opcode, Operation};
 
 use crate::{Access, Operand};
 
@@ -86,6 +86,12 @@ impl Inst {
     #[inline]
     pub fn is(&self, flags: OpFlags) -> bool {
         self.opcode.flags().intersects(flags)
+    }
+
+    /// An SDWA instruction that writes part of its result. It reads the rest through its last operand, an implicit one.
+    pub fn keeps_rest_of_result(&self) -> bool {
+        const UNUSED_PRESERVE: u32 = 2;
+        self.is(OpFlags::SDWA) && self.modifiers.get(Field::DstUnused) == UNUSED_PRESERVE
     }
 
     /// The register operands that are written.

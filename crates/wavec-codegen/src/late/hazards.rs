@@ -11,8 +11,7 @@ use wavec_mir::{Function, Inst, Operand, RegFlags};
 use super::edit::{Insertions, simm16, with_simm16};
 use super::flow::Worklist;
 
-/// `s_nop` has room for more on some targets, but LLVM never uses it.
-const LONGEST_NOP: u8 = 8;
+const LONGEST_NOP: u8 = 16;
 
 pub fn cure_hazards(function: &mut Function) {
     let has = |wanted: fn(&Inst) -> bool| function.insts().any(wanted);
@@ -32,11 +31,14 @@ pub fn cure_sgpr_hazards(function: &mut Function) {
 
 fn cure_all<T: Tracker>(function: &mut Function, on_entry: T) {
     let target = function.target;
-    let mut entries = vec![on_entry];
-    entries.resize(function.blocks.len(), T::default());
-    let (mut worklist, mut insertions) = (Worklist::with_all(entries.len()), Insertions::default());
+    let (predecessors, mut exits) = (function.predecessors(), vec![T::default(); function.blocks.len()]);
+    let (mut worklist, mut insertions) = (Worklist::with_all(exits.len()), Insertions::default());
     while let Some(index) = worklist.pop() {
-        let (block, mut state) = (&mut function.blocks[index], entries[index].clone());
+        let mut sources = predecessors[index].iter().map(|predecessor| &exits[predecessor.index()]);
+        let mut state = if index == 0 { on_entry.clone() } else { sources.next().cloned().unwrap_or_default() };
+        sources.for_each(|later| state.meet(later));
+        state.enter(index as u32);
+        let block = &mut function.blocks[index];
         for position in 0..block.insts.len() {
             let step = step_of(&block.insts[position]);
             while let Some((_, cure)) = state.check(&step, target) {
@@ -45,10 +47,8 @@ fn cure_all<T: Tracker>(function: &mut Function, on_entry: T) {
             state.advance(&step, target);
         }
         insertions.apply(&mut block.insts);
-        for successor in &block.successors {
-            if entries[successor.index()].join(&state) {
-                worklist.push(successor.index());
-            }
+        if exits[index].join(&state) {
+            block.successors.iter().for_each(|successor| worklist.push(successor.index()));
         }
     }
 }
@@ -78,6 +78,11 @@ fn insert_cure(
     match (cure, previous) {
         (Cure::Drain(fields), Some(previous)) if previous.opcode == inst.opcode => {
             previous.operands[0] = Operand::Imm((simm16(previous) & fields).into());
+        }
+        (Cure::WaitStates(count), Some(previous))
+            if previous.opcode == inst.opcode && simm16(previous) + u16::from(count) < LONGEST_NOP.into() =>
+        {
+            previous.operands[0] = Operand::Imm((simm16(previous) + u16::from(count)).into());
         }
         _ => insertions.before(position, inst),
     }

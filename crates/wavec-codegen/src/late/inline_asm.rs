@@ -191,5 +191,10 @@ fn machine_instruction(instruction: &Instruction, target: Target) -> Option<Inst
             _ => Some(Operand::Imm(bits as i32)),
         }
     });
-    Some(Inst::new(instruction.opcode, &operands.collect::<Option<Operands>>()?).with_modifiers(instruction.modifiers))
+    let mut inst =
+        Inst::new(instruction.opcode, &operands.collect::<Option<Operands>>()?).with_modifiers(instruction.modifiers);
+    if inst.keeps_rest_of_result() {
+        inst.operands.push(inst.operands[0].with_flags(RegFlags::IMPLICIT));
+    }
+    Some(inst)
 }

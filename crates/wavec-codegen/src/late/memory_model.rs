@@ -16,6 +16,7 @@ pub fn apply_memory_model(function: &mut Function) {
             || inst.access.flags.contains(AccessFlags::NONTEMPORAL)
             || inst.opcode == Opcode::ATOMIC_FENCE
             || is_split_barrier(inst)
+            || (target.generation() == Generation::Gfx12 && is_system_store(inst))
     };
     for block in &mut function.blocks {
         let Some(first) = block.insts.iter().position(needs_work) else { continue };
@@ -81,6 +82,13 @@ fn spaces_of(inst: &Inst) -> Spaces {
         _ if inst.is(OpFlags::SCRATCH) => Spaces::SCRATCH,
         _ => Spaces::GLOBAL,
     }
+}
+
+/// On gfx12 such a store may pass the accesses before it.
+fn is_system_store(inst: &Inst) -> bool {
+    inst.modifiers.get(Field::CachePolicy) & cache::SCOPE == cache::SCOPE_SYSTEM
+        && inst.is(OpFlags::VMEM)
+        && inst.is(OpFlags::MAY_STORE)
 }
 
 fn add_policy(inst: &mut Inst, bits: u32) {
@@ -182,6 +190,10 @@ impl Model<'_> {
             return self.out.push(inst);
         }
         add_policy(&mut inst, only_if(is_volatile, volatile) | only_if(is_nontemporal, nontemporal));
+        if generation == Generation::Gfx12 && is_system_store(&inst) {
+            let waits = [Opcode::S_WAIT_LOADCNT_soft, Opcode::S_WAIT_KMCNT_soft, Opcode::S_WAIT_STORECNT_soft];
+            self.out.extend(waits.map(|opcode| with_simm16(opcode, 0)));
+        }
         self.out.push(inst);
         if is_volatile {
             let reach = Reach { scope: Scope::System, spaces, ordering: Ordering::Unordered, crosses_spaces: false };

@@ -85,6 +85,14 @@ pub trait Tracker: Clone + Default {
 
     /// Adds what another path has left open, and says whether any of it was new.
     fn join(&mut self, other: &Self) -> bool;
+
+    /// Like `join`, for a block's predecessors in the order of the layout.
+    fn meet(&mut self, later: &Self) {
+        self.join(later);
+    }
+
+    /// Tells the number of the block whose steps follow, where there are blocks.
+    fn enter(&mut self, _block: u32) {}
 }
 
 /// Every rule of a target, along one path.

@@ -194,8 +194,6 @@ impl Step {
             && !self.is(OpFlags::MFMA)
             && (self.modifiers.bit(Field::OpSel, 3)
                 || self.modifiers.bit(Field::OpSelHi, 0)
-                || (self.is(OpFlags::VOP3_OPSEL)
-                    && is_conversion()
-                    && (self.modifiers.bit(Field::OpSel, 2) || self.opcode.name().contains("_FP4_"))))
+                || (self.is(OpFlags::VOP3_OPSEL) && self.modifiers.bit(Field::OpSel, 2) && is_conversion()))
     }
 }

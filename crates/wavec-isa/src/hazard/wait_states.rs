@@ -35,7 +35,23 @@ struct Event {
     age: u8,
     /// The age at which no rule needs it any more.
     lifetime: u8,
+    /// See [`WaitStates::mixed_with`]. No operand matches such an event exactly.
+    is_mixed: bool,
+    /// The block that it happened in.
+    block: u32,
 }
+
+impl Event {
+    /// Whether the two are of one kind whose rules depend on which instruction it was.
+    fn rivals(&self, other: &Event) -> bool {
+        matches!(self.kind, Kind::MfmaResult(_) | Kind::MfmaAccumulator(_) | Kind::DotResult(_))
+            && std::mem::discriminant(&self.kind) == std::mem::discriminant(&other.kind)
+    }
+}
+
+/// The most wait states that any rule asks for after an MFMA's result, and after its read of the accumulator.
+const MFMA_RESULT_LIFETIME: u8 = 20;
+const MFMA_ACCUMULATOR_LIFETIME: u8 = 15;
 
 /// A bit for each register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -107,6 +123,7 @@ pub struct WaitStates {
     /// Wait states until the latest MFMA on doubles is two behind.
     dgemm_shadow: u8,
     clause: Clause,
+    block: u32,
 }
 
 /// gfx942 and gfx950 forward results between vector instructions in more ways, and check fewer of them.
@@ -177,7 +194,7 @@ impl WaitStates {
                 let is_forwarded = is_cdna3(target) && is_valu;
                 worst.rule(Hazard::TransThenValu, 1, is_forwarded && is_trans && reads && !next.is(OpFlags::TRANS));
                 worst.rule(Hazard::PartialWriteThenValu, 1, is_forwarded && is_partial);
-                worst.rule(Hazard::ValuThenMfma, 2, reads && is_mfma);
+                worst.rule(Hazard::ValuThenMfma, 2, reads && is_mfma && event.lifetime > 1);
             }
             Kind::DotResult(opcode) => {
                 let only_accumulates = opcode == next.opcode && read & !next.role_bit(Role::Src2) == 0;
@@ -185,7 +202,11 @@ impl WaitStates {
             }
             Kind::MfmaResult(mfma) if is_mfma => {
                 let accumulator = next.role_bit(Role::Src2);
-                let before = mfma.before_accumulate(next.opcode, next.operand(Role::Src2) == event.span, target);
+                let before = mfma.before_accumulate(
+                    next.opcode,
+                    !event.is_mixed && next.operand(Role::Src2) == event.span,
+                    target,
+                );
                 worst.rule(Hazard::MfmaThenAccumulate, before, read & accumulator != 0);
                 worst.rule(Hazard::MfmaThenRead, mfma.before_read(target), read & !accumulator != 0);
             }
@@ -194,26 +215,46 @@ impl WaitStates {
                 worst.rule(Hazard::MfmaThenRead, before_read, is_other_access && reads);
                 worst.rule(Hazard::MfmaThenWrite, mfma.before_write(target), is_other_access && writes);
             }
-            Kind::MfmaAccumulator(_) => {
-                worst.rule(Hazard::MfmaAccumulatorThenWrite, event.lifetime, is_other_access && writes)
+            Kind::MfmaAccumulator(mfma) => {
+                worst.rule(Hazard::MfmaAccumulatorThenWrite, mfma.before_accumulator_write(), is_other_access && writes)
             }
             Kind::WideStoreData => worst.rule(Hazard::WideStoreThenWrite, event.lifetime, is_valu && writes),
             _ => {}
         }
     }
 
+    /// Behind a join, LLVM takes the distance from the nearest path, but the instruction from the last path that it
+    /// searched. These events ask for as much as that can, where `later` is the last path.
+    fn mixed_with(&self, later: &WaitStates) -> SmallVec<[Event; 8]> {
+        let mut mixed = SmallVec::new();
+        for near in &self.events {
+            let rivals = || later.events.iter().filter(|rival| rival.rivals(near) && !rival.is_mixed);
+            // The search ends at a write of the same registers, but it enters no block twice.
+            let hidden_from = rivals()
+                .filter(|rival| rival.span == near.span && rival.block != near.block)
+                .map(|rival| rival.age)
+                .min();
+            let is_found =
+                |rival: &&Event| hidden_from.is_none_or(|age| rival.age <= age && rival.span.overlaps(near.span));
+            let borrow =
+                |rival: &Event| Event { kind: rival.kind, is_mixed: near.is_mixed || rival.span != near.span, ..*near };
+            mixed.extend(rivals().filter(is_found).map(borrow));
+        }
+        mixed
+    }
+
     #[inline]
     fn record(&mut self, kind: Kind, span: Span, lifetime: u8) {
-        self.events.push(Event { kind, span, age: 0, lifetime });
+        self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, block: self.block });
     }
 
     fn record_mfma(&mut self, step: &Step, target: Target) {
         let (mfma, result) = (Mfma::of(step, target), step.operand(Role::Vdst));
         let accumulator = step.operand(Role::Src2);
-        self.events.retain(|event| (event.kind, event.span) != (Kind::MfmaResult(mfma), result));
-        self.record(Kind::MfmaResult(mfma), result, mfma.before_read(target).max(mfma.before_memory_read(target)));
+        self.events.retain(|event| event.span != result || (event.kind != Kind::MfmaResult(mfma) && !event.is_mixed));
+        self.record(Kind::MfmaResult(mfma), result, MFMA_RESULT_LIFETIME);
         if accumulator != result && accumulator.is_vector() && mfma.before_accumulator_write() > 0 {
-            self.record(Kind::MfmaAccumulator(mfma), accumulator, mfma.before_accumulator_write());
+            self.record(Kind::MfmaAccumulator(mfma), accumulator, MFMA_ACCUMULATOR_LIFETIME);
         }
         if mfma.is_double() {
             self.dgemm_shadow = 2;
@@ -330,15 +371,25 @@ impl Tracker for WaitStates {
         }
     }
 
+    fn enter(&mut self, block: u32) {
+        self.block = block;
+    }
+
+    fn meet(&mut self, later: &WaitStates) {
+        let events = self.mixed_with(later);
+        self.join(later);
+        self.join(&WaitStates { events, ..WaitStates::default() });
+    }
+
     fn join(&mut self, other: &WaitStates) -> bool {
         let mut grew = other.dgemm_shadow > self.dgemm_shadow;
         self.dgemm_shadow = self.dgemm_shadow.max(other.dgemm_shadow);
-        for event in &other.events {
-            let is_same = |known: &&mut Event| Event { age: event.age, ..**known } == *event;
+        for event in other.events.iter().copied() {
+            let is_same = |known: &&mut Event| Event { age: event.age, ..**known } == event;
             match self.events.iter_mut().find(is_same) {
                 Some(known) if known.age <= event.age => continue,
                 Some(known) => known.age = event.age,
-                None => self.events.push(*event),
+                None => self.events.push(event),
             }
             grew = true;
         }

@@ -56,6 +56,9 @@ impl Speller<'_> {
         for (index, &operand) in inst.operands.iter().enumerate().skip(listed) {
             pieces.push((Some(index), self.further_operand(operand)));
         }
+        if let Some(last) = pieces.last_mut().filter(|_| inst.keeps_rest_of_result()) {
+            last.1 += "(tied-def 0)";
+        }
         let texts: Vec<&str> = pieces.iter().map(|piece| piece.1.as_str()).collect();
         let mut line = join_line(&texts[..defs], inst.opcode.name(), &texts[defs..]);
         memory_operands(&mut line, inst);
@@ -86,6 +89,11 @@ impl Speller<'_> {
                 Slot::Value(index) => {
                     let index = usize::from(index);
                     match present(index) {
+                        Some(&Operand::Imm(bits))
+                            if has_signed_simm16(opcode) && opcode.operands()[index].role == Role::Simm16 =>
+                        {
+                            (Some(index), (bits as i16).to_string())
+                        }
                         Some(&operand) => (Some(index), self.value(operand, &opcode.operands()[index], inst.modifiers)),
                         None => (None, "0".to_owned()),
                     }
@@ -186,6 +194,10 @@ pub(super) const SYMBOL_PARTS: [(SymbolPart, &str); 4] = [
     (SymbolPart::GotHigh, "amdgpu-gotprel32-hi"),
 ];
 
+fn has_signed_simm16(opcode: Opcode) -> bool {
+    opcode.is(OpFlags::SOPK) && opcode.operation() != Operation::S_GETREG_B32 && !opcode.name().ends_with("_U32")
+}
+
 pub(super) fn join_line(defs: &[&str], opcode: &str, uses: &[&str]) -> String {
     let (equals, space) = (if defs.is_empty() { "" } else { " = " }, if uses.is_empty() { "" } else { " " });
     format!("{}{equals}{opcode}{space}{}", defs.join(", "), uses.join(", "))
@@ -250,7 +262,9 @@ fn scope_name(access: Access) -> String {
 fn memory_operands(line: &mut String, inst: &Inst) {
     let Access { spaces, flags, ordering, .. } = inst.access;
     let (loads, stores) = (inst.is(OpFlags::MAY_LOAD), inst.is(OpFlags::MAY_STORE));
-    if !inst.is(OpFlags::MEMORY) || !(loads || stores) {
+    // LLVM would take a scalar load with no named address to be overwritten by every store that also has none.
+    let is_mutable_scalar = inst.is(OpFlags::SMEM) && !flags.contains(AccessFlags::INVARIANT);
+    if !inst.is(OpFlags::MEMORY) || !(loads || stores) || is_mutable_scalar {
         return;
     }
     if inst.opcode.flags().is_lds_dma() {
@@ -259,9 +273,10 @@ fn memory_operands(line: &mut String, inst: &Inst) {
     }
     let space = match spaces {
         _ if inst.is(OpFlags::DS) => 3,
+        _ if inst.is(OpFlags::SCRATCH) => 5,
         Spaces::LDS => 3,
         Spaces::SCRATCH => 5,
-        _ if spaces == Spaces::GLOBAL || !inst.is(OpFlags::FLAT | OpFlags::SCRATCH) => 1,
+        _ if spaces == Spaces::GLOBAL || !inst.is(OpFlags::FLAT) => 1,
         _ => 0,
     };
     *line += " :: (";

@@ -16,6 +16,6 @@ mod syntax;
 pub use document::{Document, FunctionText, Node, ReadError};
 pub use notes::Notes;
 pub use print::{GlobalNames, print_function, print_instruction, print_module};
-pub use read::{Context, read_function};
+pub use read::{GlobalNumbers, read_function};
 pub use registers::parse_physical;
 pub use reprint::reprint;

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use wavec_isa::{Setting, Target};
+use wavec_isa::{Opcode, Setting, Target};
 
-use super::instruction::{Speller, global_reference, pc_distance};
+use super::instruction::{SCOPE_NUMBERS, Speller, global_reference, pc_distance};
 use crate::{BlockId, Function, Inst};
 
 /// The name of each of the IR's globals, by its number.
@@ -16,11 +16,19 @@ pub fn print_module(functions: &[Function], names: GlobalNames<'_>) -> String {
     let mut text = "--- |\n  target triple = \"amdgcn-amd-amdhsa\"\n".to_owned();
     let symbols = functions.iter().flat_map(|function| &function.symbols);
     let mut declared: BTreeSet<String> = symbols.map(|symbol| names(symbol.global)).collect();
+    // A fence's scope is a number, which LLVM gives out as it meets the names.
+    let has_fence = functions.iter().flat_map(Function::insts).any(|inst| inst.opcode == Opcode::ATOMIC_FENCE);
+    let scopes = SCOPE_NUMBERS.iter().filter(|_| has_fence).map(|name| format!("fence syncscope(\"{name}\") acquire "));
+    let mut scopes: String = scopes.collect();
     for function in functions {
         declared.remove(&function.name);
         let convention = if function.is_kernel() { "amdgpu_kernel " } else { "" };
         let (name, features) = (global_reference(&function.name), features(function.target));
-        let _ = writeln!(text, "  define {convention}void {name}() \"target-features\"=\"{features}\" {{ ret void }}");
+        let _ = writeln!(
+            text,
+            "  define {convention}void {name}() \"target-features\"=\"{features}\" {{ {scopes}ret void }}"
+        );
+        scopes.clear();
     }
     for name in declared {
         let _ = writeln!(text, "  {} = external addrspace(1) global i8", global_reference(&name));

@@ -12,18 +12,15 @@ use super::syntax::{Line, split_list, without_comment};
 use super::{FunctionText, ReadError};
 use crate::{Block, BlockId, Function, Location, Operand, Value};
 
-/// What the file's IR module knows.
-pub struct Context<'a> {
-    /// The number of the global with this name.
-    pub global: &'a dyn Fn(&str) -> Option<u32>,
-    /// The module's text, whose order of `syncscope`s gives the numbers in an `ATOMIC_FENCE`.
-    pub module: &'a str,
-}
+/// The number of each of the IR's globals, by its name.
+pub type GlobalNumbers<'a> = &'a dyn Fn(&str) -> Option<u32>;
 
 pub(super) struct Reader<'a, 'b> {
     pub function: &'b mut Function,
     pub notes: Notes<'a>,
-    pub context: &'b Context<'b>,
+    pub globals: GlobalNumbers<'b>,
+    /// By their numbers in an `ATOMIC_FENCE`. Empty if the function has none.
+    pub scopes: Vec<&'a str>,
     /// The file's number for each block.
     pub block_ids: HashMap<u32, BlockId>,
 }
@@ -32,7 +29,7 @@ pub(super) struct Reader<'a, 'b> {
 pub fn read_function<'a>(
     text: &'a FunctionText<'a>,
     function: &mut Function,
-    context: &Context<'_>,
+    globals: GlobalNumbers<'_>,
 ) -> Result<Notes<'a>, ReadError> {
     let notes = Notes {
         text,
@@ -43,7 +40,7 @@ pub fn read_function<'a>(
         register_numbers: HashMap::new(),
         symbols: Vec::new(),
     };
-    let mut reader = Reader { function, notes, context, block_ids: HashMap::new() };
+    let mut reader = Reader { function, notes, globals, scopes: Vec::new(), block_ids: HashMap::new() };
     let section = text.sections.iter().find(|section| section.0 == "body").map_or("", |section| section.1);
     let body = indented_lines(section.split_once('\n').map_or("", |lines| lines.1));
     let lines: Vec<&str> = body.lines().map(without_comment).filter(|line| !line.is_empty()).collect();

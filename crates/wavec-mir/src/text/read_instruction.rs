@@ -17,15 +17,16 @@ impl<'a> Reader<'a, '_> {
     pub fn instruction(&mut self, line: &mut Line<'a>, pc_distance: i64) -> Result<Inst, ReadError> {
         let opcode = Opcode::from_name(line.opcode).unwrap_or(Opcode::OPAQUE);
         let mut inst = Inst::new(opcode, &[]).with_access(access_of(line.memory));
-        let explicit = line.words.iter().take_while(|word| !word.is_implicit()).count();
+
         let listed = match opcode {
             Opcode::INLINEASM => self.inline_asm(line, &mut inst)?,
             Opcode::ATOMIC_FENCE => {
                 inst.access = self.fence(line)?;
-                explicit
+                2
             }
-            _ if explicit < opcode.slots().len() && !inst.is(OpFlags::VARIADIC) => {
-                let message = format!("{} needs {} operands, and has {explicit}", line.opcode, opcode.slots().len());
+            _ if line.words.len() < opcode.slots().len() && !inst.is(OpFlags::VARIADIC) => {
+                let message =
+                    format!("{} needs {} operands, and has {}", line.opcode, opcode.slots().len(), line.words.len());
                 return Err(self.error(line.opcode, message));
             }
             _ => self.listed_operands(line, &mut inst, pc_distance)?,
@@ -38,7 +39,10 @@ impl<'a> Reader<'a, '_> {
                 parse_physical(word.body).filter(|_| word.is_implicit()).map(|it| (it.0, word.has("implicit-def")));
             if let Some(found) = implied.iter().position(|known| Some(*known) == key) {
                 implied.swap_remove(found);
-            } else if word.is_register() || (inst.is(OpFlags::VARIADIC) && opcode != Opcode::INLINEASM) {
+            } else if word.is_register()
+                || word.body.starts_with("%bb.")
+                || (inst.is(OpFlags::VARIADIC) && opcode != Opcode::INLINEASM)
+            {
                 word.operand = Some(inst.operands.len());
                 inst.operands.push(self.operand(word, index < line.defs, None, 0)?);
             }
@@ -85,7 +89,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn note_callee(&mut self, word: &str) {
-        let global = word.strip_prefix('@').and_then(|name| (self.context.global)(&unquoted(name)));
+        let global = word.strip_prefix('@').and_then(|name| (self.globals)(&unquoted(name)));
         self.function.callees.direct.extend(global);
     }
 
@@ -144,7 +148,7 @@ impl<'a> Reader<'a, '_> {
             (_, Some((name, offset))) => (name, -i64::from(offset.parse::<i32>().ok()?)),
             _ => (rest, 0),
         };
-        Some(Symbol { global: (self.context.global)(&unquoted(name))?, part, offset: offset - pc_distance })
+        Some(Symbol { global: (self.globals)(&unquoted(name))?, part, offset: offset - pc_distance })
     }
 
     /// Each group of operands is a flag, then as many operands as it counts. Returns where the groups end.
@@ -167,18 +171,20 @@ impl<'a> Reader<'a, '_> {
         Ok(2)
     }
 
-    fn fence(&self, line: &Line<'_>) -> Result<Access, ReadError> {
+    fn fence(&mut self, line: &Line<'_>) -> Result<Access, ReadError> {
         let number =
             |index: usize| line.words.get(index).and_then(Word::integer).and_then(|it| usize::try_from(it).ok());
-        let mut scopes = SCOPE_NUMBERS[..2].to_vec();
-        let named = self.context.module.split("syncscope(\"").skip(1).filter_map(|rest| rest.split('"').next());
-        for name in named.chain(SCOPE_NUMBERS) {
-            if !scopes.contains(&name) {
-                scopes.push(name);
+        if self.scopes.is_empty() {
+            // LLVM numbers the scopes as it meets them.
+            let named = self.notes.text.file.split("syncscope(\"").skip(1).filter_map(|rest| rest.split('"').next());
+            for name in SCOPE_NUMBERS.into_iter().take(2).chain(named).chain(SCOPE_NUMBERS) {
+                if !self.scopes.contains(&name) {
+                    self.scopes.push(name);
+                }
             }
         }
         let ordering = number(0).and_then(|ordering| ORDERINGS.get(ordering.checked_sub(2).filter(|&it| it >= 2)?));
-        match (ordering, number(1).and_then(|scope| scopes.get(scope))) {
+        match (ordering, number(1).and_then(|scope| self.scopes.get(scope))) {
             (Some(&(ordering, _)), Some(scope)) => {
                 Ok(with_scope(Access { ordering, ..Access::plain(Spaces::FLAT) }, scope))
             }

@@ -54,7 +54,7 @@ impl<'a> Word<'a> {
         if word.is_register() {
             (text, word.suffix) = text.split_at(text.find('(').unwrap_or(text.len()));
             (text, word.class) = text.trim_end().split_once(':').unwrap_or((text.trim_end(), ""));
-            (word.body, word.subregister) = text.split_once('.').unwrap_or((text, ""));
+            (word.body, word.subregister) = text.trim_end().split_once('.').unwrap_or((text.trim_end(), ""));
             word.class = word.class.trim_start();
         }
         word

@@ -127,10 +127,9 @@ impl Planner<'_> {
                 continue;
             }
             if position + branches == block.insts.len()
-                && !self.board.events(Counter::Load).is_empty()
-                && self.preheaders.should_drain(index, &self.board)
+                && let Some(counter) = self.preheaders.counter_to_drain(index, &self.board)
             {
-                waits.require(Counter::Load, 0);
+                waits.require(counter, 0);
             }
             match inst {
                 Some(inst) if inst.is(OpFlags::META) || inst.opcode == Opcode::BUNDLE => continue,
@@ -174,6 +173,14 @@ impl Planner<'_> {
                         .for_each(|it| board.require(it.0, it.1, false, waits));
                 }
                 Operation::S_ENDPGM => {}
+                Operation::BUFFER_WBINVL1
+                | Operation::BUFFER_WBINVL1_VOL
+                | Operation::BUFFER_GL0_INV
+                | Operation::BUFFER_GL1_INV
+                    if !board.events(Counter::Load).is_empty() =>
+                {
+                    waits.require(Counter::Load, 0)
+                }
                 _ if flags.contains(OpFlags::RETURN) => {
                     let mut drained = board.without_idle_counters(results_drained(self.target));
                     if board.events(Counter::Load) == Events::INVALIDATE {
@@ -261,7 +268,7 @@ impl Planner<'_> {
         match inst.operation() {
             Operation::GLOBAL_INV => events = Events::INVALIDATE,
             Operation::GLOBAL_WB | Operation::GLOBAL_WBINV => counter = Counter::Store,
-            Operation::BUFFER_WBL2 => {}
+            Operation::BUFFER_WBL2 => return self.board.mark(counter, events),
             _ if !flags.intersects(OpFlags::MAY_LOAD | OpFlags::MAY_STORE) || !flags.contains(OpFlags::VM_CNT) => {
                 return;
             }

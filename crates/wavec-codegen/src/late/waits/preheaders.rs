@@ -1,12 +1,13 @@
-//! When to drain the vector loads before a loop.
+//! When to drain a counter before a loop.
 //!
 //! A wait inside a loop for a load from outside it also waits, on every later trip, for the loop's own accesses. If the
-//! loop has no use for those itself, one wait before it is cheaper.
+//! loop has no use for those itself, one wait before it is cheaper. That holds for vector memory up to gfx11, whose
+//! loads finish in order, and for LDS on gfx12, where it has a counter to itself.
 
 use cranelift_entity::EntityRef;
 use wavec_ir::{Block, Cfg, Dominators};
-use wavec_isa::{Bank, Generation, OpFlags, Reg};
-use wavec_mir::Function;
+use wavec_isa::{Bank, Counter, Generation, OpFlags, Reg};
+use wavec_mir::{Function, Inst, Operand};
 
 use super::scoreboard::Scoreboard;
 
@@ -31,59 +32,98 @@ impl<'a> Preheaders<'a> {
         Preheaders { function, has_loops, graph: None, marks: Vec::new(), scans: 0, budget }
     }
 
-    /// Whether `block` is the only way into a loop that is better entered with no load in flight.
-    pub fn should_drain(&mut self, block: usize, board: &Scoreboard) -> bool {
-        let (function, target) = (self.function, self.function.target);
-        let ([header], true) = (&function.blocks[block].successors[..], self.has_loops) else { return false };
-        if target.generation() == Generation::Gfx12 {
-            return false;
-        }
+    pub fn counter_to_drain(&mut self, block: usize, board: &Scoreboard) -> Option<Counter> {
+        let target = self.function.target;
+        let counter = if target.generation() == Generation::Gfx12 { Counter::Lds } else { Counter::Load };
+        let body = (self.has_loops && !board.events(counter).is_empty()).then(|| self.loop_after(block)).flatten()?;
+        let drains = match counter {
+            Counter::Lds => is_lds_worth_draining(&body, board),
+            _ => are_loads_worth_draining(&body, board, !target.is_rdna()),
+        };
+        drains.then_some(counter)
+    }
+
+    /// The code of the loop that `block` is the only way into.
+    fn loop_after(&mut self, block: usize) -> Option<Vec<&'a [Inst]>> {
+        let blocks = &self.function.blocks;
+        let [header] = blocks[block].successors[..] else { return None };
         let (cfg, dominators) = &*self.graph.get_or_insert_with(|| {
-            let successors =
-                |block: Block| function.blocks[block.index()].successors.iter().map(|next| Block::new(next.index()));
-            let cfg = Cfg::new(function.blocks.len(), successors);
+            let cfg = Cfg::new(blocks.len(), |block| {
+                blocks[block.index()].successors.iter().map(|to| Block::new(to.index()))
+            });
             let dominators = Dominators::new(&cfg);
             (cfg, dominators)
         });
         let (preheader, header) = (Block::new(block), Block::new(header.index()));
         let sources = cfg.predecessors(header);
         let is_entrance = |source: &Block| !dominators.dominates(header, *source);
-        if sources.len() < 2 || !sources.iter().all(|source| is_entrance(source) == (*source == preheader)) {
-            return false;
+        if !cfg.is_reachable(preheader)
+            || sources.len() < 2
+            || !sources.iter().all(|it| is_entrance(it) == (*it == preheader))
+        {
+            return None;
         }
         self.scans += 1;
-        self.marks.resize(function.blocks.len(), 0);
+        self.marks.resize(blocks.len(), 0);
         self.marks[block] = self.scans;
-        let (mut is_read, mut is_loaded) = ([false; Reg::COUNT], [false; Reg::COUNT]);
-        let (mut loads, mut stores, mut uses_earlier_load) = (false, false, false);
-        let mut stack = vec![header];
+        let (mut stack, mut body) = (vec![header], Vec::new());
         while let Some(member) = stack.pop() {
-            if std::mem::replace(&mut self.marks[member.index()], self.scans) == self.scans {
-                continue;
-            }
-            stack.extend(cfg.predecessors(member));
-            let insts = &function.blocks[member.index()].insts;
-            let Some(budget) = self.budget.checked_sub(insts.len() + 1) else { return false };
-            self.budget = budget;
-            for inst in insts {
-                let is_load = inst.is(OpFlags::VMEM) && inst.is(OpFlags::MAY_LOAD);
-                loads |= is_load;
-                stores |= inst.is(OpFlags::VMEM) && inst.is(OpFlags::MAY_STORE);
-                for operand in inst.operands.iter().filter(|operand| is_load || !operand.is_def()) {
-                    let Some((first, dwords)) = operand.physical().filter(|it| it.0.bank() != Bank::Sgpr) else {
-                        continue;
-                    };
-                    for reg in (0..dwords.into()).map(|offset| first.plus(offset)) {
-                        let index = usize::from(reg.0);
-                        (if operand.is_def() { &mut is_loaded } else { &mut is_read })[index] = true;
-                        uses_earlier_load |= !operand.is_def() && board.is_loading(reg);
-                        if is_loaded[index] && is_read[index] {
-                            return false;
-                        }
-                    }
-                }
+            if std::mem::replace(&mut self.marks[member.index()], self.scans) != self.scans {
+                stack.extend(cfg.predecessors(member));
+                body.push(&blocks[member.index()].insts[..]);
+                self.budget = self.budget.checked_sub(blocks[member.index()].insts.len() + 1)?;
             }
         }
-        uses_earlier_load && (loads || (stores && !target.is_rdna()))
+        Some(body)
     }
+}
+
+fn vector_registers(operands: impl Iterator<Item = Operand>) -> impl Iterator<Item = Reg> {
+    let tuples = operands.filter_map(Operand::physical).filter(|tuple| tuple.0.bank() != Bank::Sgpr);
+    tuples.flat_map(|(first, dwords)| (0..dwords.into()).map(move |offset| first.plus(offset)))
+}
+
+fn are_loads_worth_draining(body: &[&[Inst]], board: &Scoreboard, counts_stores: bool) -> bool {
+    let (mut is_read, mut is_loaded) = ([false; Reg::COUNT], [false; Reg::COUNT]);
+    let (mut has_accesses, mut uses_earlier_load) = (false, false);
+    for inst in body.iter().copied().flatten() {
+        let is_load = inst.is(OpFlags::VMEM) && inst.is(OpFlags::MAY_LOAD);
+        has_accesses |= is_load || (counts_stores && inst.is(OpFlags::VMEM) && inst.is(OpFlags::MAY_STORE));
+        for reg in vector_registers(inst.uses()) {
+            is_read[usize::from(reg.0)] = true;
+            uses_earlier_load |= board.is_loading(reg);
+            if is_loaded[usize::from(reg.0)] {
+                return false;
+            }
+        }
+        for reg in vector_registers(inst.defs().filter(|_| is_load)) {
+            is_loaded[usize::from(reg.0)] = true;
+            if is_read[usize::from(reg.0)] {
+                return false;
+            }
+        }
+    }
+    uses_earlier_load && has_accesses
+}
+
+/// A read whose result is used only on the next trip does not count against draining.
+fn is_lds_worth_draining(body: &[&[Inst]], board: &Scoreboard) -> bool {
+    let mut uses_earlier_read = false;
+    for insts in body {
+        let mut is_loaded = [false; Reg::COUNT];
+        for inst in *insts {
+            for reg in vector_registers(inst.uses()) {
+                uses_earlier_read |= board.is_reading_lds(reg);
+                if is_loaded[usize::from(reg.0)] {
+                    return false;
+                }
+            }
+            if inst.is(OpFlags::DS) && inst.is(OpFlags::MAY_STORE) {
+                return false;
+            } else if inst.is(OpFlags::DS) && inst.is(OpFlags::MAY_LOAD) {
+                vector_registers(inst.defs()).for_each(|reg| is_loaded[usize::from(reg.0)] = true);
+            }
+        }
+    }
+    uses_earlier_read
 }

@@ -118,10 +118,13 @@ impl Scoreboard {
         self.writers[usize::from(reg.0)][0] > self.finished[Counter::Load as usize]
     }
 
+    pub fn is_reading_lds(&self, reg: Reg) -> bool {
+        self.writers[usize::from(reg.0)][1] > self.finished[Counter::Lds as usize]
+    }
+
     /// On gfx9 a flat access may leave either counter early.
     fn has_unordered_flat_access(&self) -> bool {
-        let writers = self.writers[usize::from(FLAT_ACCESS.0)];
-        !self.target.is_rdna() && (self.is_loading(FLAT_ACCESS) || writers[1] > self.finished[Counter::Lds as usize])
+        !self.target.is_rdna() && (self.is_loading(FLAT_ACCESS) || self.is_reading_lds(FLAT_ACCESS))
     }
 
     /// Adds the waits after which the registers are written. `follows_loads` leaves out those for vector loads.
