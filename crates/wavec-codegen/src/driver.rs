@@ -86,7 +86,8 @@ fn compile_all<T: Send>(
         clock.lap("encode");
         finished.map_err(|error| {
             match error.kind {
-                ErrorKind::Internal => {
+                // Bitcode has no positions to say which function it was.
+                kind if kind == ErrorKind::Internal || error.position.unwrap_or(module[id].position) == 0 => {
                     Error { message: format!("in `@{}`: {}", module.name(id), error.message), ..error }
                 }
                 _ => error,

@@ -8,7 +8,7 @@ fn main() -> std::io::Result<()> {
     for path in &paths {
         let text = std::fs::read(path)?;
         let start = Instant::now();
-        let module = wavec_ir::parse(&text);
+        let module = wavec_ir::read(&text);
         let read = start.elapsed();
         let module = module.and_then(|module| wavec_ir::verify(&module).map(|()| module));
         (bytes, reading, verifying) = (bytes + text.len(), reading + read, verifying + start.elapsed() - read);

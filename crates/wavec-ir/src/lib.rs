@@ -5,6 +5,7 @@
 //! Everything is named by a dense `u32` id, and an operand is a one-word [`Value`].
 
 mod attributes;
+mod bitcode;
 mod components;
 mod constants;
 mod debug;
@@ -26,6 +27,7 @@ mod value;
 mod verify;
 
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
+pub use bitcode::{LazyModule, is_bitcode, read};
 pub use components::for_each_component;
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
 pub use debug::{DebugLocation, DebugNode};

@@ -68,7 +68,7 @@ pub struct Resources {
     pub waves: u32,
 }
 
-/// Compiles one module of LLVM IR.
+/// Compiles one module of LLVM IR, as text or bitcode.
 ///
 /// A panic inside wavec comes back as an error of the kind [`ErrorKind::Internal`].
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
@@ -77,7 +77,7 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
 
 fn run_steps(input: &[u8], options: &Options) -> Result<Output, Error> {
     let mut clock = Clock::new(options.time_passes);
-    let module = wavec_ir::parse(input).map_err(|error| Error::from_ir(&error, input))?;
+    let module = wavec_ir::read(input).map_err(|error| Error::from_ir(&error, input))?;
     clock.lap("read");
     check_triple(&module)?;
     wavec_ir::verify(&module).map_err(|error| Error::from_ir(&error, input))?;

@@ -3,6 +3,8 @@
 mod function;
 mod values;
 
+pub(crate) use values::Quoted;
+
 use crate::{AttributeSet, Global, GlobalId, GlobalKind, Linkage, Metadata, MetadataId, Module, Type, TypeKind};
 use crate::{UnnamedAddress, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -1,0 +1,61 @@
+//! The bitcode reader, on what LLVM's own assemblers write.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use wavec_ir::{LazyModule, print, read, verify};
+
+/// What LLVM 15 and LLVM 22 both read, in the printer's own spelling.
+const COMMON: &str = include_str!("common.ll");
+
+fn assemble(version: u32, text: &str) -> Option<Vec<u8>> {
+    let tool = format!("llvm-as-{version}");
+    let Ok(mut child) = Command::new(&tool).args(["-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
+    else {
+        eprintln!("skipped: {tool} is not installed");
+        return None;
+    };
+    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    Some(output.stdout)
+}
+
+#[test]
+fn bitcode_reads_as_its_text_does() {
+    for bitcode in [15, 22].into_iter().filter_map(|version| assemble(version, COMMON)) {
+        let mut module = read(&bitcode).unwrap();
+        verify(&module).unwrap();
+        module.data_layout = None;
+        assert_eq!(print(&module), COMMON);
+    }
+}
+
+#[test]
+fn a_body_is_read_when_it_is_asked_for() {
+    let Some(bitcode) = assemble(22, COMMON) else { return };
+    let mut lazy = LazyModule::open(&bitcode).unwrap();
+    let kernel = lazy.module.global_named("kernel").unwrap();
+    assert!(lazy.is_defined(kernel));
+    assert_eq!(lazy.module.functions().count(), 0);
+    lazy.load(kernel).unwrap();
+    assert_eq!(lazy.module.functions().map(|(id, _)| id).collect::<Vec<_>>(), [kernel]);
+}
+
+#[test]
+fn damaged_bitcode_is_refused_or_is_a_sound_module() {
+    let Some(bitcode) = assemble(22, COMMON) else { return };
+    let config = Config { rng_seed: RngSeed::Fixed(1), cases: 5000, failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&prop::collection::vec(32..bitcode.len() * 8, 1..3), |bits| {
+        let mut damaged = bitcode.clone();
+        bits.iter().for_each(|bit| damaged[bit / 8] ^= 1 << (bit % 8));
+        if let Ok(module) = read(&damaged).and_then(|module| verify(&module).map(|()| module)) {
+            prop_assert!(!print(&module).is_empty());
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!((4..bitcode.len() - 4).all(|length| read(&bitcode[..length]).is_err()));
+}
