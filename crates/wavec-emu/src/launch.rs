@@ -33,6 +33,8 @@ pub struct Checks {
 impl Checks {
     pub const ALL: Checks =
         Checks { waits: true, hazards: true, bounds: true, uninitialised: true, races: true, deadlock: true };
+    pub const NONE: Checks =
+        Checks { waits: false, hazards: false, bounds: false, uninitialised: false, races: false, deadlock: false };
 }
 
 #[derive(Clone, Debug)]

@@ -52,9 +52,8 @@ fn test(text: &str, target: Target) -> Result<(), Failed> {
             other => return Err(format!("without its cure: {:?}, not `{fault}`", other.map(|_| "no fault")).into()),
         }
     }
-    let none =
-        Checks { waits: false, hazards: false, bounds: false, uninitialised: false, races: false, deadlock: false };
-    match run(text, target, false, |launch| Launch { checks: none, ..launch }) {
+
+    match run(text, target, false, |launch| Launch { checks: Checks::NONE, ..launch }) {
         Err(error) if error.starts_with(fault) && setting(text, "always").is_none() => {
             Err(format!("with the checks off: {error}").into())
         }

@@ -42,15 +42,16 @@ fn half_of(operands: Operands, name: &str, high: bool) -> Option<Part> {
         Place::Uniform(Uniform::Pair(index)) => Source::plain(Place::Uniform(Uniform::Dword(index + 1))),
         Place::Uniform(_) => Source::plain(Place::ZERO),
     };
-    let places = operands.sources().map(|index| operands.place_at(index)).enumerate();
+    let places = operands.sources().map(|index| operands.place_at(index));
     let sources: Vec<Source> = match operands.operation() {
-        Operation::V_PK_FMAC_F16 => {
-            places.map(|(_, place)| place).take(2).chain([Place::Row(row)]).map(|place| element(place, high)).collect()
-        }
-        Operation::V_PK_MOV_B32 => {
-            places.skip(high.into()).map(|(index, place)| element(place, operands.bit(Field::OpSel, index))).collect()
-        }
+        Operation::V_PK_FMAC_F16 => places.take(2).chain([Place::Row(row)]).map(|place| element(place, high)).collect(),
+        Operation::V_PK_MOV_B32 => places
+            .enumerate()
+            .skip(high.into())
+            .map(|(index, place)| element(place, operands.bit(Field::OpSel, index)))
+            .collect(),
         _ => places
+            .enumerate()
             .map(|(index, place)| Source {
                 neg: operands.bit(negate, index),
                 ..element(place, operands.bit(select, index))

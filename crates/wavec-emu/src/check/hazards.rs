@@ -29,6 +29,8 @@ impl Path {
         self.rules.check(step, target).filter(|(hazard, _)| match hazard {
             // A clause is replayed only after a page fault, and there are none here.
             Hazard::ReplayedClause => false,
+            // LLVM's cure rests on all the paths to an instruction, so along any one its code can break this rule.
+            Hazard::SgprReadThenWrite => false,
             Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
             _ => true,
         })
@@ -36,9 +38,8 @@ impl Path {
 
     fn advance(&mut self, op: &Op, step: &Step, target: Target) {
         let (opcode, generation) = (op.instruction.opcode, target.generation());
-        // LLVM follows RDNA's rules within a function, and gfx12's reliably only up to a branch. Its code is to pass.
-        let leaves_function = opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64;
-        if (target.is_rdna() && leaves_function) || (generation == Generation::Gfx12 && opcode.is(OpFlags::BRANCH)) {
+        // LLVM follows RDNA's rules only within a function, and its code is to pass.
+        if target.is_rdna() && (opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64) {
             *self = Path::default();
             return;
         }

@@ -53,7 +53,9 @@ impl Forwarding {
         sources().any(|before| {
             let Some(age_at_write) = before.age_at_exec_write else { return false };
             let ages = before.age.saturating_sub(PARTIAL_GAP)..(before.age - age_at_write).min(PARTIAL_AGE + 1);
-            sources().any(|after| after.span != before.span && ages.contains(&after.age))
+            let reads_beyond =
+                |after: Span| next.sources().any(|read| read.overlaps(before.span) && !after.covers(read));
+            sources().any(|after| after.span != before.span && reads_beyond(after.span) && ages.contains(&after.age))
         })
     }
 

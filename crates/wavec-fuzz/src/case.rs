@@ -1,0 +1,188 @@
+//! One program, one way to compile it, and the comparison.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use wavec_emu::{Argument, Launch};
+use wavec_object::CodeObject;
+
+use crate::generate::{self, COUNTERS, INPUT_BYTES, Program};
+use crate::interpret;
+
+pub enum Compiler {
+    Wavec,
+    /// The `llc` in this folder.
+    Llvm(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The fault is the generator's or the interpreter's.
+    BadProgram(String),
+    NotCompiled(String),
+    Fault(String),
+    Mismatch {
+        argument: usize,
+        dword: usize,
+        expected: u32,
+        found: u32,
+    },
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Failure::BadProgram(cause) => write!(out, "bad program: {cause}"),
+            Failure::NotCompiled(cause) => write!(out, "not compiled: {cause}"),
+            Failure::Fault(cause) => write!(out, "{cause}"),
+            Failure::Mismatch { argument, dword, expected, found } => {
+                write!(out, "wrong result: dword {dword} of argument {argument} is {found:#x}, not {expected:#x}")
+            }
+        }
+    }
+}
+
+impl Failure {
+    /// What failures with one cause are likely to share: the start of the message, without names and numbers.
+    pub fn kind(&self) -> String {
+        let text = self.to_string();
+        let is_plain = |word: &&str| !word.contains(|letter: char| letter.is_ascii_digit() || "%@`_".contains(letter));
+        let words = text.lines().next().unwrap_or("").split_whitespace().filter(is_plain);
+        words.take(if matches!(self, Failure::Mismatch { .. }) { 2 } else { 14 }).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[derive(Clone)]
+pub struct Case {
+    seed: u64,
+    pub processor: &'static str,
+    /// The generator's choices that reduction has turned off.
+    pub(crate) disabled: BTreeSet<u64>,
+    pub(crate) grid: u32,
+    pub(crate) block: u32,
+    pub(crate) wave64: bool,
+    pub(crate) max_vgprs: Option<u16>,
+    pub(crate) max_sgprs: Option<u16>,
+    pub(crate) branch_range: Option<u32>,
+}
+
+impl Case {
+    /// Seven seeds in a row cover the seven processors.
+    pub fn new(seed: u64) -> Case {
+        let processors: Vec<&str> = wavec::Target::processors().collect();
+        let (processor, mut random) = (processors[seed as usize % processors.len()], fastrand::Rng::with_seed(!seed));
+        Case {
+            seed,
+            processor,
+            disabled: BTreeSet::new(),
+            grid: random.u32(1..=2),
+            block: [5, 32, 64, 70][random.usize(..4)],
+            wave64: !processor.starts_with("gfx9") && random.u8(..4) == 0,
+            max_vgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
+            max_sgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
+            branch_range: (random.u8(..6) == 0).then(|| random.u32(32..=128)),
+        }
+    }
+
+    pub(crate) fn program(&self) -> Program {
+        generate::program(self.seed, &self.disabled, self.wave64)
+    }
+
+    fn arguments(&self, program: &Program) -> Vec<Argument> {
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let input = (0..INPUT_BYTES / 4).flat_map(|_| generate::input_dword(&mut random).to_le_bytes()).collect();
+        let output = vec![0; (program.bytes_an_item * self.grid * self.block) as usize];
+        let scalars =
+            [self.block, generate::input_dword(&mut random)].map(|value| Argument::Bytes(value.to_le_bytes().into()));
+        [input, output, vec![0; 4 * COUNTERS.len()]].map(Argument::Buffer).into_iter().chain(scalars).collect()
+    }
+
+    fn expected(&self, program: &Program) -> Result<Vec<Argument>, Failure> {
+        let mut arguments = self.arguments(program);
+        interpret::run(&program.text, self.grid, self.block, &mut arguments).map_err(Failure::BadProgram)?;
+        Ok(arguments)
+    }
+
+    pub fn check(&self, compiler: &Compiler) -> Result<(), Failure> {
+        let program = self.program();
+        let expected = self.expected(&program)?;
+        let bytes = match compiler {
+            Compiler::Wavec => self.by_wavec(&program.text),
+            Compiler::Llvm(folder) => self.by_llc(&program.text, folder).map_err(|error| error.to_string()),
+        };
+        let (bytes, mut found) = (bytes.map_err(Failure::NotCompiled)?, self.arguments(&program));
+        let launch =
+            Launch { seed: self.seed, step_limit: 1 << 22, ..Launch::new("k", [self.grid, 1, 1], [self.block, 1, 1]) };
+        let object = CodeObject::parse(&bytes).map_err(|error| Failure::Fault(error.to_string()))?;
+        wavec_emu::run(&object, &launch, &mut found, &()).map_err(|error| Failure::Fault(error.to_string()))?;
+        for (argument, (expected, found)) in expected.iter().zip(&found).enumerate() {
+            let mut pairs = dwords(expected).zip(dwords(found)).enumerate();
+            if let Some((dword, (expected, found))) = pairs.find(|(_, (expected, found))| expected != found) {
+                return Err(Failure::Mismatch { argument, dword, expected, found });
+            }
+        }
+        Ok(())
+    }
+
+    fn by_wavec(&self, text: &str) -> Result<Vec<u8>, String> {
+        let mut options = wavec::Options::new(self.processor.parse().map_err(|error: wavec::Error| error.to_string())?);
+        (options.jobs, options.verify) = (1, true);
+        (options.max_vgprs, options.max_sgprs, options.branch_range) =
+            (self.max_vgprs, self.max_sgprs, self.branch_range);
+        wavec::compile(text.as_bytes(), &options).map(|output| output.bytes).map_err(|error| error.to_string())
+    }
+
+    fn by_llc(&self, text: &str, folder: &std::path::Path) -> std::io::Result<Vec<u8>> {
+        let work = tempfile::tempdir()?;
+        let (source, object) = (work.path().join("k.ll"), work.path().join("k.o"));
+        std::fs::write(&source, text)?;
+        let mut llc = Command::new(folder.join("llc"));
+        llc.args(["-mtriple=amdgcn-amd-amdhsa", "-filetype=obj", "-mcpu", self.processor])
+            .arg(source)
+            .arg("-o")
+            .arg(&object);
+        let output = llc.output()?;
+        if !output.status.success() {
+            return Err(std::io::Error::other(
+                String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("").to_owned(),
+            ));
+        }
+        std::fs::read(object)
+    }
+
+    /// The program with its launch and the right results, in the format of `tests/run`.
+    pub fn file_test(&self) -> String {
+        let program = self.program();
+        let list = |argument: &Argument, gap: &str| {
+            dwords(argument).map(|dword| dword.to_string()).collect::<Vec<_>>().join(gap)
+        };
+        let spelled = self.arguments(&program).into_iter().enumerate().map(|(index, argument)| match argument {
+            Argument::Buffer(bytes) if index > 0 => format!(" out:u32:{}", bytes.len() / 4),
+            Argument::Buffer(_) => format!(" in:u32:{}", list(&argument, ",")),
+            _ => format!(" u32:{}", list(&argument, "")),
+        });
+        let mut header = format!("; targets: {}\n", self.processor);
+        let limits = [
+            ("max-vgprs", self.max_vgprs.map(u32::from)),
+            ("max-sgprs", self.max_sgprs.map(u32::from)),
+            ("branch-range", self.branch_range),
+        ];
+        let options: String =
+            limits.iter().filter_map(|(name, limit)| Some(format!(" --{name} {}", (*limit)?))).collect();
+        if !options.is_empty() {
+            header += &format!("; options:{options}\n");
+        }
+        header += &format!("; run: --grid {} --block {}{}\n", self.grid, self.block, spelled.collect::<String>());
+        for argument in self.expected(&program).iter().flat_map(|arguments| &arguments[1..3]) {
+            header += &format!("; expect: {}\n", list(argument, " "));
+        }
+        header + &program.text
+    }
+}
+
+fn dwords(argument: &Argument) -> impl Iterator<Item = u32> {
+    let bytes = if let Argument::Buffer(bytes) | Argument::Bytes(bytes) = argument { &bytes[..] } else { &[] };
+    bytes.as_chunks().0.iter().map(|&dword| u32::from_le_bytes(dword))
+}

@@ -1,0 +1,240 @@
+//! A plain interpreter of the IR that the generator writes: the reference that compiled code must match.
+//!
+//! Work-items run one after another, each to its end. Undefined behaviour that it can see is an error.
+
+mod float;
+mod integer;
+mod memory;
+
+use smallvec::{SmallVec, smallvec};
+use wavec_emu::Argument;
+use wavec_ir::{Block, Constant, Function, GlobalId, Inst, Module, Opcode, Type, Value, ValueKind};
+
+use integer::{signed, truncate};
+use memory::Memory;
+
+/// The bits of each element of a vector or field of a struct. A scalar has one.
+type Elements = SmallVec<[u128; 2]>;
+type Outcome<T> = Result<T, String>;
+
+pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Outcome<()> {
+    let module = wavec_ir::parse(text.as_bytes()).map_err(|error| error.to_string())?;
+    wavec_ir::verify(&module).map_err(|error| error.to_string())?;
+    let mut machine = Machine { module: &module, memory: Memory::default(), globals: Vec::new(), ids: [0; 2] };
+    let values: Vec<Elements> = arguments
+        .iter()
+        .map(|argument| match argument {
+            Argument::Buffer(bytes) => smallvec![machine.memory.allocate(bytes.clone())],
+            Argument::Bytes(bytes) => memory::unpack(bytes, 8 * bytes.len() as u32, 1),
+            Argument::Local(_) | Argument::Null => smallvec![0],
+        })
+        .collect();
+    for (id, global) in module.globals() {
+        let size = module.types.size(global.value_type) as usize;
+        machine.globals.push((id, machine.memory.allocate(vec![0; size])));
+    }
+    let kernel = module.global_named("k").ok_or("there is no kernel `k`")?;
+    for item in 0..grid * block {
+        machine.ids = [item / block, item % block];
+        machine.call(kernel, values.clone())?;
+    }
+    for (argument, value) in arguments.iter_mut().zip(values) {
+        if let Argument::Buffer(bytes) = argument {
+            *bytes = machine.memory.at(value[0], bytes.len(), 1)?.to_vec();
+        }
+    }
+    Ok(())
+}
+
+struct Machine<'a> {
+    module: &'a Module,
+    memory: Memory,
+    /// The address of each variable and function.
+    globals: Vec<(GlobalId, u128)>,
+    /// Of the workgroup, and of the work-item in it.
+    ids: [u32; 2],
+}
+
+struct Frame<'a> {
+    function: &'a Function,
+    arguments: Vec<Elements>,
+    results: Vec<Elements>,
+}
+
+impl<'a> Machine<'a> {
+    fn call(&mut self, id: GlobalId, arguments: Vec<Elements>) -> Outcome<Elements> {
+        let function = self.module[id].body.as_deref().ok_or("a call of a function with no body")?;
+        let mut frame = Frame { function, arguments, results: vec![Elements::new(); function.inst_count()] };
+        let (mut block, mut previous, stack) = (Block::ENTRY, Block::ENTRY, self.memory.mark());
+        loop {
+            let phis = function.phis(block);
+            let incoming =
+                |&phi: &Inst| self.value(&frame, function.phi_value(phi, previous).ok_or("a phi lacks an edge")?);
+            let values = phis.iter().map(incoming).collect::<Outcome<Vec<_>>>()?;
+            phis.iter().zip(values).for_each(|(phi, value)| frame.results[phi.as_u32() as usize] = value);
+            for &inst in &function.insts(block)[phis.len()..] {
+                let operands = function.operands(inst).iter().map(|&operand| self.value(&frame, operand));
+                let operands = operands.collect::<Outcome<SmallVec<[Elements; 4]>>>()?;
+                let successor = match function[inst].opcode {
+                    Opcode::Ret => {
+                        self.memory.release(stack);
+                        return Ok(operands.into_iter().next().unwrap_or_default());
+                    }
+                    Opcode::Br => 0,
+                    Opcode::CondBr => usize::from(operands[0][0] == 0),
+                    Opcode::Switch => (1..operands.len()).find(|&case| operands[case] == operands[0]).unwrap_or(0),
+                    _ => {
+                        frame.results[inst.as_u32() as usize] = self.execute(frame.function, inst, &operands)?;
+                        continue;
+                    }
+                };
+                previous = std::mem::replace(&mut block, function.block_operands(inst)[successor]);
+            }
+        }
+    }
+
+    fn value(&self, frame: &Frame, value: Value) -> Outcome<Elements> {
+        let (module, unknown) = (self.module, || "an operand of a kind that is not interpreted".to_owned());
+        Ok(match value.kind() {
+            ValueKind::Inst(inst) => frame.results[inst.as_u32() as usize].clone(),
+            ValueKind::Argument(index) => frame.arguments[index as usize].clone(),
+            ValueKind::Global(id) => {
+                smallvec![self.globals.iter().find(|global| global.0 == id).ok_or_else(unknown)?.1]
+            }
+            _ => match module.constants.of(value).ok_or_else(unknown)? {
+                Constant::Int(bits) | Constant::Float(bits) => smallvec![bits.into()],
+                Constant::WideInt(&[low, high]) => smallvec![u128::from(low) | u128::from(high) << 64],
+                Constant::Zero | Constant::Poison => smallvec![0; self.length(module.type_of_constant(value))],
+                Constant::Aggregate(members) => {
+                    members.iter().map(|&member| Ok(self.value(frame, member)?[0])).collect::<Outcome<_>>()?
+                }
+                _ => return Err(unknown()),
+            },
+        })
+    }
+
+    fn length(&self, ty: Type) -> usize {
+        self.module.types.vector_length(ty).unwrap_or(1) as usize
+    }
+
+    /// Of one element.
+    fn bits(&self, ty: Type) -> u32 {
+        self.module.types.bits(self.module.types.scalar(ty))
+    }
+
+    fn execute(&mut self, function: &Function, inst: Inst, operands: &[Elements]) -> Outcome<Elements> {
+        let (data, types) = (&function[inst], &self.module.types);
+        let type_of = |index: usize| {
+            function.operands(inst).get(index).map_or(Type::VOID, |&value| self.module.type_of(function, value))
+        };
+        let (from, second) = (type_of(0), type_of(1));
+        let (bits, result_bits, length) = (self.bits(from), self.bits(data.ty), self.length(data.ty));
+        let (align, out_of_range) = (data.memory.align(), || "an index past the end of a vector".to_owned());
+        Ok(match data.opcode {
+            Opcode::Freeze | Opcode::AddrSpaceCast => operands[0].clone(),
+            Opcode::BitCast => memory::unpack(&memory::pack(&operands[0], bits), result_bits, length),
+            Opcode::Select => {
+                (0..length).map(|lane| operands[2 - operands[0][lane % operands[0].len()] as usize][lane]).collect()
+            }
+            Opcode::ExtractValue => smallvec![operands[0][function.indices(inst)[0] as usize]],
+            Opcode::ExtractElement => smallvec![*operands[0].get(operands[1][0] as usize).ok_or_else(out_of_range)?],
+            Opcode::InsertElement => {
+                let mut vector = operands[0].clone();
+                *vector.get_mut(operands[2][0] as usize).ok_or_else(out_of_range)? = operands[1][0];
+                vector
+            }
+            Opcode::ShuffleVector => {
+                let both = [&operands[0][..], &operands[1]].concat();
+                function
+                    .shuffle_mask(inst)
+                    .iter()
+                    .map(|&lane| both.get(lane as usize).copied().ok_or_else(out_of_range))
+                    .collect::<Outcome<_>>()?
+            }
+            Opcode::Alloca => smallvec![self.memory.allocate(vec![0; types.size(data.source_type()) as usize])],
+            Opcode::GetElementPtr if operands.len() == 2 => {
+                let offset = signed(operands[1][0], self.bits(second)) * i128::from(types.size(data.source_type()));
+                smallvec![operands[0][0].wrapping_add_signed(offset)]
+            }
+            Opcode::Load => memory::unpack(
+                self.memory.at(operands[0][0], types.store_size(data.ty) as usize, align)?,
+                result_bits,
+                length,
+            ),
+            Opcode::Store => {
+                let bytes = memory::pack(&operands[0], bits);
+                self.memory.at(operands[1][0], bytes.len(), align)?.copy_from_slice(&bytes);
+                Elements::new()
+            }
+            Opcode::AtomicRmw | Opcode::CmpXchg => {
+                let bits = self.bits(second);
+                let place = self.memory.at(operands[0][0], bits as usize / 8, align)?;
+                let (old, given) = (memory::unpack(place, bits, 1)[0], operands[1][0]);
+                let (new, result) = match data.opcode {
+                    Opcode::CmpXchg => {
+                        (if old == given { operands[2][0] } else { old }, smallvec![old, (old == given).into()])
+                    }
+                    _ => (integer::atomic(data.atomic_op, old, given, bits)?, smallvec![old]),
+                };
+                place.copy_from_slice(&memory::pack(&[new], bits));
+                result
+            }
+            Opcode::Call => {
+                let (callee, arguments) = operands.split_last().ok_or("a call with no callee")?;
+                let id = self.globals.iter().find(|global| global.1 == callee[0]).ok_or("a call of no function")?.0;
+                match self.module.intrinsic_name(id) {
+                    Some(name) => self.intrinsic(name, arguments, from, data.ty)?,
+                    None => self.call(id, arguments.to_vec())?,
+                }
+            }
+            opcode => {
+                let (from, to) = (types.scalar(from), types.scalar(data.ty));
+                let lane = |lane: usize| {
+                    let (a, b) = (operands[0][lane], operands.get(1).map_or(0, |b| b[lane]));
+                    let value = match opcode {
+                        Opcode::ICmp => integer::compare(data.predicate, a, b, bits).into(),
+                        Opcode::FCmp => float::compare(data.predicate, a, b, from).into(),
+                        Opcode::SIToFP | Opcode::UIToFP => float::from_integer(a, bits, opcode == Opcode::SIToFP, to),
+                        _ if types.is_float(from) => float::operation(opcode.name(), [a, b, 0], from, to, result_bits)?,
+                        _ => integer::operation(opcode.name(), [a, b, 0], bits)?,
+                    };
+                    Ok(truncate(value, result_bits))
+                };
+                (0..length).map(lane).collect::<Outcome<_>>()?
+            }
+        })
+    }
+
+    fn intrinsic(&mut self, name: &str, arguments: &[Elements], from: Type, to: Type) -> Outcome<Elements> {
+        let (types, bits, result_bits) = (&self.module.types, self.bits(from), self.bits(to));
+        if let Some(name) = name.strip_prefix("vector.reduce.") {
+            let combine =
+                |a: u128, &b: &u128| integer::operation(name, [a, b, 0], bits).map(|value| truncate(value, bits));
+            return Ok(smallvec![arguments[0][1..].iter().try_fold(arguments[0][0], combine)?]);
+        } else if let Some(name) = name.strip_suffix(".with.overflow") {
+            let (value, overflow) = integer::overflowing(name, arguments[0][0], arguments[1][0], bits);
+            return Ok(smallvec![value, overflow.into()]);
+        }
+        Ok(match name {
+            "amdgcn.workgroup.id.x" => smallvec![self.ids[0].into()],
+            "amdgcn.workitem.id.x" => smallvec![self.ids[1].into()],
+            "memset" => {
+                self.memory.at(arguments[0][0], arguments[2][0] as usize, 1)?.fill(arguments[1][0] as u8);
+                Elements::new()
+            }
+            _ => {
+                let lane = |lane: usize| {
+                    let values = [0, 1, 2].map(|index| arguments.get(index).map_or(0, |each| each[lane % each.len()]));
+                    let value = match types.scalar(from) {
+                        from if types.is_float(from) => {
+                            float::operation(name, values, from, types.scalar(to), result_bits)?
+                        }
+                        _ => integer::operation(name, values, bits)?,
+                    };
+                    Ok(truncate(value, result_bits))
+                };
+                (0..self.length(to)).map(lane).collect::<Outcome<_>>()?
+            }
+        })
+    }
+}

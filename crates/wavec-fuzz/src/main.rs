@@ -1,0 +1,61 @@
+//! The long run of the differential test: `cargo xtask fuzz`.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use wavec_fuzz::{Case, Compiler, Failure, reduce};
+
+/// Compiles generated programs, runs them on the emulator, and compares the results with an IR interpreter's.
+#[derive(Parser)]
+struct Arguments {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    /// How many programs to try
+    #[arg(long, default_value_t = 20_000)]
+    count: u64,
+    /// Compile with the llc in this folder instead, to test the generator, the interpreter and the emulator
+    #[arg(long, value_name = "FOLDER")]
+    llvm_bin: Option<PathBuf>,
+    /// Where failures go, reduced, as file tests
+    #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
+    out: PathBuf,
+    /// How many failures of each kind to reduce
+    #[arg(long, default_value_t = 1)]
+    reduce: usize,
+    /// Print the first seed's program as a file test, and stop
+    #[arg(long)]
+    print: bool,
+}
+
+fn main() -> Result<ExitCode, Box<dyn Error>> {
+    let arguments = Arguments::parse();
+    if arguments.print {
+        print!("{}", Case::new(arguments.from).file_test());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let compiler = arguments.llvm_bin.map_or(Compiler::Wavec, Compiler::Llvm);
+    let mut kinds: BTreeMap<String, usize> = BTreeMap::new();
+    for seed in arguments.from..arguments.from.saturating_add(arguments.count) {
+        let case = Case::new(seed);
+        let Err(failure) = case.check(&compiler) else { continue };
+        let seen = kinds.entry(failure.kind()).or_default();
+        *seen += 1;
+        // What llc cannot compile says nothing about wavec.
+        let is_ours = matches!(compiler, Compiler::Wavec) || !matches!(failure, Failure::NotCompiled(_));
+        if is_ours && *seen <= arguments.reduce {
+            let (case, failure) = reduce(case, failure, &compiler);
+            let (path, test) = (arguments.out.join(format!("{seed}.ll")), case.file_test());
+            std::fs::create_dir_all(&arguments.out)?;
+            std::fs::write(&path, &test)?;
+            println!("{} ({} lines, {}): {failure}", path.display(), test.lines().count(), case.processor);
+        }
+    }
+    kinds.iter().for_each(|(kind, count)| println!("{count:>6}  {kind}"));
+    let failed: usize = kinds.values().sum();
+    println!("{} of {} programs agree", arguments.count - failed as u64, arguments.count);
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
