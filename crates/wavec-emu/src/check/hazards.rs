@@ -10,6 +10,7 @@ use wavec_isa::{Generation, OpFlags, Operation, Target};
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
 use crate::op::{Op, Touch, Touches};
+use crate::registers::SCALARS;
 
 /// Where a wave's path has left the rules. Waves start in the default.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -20,6 +21,8 @@ struct Path {
     rules: AllRules,
     /// On gfx11, what the last two transcendental instructions wrote. The rules do not tell a register's halves apart.
     transcendental_results: [Touches; 2],
+    /// The scalar results of the instruction that left a drain owed. The rules want it at once; LLVM delays it until they are read.
+    owing_results: Touches,
 }
 
 impl Path {
@@ -32,6 +35,7 @@ impl Path {
             // LLVM's cure rests on all the paths to an instruction, so along any one its code can break this rule.
             Hazard::SgprReadThenWrite => false,
             Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
+            Hazard::MaskReadThenWrite => self.owing_results.iter().any(is_read),
             _ => true,
         })
     }
@@ -42,6 +46,9 @@ impl Path {
         if target.is_rdna() && (opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64) {
             *self = Path::default();
             return;
+        }
+        if generation == Generation::Gfx11 && target.wave_size == 64 && self.rules.check(step, target).is_none() {
+            self.owing_results = op.defs.iter().copied().filter(|touch| usize::from(touch.slot) < SCALARS).collect();
         }
         self.rules.advance(step, target);
         if generation == Generation::Gfx11 && opcode.is(OpFlags::TRANS) {

@@ -45,9 +45,11 @@ impl Global {
         if self.regions.len() == MOST_REGIONS {
             return Err(Error::Launch(format!("a launch can have at most {MOST_REGIONS} buffers")));
         }
-        let word = |chunk: &[u8]| AtomicU64::new(chunk.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+        let (whole, rest) = bytes.as_chunks();
         // The padding is for a wide load that starts in the last bytes.
-        let words = bytes.chunks(8).chain([&[][..]; 9]).map(word).collect();
+        let mut tail = [[0; 8]; 10];
+        tail[0][..rest.len()].copy_from_slice(rest);
+        let words = whole.iter().chain(&tail).map(|&word| AtomicU64::new(u64::from_le_bytes(word))).collect();
         let address = self.next_address();
         self.regions.push(Region { name, length: bytes.len() as u64, writable_from, words });
         Ok(address)
@@ -74,6 +76,24 @@ impl Global {
         allowed.then_some(Location { words: &region.words, offset: offset as usize, is_shared: self.is_shared })
     }
 
+    /// Reads aligned dwords from the buffer that `near` is in, with one look-up for a whole wave.
+    #[inline]
+    pub fn dword_reader<const DWORDS: usize>(&self, near: u64) -> Option<impl Fn(u64) -> Option<[u32; DWORDS]>> {
+        let (region, offset) = self.region(near)?;
+        let (start, last) = (near.wrapping_sub(offset), region.length.checked_sub(4 * DWORDS as u64)?);
+        let words = &region.words[..];
+        Some(move |address: u64| {
+            let offset = Some(address.wrapping_sub(start))
+                .filter(|offset| *offset <= last && offset.is_multiple_of(4))? as usize;
+            let (words, mut dwords) = (&words[offset / 8..][..DWORDS / 2 + 1], [0; 6]);
+            for (pair, word) in dwords.as_chunks_mut().0.iter_mut().zip(words) {
+                let word = word.load(Acquire);
+                *pair = [word as u32, (word >> 32) as u32];
+            }
+            dwords[offset / 4 % 2..].first_chunk().copied()
+        })
+    }
+
     /// Says where an address that `locate` refused lies.
     pub fn describe(&self, address: u64, writes: bool) -> String {
         match self.region(address) {
@@ -89,9 +109,9 @@ impl Global {
 
     pub fn copy_out(&self, address: u64, bytes: &mut [u8]) {
         let Some((region, _)) = self.region(address) else { return };
-        for (chunk, word) in bytes.chunks_mut(8).zip(&region.words) {
-            chunk.copy_from_slice(&word.load(Acquire).to_le_bytes()[..chunk.len()]);
-        }
+        let (whole, rest) = bytes.as_chunks_mut();
+        whole.iter_mut().zip(&region.words).for_each(|(bytes, word)| *bytes = word.load(Acquire).to_le_bytes());
+        rest.copy_from_slice(&region.words[whole.len()].load(Acquire).to_le_bytes()[..rest.len()]);
     }
 }
 
@@ -100,13 +120,7 @@ impl Location<'_> {
     #[inline]
     pub fn read(self, dwords: &mut [u32]) {
         let word = |index: usize| self.words[index].load(Acquire);
-        if self.offset.is_multiple_of(8) {
-            for (index, pair) in dwords.chunks_mut(2).enumerate() {
-                let word = word(self.offset / 8 + index);
-                pair.iter_mut().zip([word as u32, (word >> 32) as u32]).for_each(|(dword, value)| *dword = value);
-            }
-            return;
-        }
+
         for (index, dword) in dwords.iter_mut().enumerate() {
             let (at, shift) = ((self.offset + 4 * index) / 8, (self.offset + 4 * index) % 8 * 8);
             *dword = (word(at) >> shift | if shift > 32 { word(at + 1) << (64 - shift) } else { 0 }) as u32;

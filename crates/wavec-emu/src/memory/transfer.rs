@@ -211,11 +211,13 @@ impl Transfer {
 fn load_plain_dwords(port: &mut Port, addresses: &Addresses, row: usize, width: Width) -> u64 {
     fn load<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row: usize) -> u64 {
         let (rows, mut served) = (&mut port.wave.registers.vector[row..row + DWORDS], 0);
+        let near = addresses.of[addresses.lanes.trailing_zeros() as usize];
+        let Some(read) = port.dispatch.memory.dword_reader::<DWORDS>(near) else { return 0 };
         for lane in lanes_in(addresses.lanes) {
-            let location = port.dispatch.memory.locate(addresses.of[lane], 4 * DWORDS, false);
-            let Some(location) = location.filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS) else { break };
-            let mut dwords = [0; DWORDS];
-            location.read(&mut dwords);
+            let Some(dwords) = read(addresses.of[lane]).filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS)
+            else {
+                continue;
+            };
             rows.iter_mut().zip(dwords).for_each(|(row, value)| row[lane] = value);
             served |= 1 << lane;
         }

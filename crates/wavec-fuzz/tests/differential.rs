@@ -1,0 +1,19 @@
+use wavec_fuzz::{Case, Compiler, Failure};
+
+/// Tests the generator, the interpreter and the emulator, with no part of wavec's compiler between them.
+#[test]
+fn llc_agrees_with_the_interpreter() {
+    let folder = std::path::PathBuf::from(std::env::var_os("LLVM_BIN").unwrap_or("/usr/lib/llvm-22/bin".into()));
+    if !folder.join("llc").exists() {
+        return eprintln!("skipped: LLVM 22 is not in {}", folder.display());
+    }
+    let (compiler, mut agreed) = (Compiler::Llvm(folder), 0);
+    for seed in 0..21 {
+        match Case::new(seed).check(&compiler) {
+            Ok(()) => agreed += 1,
+            Err(Failure::NotCompiled(_)) => {}
+            Err(failure) => panic!("seed {seed}: {failure}"),
+        }
+    }
+    assert!(agreed >= 14, "llc compiled only {agreed} programs");
+}
