@@ -1,7 +1,7 @@
 //! An instruction, made ready to execute many times.
 
 use smallvec::SmallVec;
-use wavec_isa::{Bank, Field, Instruction, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Value};
+use wavec_isa::{Bank, Field, Instruction, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Value, ValueType};
 
 use crate::FaultKind;
 use crate::alu::Alu;
@@ -157,7 +157,12 @@ fn touches(operands: Operands, only_implicit: bool) -> Outcome<(Touches, Touches
             _ if info.is_half() => [Touch::LOW, Touch::HIGH][usize::from(operands.bit(Field::OpSel, info.half_bit()))],
             _ => Touch::BOTH,
         };
-        add(info.is_def(), reg, info.dwords(target), halves)?;
+        let selects = |index: usize| [Field::OpSel, Field::OpSelHi].map(|field| operands.bit(field, index));
+        match info.source_index().filter(|_| info.value_type == ValueType::PackedF32).map(selects) {
+            // One dword of the pair serves both halves of the operation.
+            Some([low, high]) if low == high => add(false, reg.plus(low.into()), 1, halves)?,
+            _ => add(info.is_def(), reg, info.dwords(target), halves)?,
+        }
         if info.is_def() && opcode.operation() == Operation::V_PK_FMAC_F16 {
             add(false, reg, 1, halves)?;
         }

@@ -154,10 +154,10 @@ pub fn blend(into: &mut Lanes, from: &Lanes, mask: u64, lanes: usize) {
         let mask = (mask >> (32 * half)) as u32;
         if mask == u32::MAX {
             *into = *from;
-        } else {
-            for lane in 0..32 {
-                let chosen = (mask >> lane & 1).wrapping_neg();
-                into[lane] = from[lane] & chosen | into[lane] & !chosen;
+        } else if mask != 0 {
+            // Arithmetic, since the optimiser turns a choice into one between addresses, lane by lane.
+            for (lane, (into, from)) in (0u32..).zip(into.iter_mut().zip(from)) {
+                *into = into.wrapping_add(from.wrapping_sub(*into).wrapping_mul(mask >> lane & 1));
             }
         }
     }

@@ -79,12 +79,14 @@ impl<'a> Stepper<'a> {
     #[inline(always)]
     fn execute(&mut self, op: &Op, wave: &mut Wave, lds: &mut Lds) -> Outcome<Option<Pause>> {
         let (allocation, checks) = (&self.dispatch.program.allocation, self.dispatch.launch.checks);
-        let (mut ready, mut pending, mut undefined) = (0, 0, [0; 2]);
+        let (mut ready, mut pending, mut in_scalars, mut in_vectors) = (0, 0, 0, 0);
         for touch in &op.uses {
             let status = &wave.shadow.status[usize::from(touch.slot)];
+            let is_vector = u64::from(usize::from(touch.slot) >= SCALARS).wrapping_neg();
             ready = ready.max(status.ready);
             pending |= status.pending & touch.halves;
-            undefined[usize::from(usize::from(touch.slot) >= SCALARS)] |= status.undefined;
+            in_scalars |= status.undefined & !is_vector;
+            in_vectors |= status.undefined & is_vector;
         }
         for touch in &op.defs {
             pending |= wave.shadow.status[usize::from(touch.slot)].pending & touch.halves;
@@ -95,7 +97,7 @@ impl<'a> Stepper<'a> {
         let mut done = wave.clock.issue(&op.timing, ready);
         let (mut next, mut pause, mut queues) = (op.next_pc, None, op.queues);
         match &op.action {
-            Action::Alu(alu) => self.compute(op, alu, wave, undefined)?,
+            Action::Alu(alu) => self.compute(op, alu, wave, [in_scalars, in_vectors])?,
             Action::Memory(access) => {
                 let mut port = Port { dispatch: self.dispatch, wave, lds, changed: false, spaces: Queues::NONE };
                 access.execute(&mut port)?;
@@ -103,7 +105,7 @@ impl<'a> Stepper<'a> {
                 queues = queues.narrowed(port.spaces);
             }
             Action::Control(control) => {
-                if undefined[0] != 0 {
+                if in_scalars != 0 {
                     wave.shadow.require_for_branch(op, &wave.registers, allocation)?;
                 }
                 pause = self.steer(op, *control, wave, &mut next)?;

@@ -31,7 +31,7 @@ pub struct Inputs<'a> {
     /// A lane mask that is an operand: a carry or a condition.
     pub flags: u64,
     pub exec: u64,
-    pub lanes: usize,
+
     pub mode: Mode,
 }
 
@@ -227,7 +227,7 @@ fn described(run: Run, sources: &[Type], result: Type, sets_flags: bool) -> Kern
 pub fn all<P, F: LaneFunction<P>>(function: F) -> Kernel {
     #[inline(always)]
     fn fill<P, F: LaneFunction<P>>(function: &F, inputs: &Inputs, outputs: &mut Outputs) {
-        for lane in 0..if inputs.lanes == 32 { 32 } else { 64 } {
+        for lane in 0..if inputs.exec >> 32 == 0 { 32 } else { 64 } {
             function.answer(inputs, lane).put(outputs, lane);
         }
     }

@@ -240,12 +240,12 @@ impl Part {
             }
         }
         let flags = if let Place::Uniform(mask) = self.flags_from { mask.read(registers) } else { 0 };
-        let Registers { vector, staged, results, lanes, .. } = registers;
+        let Registers { vector, staged, results, .. } = registers;
         let dword = |index: usize, high: usize| {
             rows[index].and_then(|row| vector.get(row + high)).unwrap_or(&staged[index][high])
         };
         let (low, high) = ([dword(0, 0), dword(1, 0), dword(2, 0)], [dword(0, 1), dword(1, 1), dword(2, 1)]);
-        (self.kernel.run)(&Inputs { low, high, flags, exec, lanes: *lanes, mode }, &mut results[slot]);
+        (self.kernel.run)(&Inputs { low, high, flags, exec, mode }, &mut results[slot]);
         if let Type::Float(format) = self.kernel.result
             && (self.clamp || self.omod != 0 || !mode.keeps_denormals())
         {

@@ -87,7 +87,7 @@ impl Addressing {
         wave.shadow.require_uniform(self.scalar, PURPOSE, allocation)?;
         wave.shadow.require_rows(self.row..self.row + self.dwords, addresses.lanes, u32::MAX, PURPOSE, allocation)?;
         let (registers, scalar) = (&wave.registers, self.scalar.read(&wave.registers));
-        let places = &mut addresses.of[..registers.lanes];
+        let places = &mut addresses.of[..64 - addresses.lanes.leading_zeros() as usize];
         for dword in 0..self.dwords {
             let parts = places.iter_mut().zip(&registers.vector[self.row + dword]);
             parts.for_each(|(address, &part)| *address |= u64::from(part) << (32 * dword));
