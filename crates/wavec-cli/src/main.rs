@@ -1,15 +1,19 @@
 //! The `wavec` command. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod check;
 mod compile;
 mod diagnostic;
 mod disasm;
 mod files;
 mod info;
 mod llc;
+mod llvm_flags;
 mod run;
 mod targets;
 
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 /// A compiler back end for AMD GPUs: LLVM IR in, HSA code object out.
@@ -32,23 +36,37 @@ enum Command {
     Info(info::Arguments),
     /// Stand in for llc: run single passes over machine IR
     Llc(llc::Arguments),
+    /// Stand in for FileCheck: check text against directives
+    Check(llvm_flags::Words),
     /// List the processors that --cpu accepts
     Targets,
 }
 
 fn main() -> ExitCode {
-    let outcome = match CommandLine::parse().command {
+    let outcome = match CommandLine::parse_from(command_line()).command {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Llc(arguments) => llc::run(&arguments),
+        Command::Check(words) => return check::run(&words),
         Command::Targets => targets::run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => report(&error),
     }
+}
+
+/// Through a link that has the name of one of LLVM's tools, wavec is that tool.
+fn command_line() -> Vec<OsString> {
+    const LINKS: [(&str, &str); 4] = [("llc", "llc"), ("FileCheck", "check"), ("llvm-split", "split"), ("opt", "opt")];
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let name = words.first().and_then(|program| Path::new(program).file_stem());
+    if let Some((_, subcommand)) = LINKS.iter().find(|link| name == Some(link.0.as_ref())) {
+        words.insert(1, subcommand.into());
+    }
+    words
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {
