@@ -26,6 +26,12 @@ pub struct Arguments {
     /// What to write
     #[arg(long, value_enum, default_value_t = Format::Hsaco)]
     emit: Format,
+    /// Take from this library what the input declares and uses, such as ocml.bc
+    #[arg(long, value_name = "LIBRARY")]
+    link: Vec<PathBuf>,
+    /// 0 leaves out the middle end; any other level runs it where the input needs it
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
+    level: u8,
     /// Compile functions on at most N threads; 0 for one on each core
     #[arg(short, long, value_name = "N", default_value_t = 0)]
     jobs: usize,
@@ -56,6 +62,8 @@ enum Format {
     Asm,
     /// The final code in LLVM's MIR
     Mir,
+    /// LLVM IR, linked and optimised
+    Ir,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
@@ -64,18 +72,23 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         Format::Obj => (Emit::Object, "o"),
         Format::Asm => (Emit::Assembly, "s"),
         Format::Mir => (Emit::Mir, "mir"),
+        Format::Ir => (Emit::Ir, "opt.ll"),
     };
     let mut options = Options::new(target(arguments)?);
     (options.emit, options.jobs, options.time_passes) = (emit, arguments.jobs, arguments.time_passes);
+    options.optimise = arguments.level > 0;
+    options.libraries =
+        arguments.link.iter().map(|path| files::read(path).map(Into::into)).collect::<Result<_, _>>()?;
     options.verify |= arguments.verify;
     (options.max_vgprs, options.max_sgprs, options.branch_range) =
         (arguments.max_vgprs, arguments.max_sgprs, arguments.branch_range);
     let input = arguments.input.as_path();
     let named_after_input = || if input == "-" { input.to_owned() } else { input.with_extension(extension) };
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);
-    check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir))?;
+    check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir))?;
 
-    let output = wavec::compile(&files::read(input)?, &options).map_err(|error| Diagnostic::new(input, error))?;
+    let output = wavec::compile(&files::read(input)?, &options)
+        .map_err(|error| Diagnostic::new(error.library().map_or(input, |index| &arguments.link[index]), error))?;
     files::write(&destination, &output.bytes)?;
     if arguments.stats {
         print_resources(&output.functions)?;

@@ -316,6 +316,83 @@ impl Function {
         self[inst].extra = Span::append(&mut self.block_pool, blocks).start;
     }
 
+    /// Sets a phi's pairs.
+    pub fn set_incoming(&mut self, phi: Inst, pairs: &[(Value, Block)]) {
+        self[phi].operands = Span { start: self.operand_pool.len() as u32, length: pairs.len() as u32 };
+        self[phi].extra = self.block_pool.len() as u32;
+        self.operand_pool.extend(pairs.iter().map(|pair| pair.0));
+        self.block_pool.extend(pairs.iter().map(|pair| pair.1));
+    }
+
+    /// Copies an instruction of `source`, or else of this function, into no block. Its operands stay as they are.
+    pub fn copy(&mut self, source: Option<&Function>, inst: Inst) -> Inst {
+        fn copy_run<T: Copy>(pool: &mut Vec<T>, source: Option<&Vec<T>>, span: Span) -> u32 {
+            let start = pool.len() as u32;
+            match source {
+                Some(source) => pool.extend_from_slice(&source[span.range()]),
+                None => pool.extend_from_within(span.range()),
+            }
+            start
+        }
+        let from = source.unwrap_or(self);
+        let (mut data, blocks) = (from[inst], from.block_span(inst));
+        match data.opcode {
+            Opcode::Br | Opcode::CondBr | Opcode::Switch | Opcode::Phi => {
+                data.extra = copy_run(&mut self.block_pool, source.map(|source| &source.block_pool), blocks);
+            }
+            Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue if let Some(source) = source => {
+                data.extra = self.add_indices(source.indices(inst));
+            }
+            Opcode::Call if let Some(source) = source => {
+                let call = source.call(inst);
+                data.extra = self.add_call_site(call.site, call.arguments.len() as u32, call.bundles);
+            }
+            _ => {}
+        }
+        data.operands.start =
+            copy_run(&mut self.operand_pool, source.map(|source| &source.operand_pool), data.operands);
+        data.name = source.map_or(data.name, |source| self.add_name(source.name(data.name)));
+        self.insts.push(data);
+        Inst::from_u32(self.insts.len() as u32 - 1)
+    }
+
+    /// Keeps these blocks, in this order. Nothing that is kept may refer to another.
+    pub fn keep_blocks(&mut self, order: &[Block]) {
+        let mut renumbered = vec![Block::ENTRY; self.blocks.len()];
+        let take = |(number, block): (u32, &Block)| {
+            renumbered[block.index()] = Block::from_u32(number);
+            let data = &mut self.blocks[block.index()];
+            BlockData { insts: std::mem::take(&mut data.insts), name: data.name }
+        };
+        self.blocks = (0..).zip(order).map(take).collect();
+        for block in self.blocks() {
+            for index in (0..self.phis(block).len()).chain([self.insts(block).len() - 1]) {
+                let targets = self.block_operands_mut(self.insts(block)[index]);
+                targets.iter_mut().for_each(|target| *target = renumbered[target.index()]);
+            }
+        }
+    }
+
+    /// The same body as a reader would leave it, with ids in layout order and none unused. Debug records are dropped.
+    pub fn compacted(&self) -> Function {
+        let (mut renumbered, mut fresh) = (vec![Inst::from_u32(0); self.inst_count()], Function::default());
+        (0..).zip(self.all_insts()).for_each(|(number, inst)| renumbered[inst.index()] = Inst::from_u32(number));
+        fresh.insts.reserve(self.blocks.iter().map(|block| block.insts.len()).sum());
+        for parameter in &self.parameters {
+            let name = fresh.add_name(self.name(parameter.name));
+            fresh.parameters.push(Parameter { name, ..*parameter });
+        }
+        for block in &self.blocks {
+            let insts = block.insts.iter().map(|&inst| fresh.copy(Some(self), inst)).collect();
+            let name = fresh.add_name(self.name(block.name));
+            fresh.blocks.push(BlockData { insts, name });
+        }
+        for operand in &mut fresh.operand_pool {
+            *operand = operand.as_inst().map_or(*operand, |inst| renumbered[inst.index()].into());
+        }
+        fresh
+    }
+
     /// Sets aggregate indices or a shuffle mask.
     #[inline]
     pub fn set_indices(&mut self, inst: Inst, indices: &[u32]) {

@@ -101,6 +101,8 @@ pub struct Global {
     pub dso_local: bool,
     /// `dllimport` or `dllexport`, kept for printing.
     pub dll_storage: Option<&'static str>,
+    /// It was copied from a library.
+    pub is_linked: bool,
     pub is_constant: bool,
     pub externally_initialized: bool,
     /// In bytes, if the input gives it.
@@ -136,6 +138,7 @@ impl Global {
             unnamed_address: UnnamedAddress::No,
             dso_local: false,
             dll_storage: None,
+            is_linked: false,
             is_constant: false,
             externally_initialized: false,
             align: None,

@@ -50,6 +50,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     location: Option<Location>,
+    library: Option<usize>,
 }
 
 impl Error {
@@ -68,8 +69,17 @@ impl Error {
         self.location.as_ref()
     }
 
+    /// The index in [`Options::libraries`](crate::Options::libraries) of the module at fault, if that is not the input.
+    pub fn library(&self) -> Option<usize> {
+        self.library
+    }
+
+    pub(crate) fn in_library(self, index: usize) -> Error {
+        Error { library: Some(index), ..self }
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: String) -> Error {
-        Error { kind, message, location: None }
+        Error { kind, message, location: None, library: None }
     }
 
     #[doc(hidden)]
@@ -80,7 +90,7 @@ impl Error {
             wavec_ir::ErrorKind::Limit => ErrorKind::Limit,
         };
         let location = error.position().map(|offset| Location::find(input, offset as usize));
-        Error { kind, message: error.message().to_owned(), location }
+        Error { kind, message: error.message().to_owned(), location, library: None }
     }
 
     #[doc(hidden)]
@@ -94,7 +104,7 @@ impl Error {
         // What was not read from this text has the position 0.
         let location =
             error.position.filter(|&offset| offset != 0).map(|offset| Location::find(input, offset as usize));
-        Error { kind, message: error.message, location }
+        Error { kind, message: error.message, location, library: None }
     }
 
     pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Error {

@@ -18,6 +18,7 @@
 
 mod error;
 mod options;
+mod steps;
 
 pub use error::{Error, ErrorKind, Location};
 pub use options::{Emit, Options, Target};
@@ -25,16 +26,13 @@ pub use options::{Emit, Options, Target};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use wavec_codegen::emit::Format;
-use wavec_codegen::{Clock, Request};
-
 /// What [`compile`] made.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Output {
     /// The code object or text that [`Options::emit`] asked for.
     pub bytes: Vec<u8>,
-    /// What each function needs, in the input's order. Empty for [`Emit::Mir`].
+    /// What each function needs, in the input's order. Empty for [`Emit::Mir`] and [`Emit::Ir`].
     pub functions: Vec<Resources>,
     /// The time in each step, summed over threads. Empty without [`Options::time_passes`].
     pub timings: Vec<(&'static str, Duration)>,
@@ -72,45 +70,13 @@ pub struct Resources {
 ///
 /// A panic inside wavec comes back as an error of the kind [`ErrorKind::Internal`].
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    catch_unwind(AssertUnwindSafe(|| run_steps(input, options))).unwrap_or_else(|panic| Err(Error::from_panic(&*panic)))
-}
-
-fn run_steps(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let mut clock = Clock::new(options.time_passes);
-    let module = wavec_ir::read(input).map_err(|error| Error::from_ir(&error, input))?;
-    clock.lap("read");
-    check_triple(&module)?;
-    wavec_ir::verify(&module).map_err(|error| Error::from_ir(&error, input))?;
-    clock.lap("verify");
-    let format = match options.emit {
-        Emit::CodeObject => Some(Format::Linked),
-        Emit::Object => Some(Format::Relocatable),
-        Emit::Assembly => Some(Format::Assembly),
-        Emit::Mir => None,
-    };
-    let request = Request { format, jobs: options.jobs, time_passes: options.time_passes };
-    let output = wavec_codegen::compile_module(&module, &options.for_codegen(), request)
-        .map_err(|error| Error::from_codegen(error, input))?;
-    clock.laps.extend(output.timings);
+    let output = catch_unwind(AssertUnwindSafe(|| steps::compile(input, options)))
+        .map_err(|panic| Error::from_panic(&*panic))??;
     Ok(Output {
         bytes: output.bytes,
         functions: output.statistics.into_iter().map(resources).collect(),
-        timings: clock.laps,
+        timings: output.timings,
     })
-}
-
-/// A triple may be missing, or leave the system open.
-fn check_triple(module: &wavec_ir::Module) -> Result<(), Error> {
-    let triple = module.triple.as_deref().unwrap_or("");
-    let mut parts = triple.split('-');
-    let is_amdgpu = parts.next().is_some_and(|machine| machine == "amdgcn" || machine.starts_with("amdgpu"));
-    if triple.is_empty() || (is_amdgpu && matches!(parts.nth(1), None | Some("" | "unknown" | "amdhsa"))) {
-        return Ok(());
-    }
-    Err(Error::new(
-        ErrorKind::Unsupported,
-        format!("the module is for `{triple}`, and wavec compiles for `amdgcn-amd-amdhsa`"),
-    ))
 }
 
 fn resources(from: wavec_codegen::emit::Statistics) -> Resources {

@@ -1,6 +1,7 @@
 //! What the caller chooses.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
 use wavec_isa::{Processor, Setting};
 
@@ -70,6 +71,8 @@ pub enum Emit {
     Assembly,
     /// The final machine code in LLVM's MIR.
     Mir,
+    /// LLVM IR as the back end gets it: linked and optimised.
+    Ir,
 }
 
 /// How to compile. Start from [`Options::new`], and set fields.
@@ -80,6 +83,10 @@ pub struct Options {
     pub target: Target,
     /// A code object, unless set.
     pub emit: Emit,
+    /// Runs the middle end, which does next to nothing on input that is already optimised. On unless set.
+    pub optimise: bool,
+    /// Modules, as text or bitcode, that define what the input only declares. Only what is used is read.
+    pub libraries: Vec<Arc<[u8]>>,
     /// The most threads to compile functions on. The default, 0, is one for each core.
     pub jobs: usize,
     /// Checks wavec's own work after every pass. This is slower, and on in debug builds.
@@ -101,6 +108,8 @@ impl Options {
         Options {
             target,
             emit: Emit::default(),
+            optimise: true,
+            libraries: Vec::new(),
             jobs: 0,
             verify: cfg!(debug_assertions),
             time_passes: false,

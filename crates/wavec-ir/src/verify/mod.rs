@@ -12,17 +12,17 @@ use crate::{Constant, Error, ErrorKind, Function, Global, GlobalId, GlobalKind, 
 
 /// Checks a whole module.
 pub fn verify(module: &Module) -> Result<()> {
-    for (id, global) in module.globals() {
-        check_global(module, global).map_err(|message| fault(module, id, global.position, message))?;
-        if let Some(function) = &global.body {
-            verify_function(module, id, function)?;
-        }
-    }
-    Ok(())
+    module.globals().try_for_each(|(id, _)| verify_global(module, id))
 }
 
-/// Checks a body that is, or will be, that of `id`.
-pub fn verify_function(module: &Module, id: GlobalId, function: &Function) -> Result<()> {
+/// Checks one global, with its body or initialiser.
+pub fn verify_global(module: &Module, id: GlobalId) -> Result<()> {
+    let global = &module[id];
+    check_global(module, global).map_err(|message| fault(module, id, global.position, message))?;
+    global.body.as_ref().map_or(Ok(()), |function| verify_function(module, id, function))
+}
+
+fn verify_function(module: &Module, id: GlobalId, function: &Function) -> Result<()> {
     let result = module.types.signature(module[id].value_type).map_or(Type::VOID, |signature| signature.0);
     let checked = flow::check(function).and_then(|()| {
         function

@@ -1,0 +1,241 @@
+//! A function while the passes change it.
+//!
+//! There are no use lists. A pass notes that one value replaces another, and operands catch up when they are next read.
+
+use smallvec::SmallVec;
+use wavec_ir::{
+    AttributeFlags, AttributeList, Block, CallSite, CallingConvention, Constant, ConstantExpression, Flags, Function,
+    Global, GlobalId, GlobalKind, Inst, InstData, MemoryAccess, Module, Opcode, Type, Value,
+};
+
+pub struct Editor<'a> {
+    pub module: &'a mut Module,
+    pub global: GlobalId,
+    pub function: Function,
+    /// Instructions that unrolling may still add.
+    pub growth_budget: usize,
+    replacements: Vec<Option<Value>>,
+    /// The new content of the block that is being rewritten.
+    output: Vec<Inst>,
+    /// The instruction from which new ones take their place in the source.
+    origin: Inst,
+}
+
+impl<'a> Editor<'a> {
+    /// Takes the body out of the module until [`close`](Self::close).
+    pub fn open(module: &'a mut Module, global: GlobalId) -> Option<Editor<'a>> {
+        let function = *module[global].body.take()?;
+        let growth_budget = 8 * function.inst_count() + 16_000;
+        Some(Editor {
+            module,
+            global,
+            function,
+            growth_budget,
+            replacements: Vec::new(),
+            output: Vec::new(),
+            origin: Inst::from_u32(0),
+        })
+    }
+
+    pub fn close(mut self) {
+        self.apply_replacements();
+        self.module[self.global].body = Some(Box::new(self.function.compacted()));
+    }
+
+    pub fn is_left_alone(&self) -> bool {
+        self.module.attributes.flags(self.module.function_attributes(self.global)).contains(AttributeFlags::OPTNONE)
+    }
+
+    pub fn replace(&mut self, inst: Inst, value: Value) {
+        let value = self.resolve(value);
+        // Only code that is never reached can define a value by itself.
+        let value = if value == inst.into() { self.module.constants.poison(self.function[inst].ty) } else { value };
+        if self.replacements.len() <= inst.index() {
+            self.replacements.resize(self.function.inst_count(), None);
+        }
+        self.replacements[inst.index()] = Some(value);
+    }
+
+    #[inline]
+    fn replacement(&self, value: Value) -> Option<Value> {
+        *self.replacements.get(value.as_inst()?.index())?
+    }
+
+    /// What a value has become.
+    #[inline]
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        while let Some(next) = self.replacement(value) {
+            if let (Some(inst), Some(after)) = (value.as_inst(), self.replacement(next)) {
+                self.replacements[inst.index()] = Some(after);
+            }
+            value = next;
+        }
+        value
+    }
+
+    #[inline]
+    pub fn resolve_operands(&mut self, inst: Inst) {
+        for index in 0..self.function.operands(inst).len() {
+            let operand = self.function.operand(inst, index);
+            if self.replacement(operand).is_some() {
+                self.function.operands_mut(inst)[index] = self.resolve(operand);
+            }
+        }
+    }
+
+    /// Brings every operand up to date.
+    pub fn apply_replacements(&mut self) {
+        if self.replacements.is_empty() {
+            return;
+        }
+        for block in self.function.blocks() {
+            (0..self.function.insts(block).len())
+                .for_each(|index| self.resolve_operands(self.function.insts(block)[index]));
+        }
+        self.replacements.clear();
+    }
+
+    /// Offers each instruction of a block, with fresh operands, to `keep`. What that emits comes before the instruction.
+    #[inline]
+    pub fn rewrite(&mut self, block: Block, mut keep: impl FnMut(&mut Self, Inst) -> bool) {
+        let mut insts = std::mem::take(self.function.insts_mut(block));
+        for inst in insts.drain(..) {
+            self.origin = inst;
+            self.resolve_operands(inst);
+            if keep(self, inst) {
+                self.output.push(inst);
+            }
+        }
+        *self.function.insts_mut(block) = std::mem::replace(&mut self.output, insts);
+    }
+
+    /// Gives the instructions that `make` emits, outside any rewrite.
+    pub fn collect(&mut self, origin: Inst, make: impl FnOnce(&mut Self)) -> Vec<Inst> {
+        self.origin = origin;
+        make(self);
+        std::mem::take(&mut self.output)
+    }
+
+    /// Places an instruction that exists already.
+    pub fn put(&mut self, inst: Inst) {
+        self.output.push(inst);
+    }
+
+    /// Makes an instruction that is in no block.
+    pub fn create(&mut self, mut data: InstData, operands: &[Value]) -> Inst {
+        let origin = &self.function[self.origin];
+        (data.position, data.debug_location) = (origin.position, origin.debug_location);
+        self.function.create(data, operands)
+    }
+
+    pub fn emit_data(&mut self, data: InstData, operands: &[Value]) -> Inst {
+        let inst = self.create(data, operands);
+        self.output.push(inst);
+        inst
+    }
+
+    pub fn emit(&mut self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
+        self.emit_data(InstData::new(opcode, ty), operands).into()
+    }
+
+    pub fn emit_load(&mut self, ty: Type, pointer: Value, align: u64) -> Value {
+        let mut data = InstData::new(Opcode::Load, ty);
+        data.memory = MemoryAccess::plain(align);
+        self.emit_data(data, &[pointer]).into()
+    }
+
+    pub fn emit_store(&mut self, value: Value, pointer: Value, align: u64) {
+        let mut data = InstData::new(Opcode::Store, Type::VOID);
+        data.memory = MemoryAccess::plain(align);
+        self.emit_data(data, &[value, pointer]);
+    }
+
+    /// A pointer that is a number of bytes further into the same object.
+    pub fn emit_offset(&mut self, pointer: Value, bytes: u64) -> Value {
+        if bytes == 0 {
+            return pointer;
+        }
+        let (mut data, offset) =
+            (InstData::new(Opcode::GetElementPtr, self.type_of(pointer)), self.module.int(Type::I64, bytes as i64));
+        data.flags = Flags::INBOUNDS | Flags::NUSW;
+        data.set_source_type(Type::I8);
+        self.emit_data(data, &[pointer, offset]).into()
+    }
+
+    /// A private variable, for the caller to put in the entry block.
+    pub fn create_alloca(&mut self, ty: Type, align: u64) -> Inst {
+        let mut data = InstData::new(Opcode::Alloca, self.module.types.pointer(wavec_ir::address_space::PRIVATE));
+        data.memory = MemoryAccess::plain(align);
+        data.set_source_type(ty);
+        let one = self.module.int(Type::I32, 1);
+        self.create(data, &[one])
+    }
+
+    pub fn prepend(&mut self, block: Block, insts: &[Inst]) {
+        self.function.insts_mut(block).splice(0..0, insts.iter().copied());
+    }
+
+    /// A cast between address spaces, or none if `value` is already of the type.
+    pub fn emit_space_cast(&mut self, value: Value, ty: Type) -> Value {
+        if self.type_of(value) == ty {
+            return value;
+        }
+        if value.is_constant() {
+            let cast = ConstantExpression {
+                opcode: Opcode::AddrSpaceCast,
+                flags: Flags::empty(),
+                source_type: Type::VOID,
+                operands: &[value],
+            };
+            return self.module.constants.intern(ty, Constant::Expression(cast));
+        }
+        self.emit(Opcode::AddrSpaceCast, ty, &[value])
+    }
+
+    /// Calls an intrinsic that returns nothing. Its name is mangled with the types of the arguments at `mangled`.
+    pub fn emit_intrinsic(&mut self, base: &str, mangled: &[usize], arguments: &[Value], attributes: AttributeList) {
+        let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let (function_type, types) = (self.module.types.function(Type::VOID, &parameters, false), &self.module.types);
+        let suffix =
+            |ty| types.address_space(ty).map_or_else(|| format!(".i{}", types.bits(ty)), |space| format!(".p{space}"));
+        let name = format!("llvm.{base}{}", mangled.iter().map(|&index| suffix(parameters[index])).collect::<String>());
+        let callee = self.module.global_named(&name).unwrap_or_else(|| {
+            let name = self.module.symbols.intern(&name);
+            self.module.add_global(Global::new(GlobalKind::Function, name, Type::PTR, function_type))
+        });
+        let call = self.emit_data(InstData::new(Opcode::Call, Type::VOID), &[arguments, &[callee.into()]].concat());
+        self.function.set_call_site(
+            call,
+            CallSite { function_type, calling_convention: CallingConvention::C, attributes },
+            &[],
+        );
+    }
+
+    /// Turns a terminator into a jump.
+    pub fn make_jump(&mut self, terminator: Inst, to: Block) {
+        (self.function[terminator].opcode, self.function[terminator].ty) = (Opcode::Br, Type::VOID);
+        self.function.set_operands(terminator, &[]);
+        self.function.set_block_operands(terminator, &[to]);
+    }
+
+    pub fn create_jump(&mut self, to: Block) -> Inst {
+        let jump = self.create(InstData::new(Opcode::Br, Type::VOID), &[]);
+        self.function.set_block_operands(jump, &[to]);
+        jump
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.module.type_of(&self.function, value)
+    }
+
+    /// The instruction that made `value`, if it has this opcode.
+    #[inline]
+    pub fn defined_by(&self, value: Value, opcode: Opcode) -> Option<Inst> {
+        value.as_inst().filter(|&inst| self.function[inst].opcode == opcode)
+    }
+
+    pub fn intrinsic_name(&self, inst: Inst) -> Option<&str> {
+        self.module.intrinsic_name(self.function.direct_callee(inst)?)
+    }
+}

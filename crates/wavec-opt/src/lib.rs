@@ -1,0 +1,21 @@
+//! IR to IR: linking with libraries, and the middle end for input that no optimiser has seen.
+//!
+//! This crate is internal to wavec. Its interface changes without notice.
+
+mod address_spaces;
+mod branches;
+mod dead_code;
+mod editor;
+mod effects;
+mod fold;
+mod inline;
+mod link;
+mod loops;
+mod pipeline;
+mod promote;
+mod references;
+mod simplify;
+
+pub use link::link;
+pub use pipeline::{Level, optimise};
+pub use references::References;

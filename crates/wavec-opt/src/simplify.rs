@@ -1,0 +1,199 @@
+//! One forward sweep that folds instructions and branches, numbers values and reuses loads.
+//!
+//! A branch that folds takes effect at once: blocks that only it led to are skipped, and phis ignore their edges. The
+//! dominators of the unchanged graph stay true, as removing edges only adds dominance. Leaves blocks and phi entries
+//! that are no longer reached for [`tidy`](crate::branches::tidy).
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use wavec_ir::{Block, Cfg, Dominators, Function, Inst, Opcode, Type, Value};
+
+use crate::editor::Editor;
+use crate::effects::Effect;
+use crate::fold::{fold, with_constant};
+
+pub fn simplify(editor: &mut Editor<'_>) {
+    let cfg = Cfg::of(&editor.function);
+    let mut sweep = Sweep {
+        dominators: Dominators::new(&cfg),
+        ends: vec![End::Unvisited; cfg.block_count()],
+        homes: vec![None; editor.function.inst_count()],
+        numbered: HashTable::with_capacity(
+            editor.function.blocks().map(|block| editor.function.insts(block).len()).sum(),
+        ),
+        contents: FxHashMap::default(),
+        memory: 0,
+        memory_count: 0,
+        cfg: &cfg,
+    };
+    cfg.order.iter().for_each(|&block| sweep.block(editor, block));
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    Unvisited,
+    NeverReached,
+    /// With the state of memory there, and the target if the branch was folded.
+    Reached(u32, Option<Block>),
+}
+
+struct Sweep<'a> {
+    cfg: &'a Cfg,
+    dominators: Dominators,
+    ends: Vec<End>,
+    /// The block of each instruction that has been kept.
+    homes: Vec<Option<Block>>,
+    numbered: HashTable<(u64, Inst)>,
+    /// What a pointer is known to hold in a state of memory, and the block that found out.
+    contents: FxHashMap<(Value, Type), (u32, Value, Block)>,
+    /// Each write starts a new state.
+    memory: u32,
+    memory_count: u32,
+}
+
+impl Sweep<'_> {
+    fn may_be_taken(&self, from: Block, to: Block) -> bool {
+        match self.ends[from.index()] {
+            End::Unvisited => self.cfg.is_reachable(from),
+            End::NeverReached => false,
+            End::Reached(_, only) => only.is_none_or(|only| only == to),
+        }
+    }
+
+    fn fresh_memory(&mut self) {
+        self.memory_count += 1;
+        self.memory = self.memory_count;
+    }
+
+    fn block(&mut self, editor: &mut Editor<'_>, block: Block) {
+        let sources = || self.cfg.predecessors(block).iter().copied().filter(|&from| self.may_be_taken(from, block));
+        if block != Block::ENTRY && sources().all(|from| self.dominators.dominates(block, from)) {
+            self.ends[block.index()] = End::NeverReached;
+            return;
+        }
+        let mut states = sources()
+            .map(|from| if let End::Reached(memory, _) = self.ends[from.index()] { Some(memory) } else { None });
+        match states.next().flatten().filter(|&first| states.all(|other| other == Some(first))) {
+            Some(memory) => self.memory = memory,
+            None => self.fresh_memory(),
+        }
+        let mut only = None;
+        editor.rewrite(block, |editor, inst| {
+            let same = match editor.function[inst].opcode {
+                Opcode::Phi => self.phi(editor, block, inst),
+                opcode if opcode.is_terminator() => {
+                    only = fold_branch(editor, inst);
+                    None
+                }
+                _ => fold(editor, inst).or_else(|| self.earlier_result(editor, block, inst)),
+            };
+            match same {
+                Some(value) => editor.replace(inst, value),
+                None => self.homes[inst.index()] = Some(block),
+            }
+            same.is_none()
+        });
+        self.ends[block.index()] = End::Reached(self.memory, only);
+    }
+
+    fn phi(&self, editor: &mut Editor<'_>, block: Block, phi: Inst) -> Option<Value> {
+        let (mut only, mut has_undefined) = (None, false);
+        for (value, from) in editor.function.phi_incoming(phi) {
+            if value == phi.into() || !self.may_be_taken(from, block) {
+                continue;
+            }
+            if editor.module.constants.is_undefined(value) {
+                has_undefined = true;
+            } else if *only.get_or_insert(value) != value {
+                return None;
+            }
+        }
+        let Some(only) = only else { return Some(editor.module.constants.undef(editor.function[phi].ty)) };
+        // On an edge that brings `undef`, the value may not exist yet.
+        let home = |inst: Inst| self.homes.get(inst.index()).copied().flatten();
+        let exists = |inst| home(inst).is_some_and(|home| home != block && self.dominators.dominates(home, block));
+        (!has_undefined || only.as_inst().is_none_or(exists)).then_some(only)
+    }
+
+    fn earlier_result(&mut self, editor: &mut Editor<'_>, block: Block, inst: Inst) -> Option<Value> {
+        let (opcode, effect) = (editor.function[inst].opcode, editor.effect(inst));
+        if effect == Effect::None {
+            return self.number(&mut editor.function, block, inst);
+        }
+        if effect == Effect::Writes {
+            self.fresh_memory();
+        }
+        if !matches!(opcode, Opcode::Load | Opcode::Store) || !editor.is_plain_access(inst) {
+            return None;
+        }
+        let value = if opcode == Opcode::Load { inst.into() } else { editor.function.operand(inst, 0) };
+        let key = (editor.function.pointer_operand(inst)?, editor.type_of(value));
+        match self.contents.get(&key) {
+            Some(&(memory, known, home)) if memory == self.memory && self.dominators.dominates(home, block) => {
+                Some(known)
+            }
+            _ => {
+                self.contents.insert(key, (self.memory, value, block));
+                None
+            }
+        }
+    }
+
+    fn number(&mut self, function: &mut Function, block: Block, inst: Inst) -> Option<Value> {
+        let data = function[inst];
+        let key = FxBuildHasher.hash_one((data.opcode, data.ty, function.operands(inst)));
+        let Some((_, earlier)) =
+            self.numbered.find_mut(key, |&(other_key, other)| other_key == key && is_same(function, inst, other))
+        else {
+            self.numbered.insert_unique(key, (key, inst), |entry| entry.0);
+            return None;
+        };
+        if !self.homes[earlier.index()].is_some_and(|home| self.dominators.dominates(home, block)) {
+            *earlier = inst;
+            return None;
+        }
+        function[*earlier].flags &= data.flags;
+        Some((*earlier).into())
+    }
+}
+
+fn is_same(function: &Function, a: Inst, b: Inst) -> bool {
+    let head =
+        |inst: Inst| (function[inst].opcode, function[inst].ty, function[inst].predicate, function[inst].attachments);
+    head(a) == head(b)
+        && function.operands(a) == function.operands(b)
+        && match function[a].opcode {
+            Opcode::GetElementPtr => function[a].source_type() == function[b].source_type(),
+            Opcode::ShuffleVector | Opcode::ExtractValue | Opcode::InsertValue => {
+                function.indices(a) == function.indices(b)
+            }
+            Opcode::Call => function.call(a).site == function.call(b).site,
+            _ => true,
+        }
+}
+
+/// Gives the one target that is left, if the branch folds.
+fn fold_branch(editor: &mut Editor<'_>, branch: Inst) -> Option<Block> {
+    let function = &editor.function;
+    let (selector, targets) = (*function.operands(branch).first()?, function.block_operands(branch));
+    let is_known = editor.module.constants.as_int(selector).is_some();
+    let only = match function[branch].opcode {
+        Opcode::Ret => return None,
+        _ if targets.iter().all(|&target| target == targets[0]) => targets[0],
+        Opcode::CondBr if is_known => targets[usize::from(editor.module.constants.is_zero(selector))],
+        Opcode::Switch if is_known => {
+            function.switch_cases(branch).find(|case| case.0 == selector).map_or(targets[0], |case| case.1)
+        }
+        Opcode::CondBr => {
+            let (_, source, _) = with_constant(editor, selector, Opcode::Xor).filter(|negation| negation.2 == 1)?;
+            editor.function.operands_mut(branch)[0] = source;
+            editor.function.block_operands_mut(branch).swap(0, 1);
+            return None;
+        }
+        _ => return None,
+    };
+    editor.make_jump(branch, only);
+    Some(only)
+}
