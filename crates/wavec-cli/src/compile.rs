@@ -136,7 +136,7 @@ fn print_resources(functions: &[Resources]) -> std::io::Result<()> {
     Ok(())
 }
 
-fn print_timings(timings: &[(&str, Duration)]) -> std::io::Result<()> {
+pub fn print_timings(timings: &[(&str, Duration)]) -> std::io::Result<()> {
     let (mut out, total) = (std::io::stderr().lock(), timings.iter().map(|step| step.1).sum());
     for &(name, time) in timings.iter().chain([&("total", total)]) {
         writeln!(out, "{:9.3} ms {:5.1}%  {name}", time.as_secs_f64() * 1e3, 100.0 * time.div_duration_f64(total))?;

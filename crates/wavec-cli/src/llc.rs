@@ -5,11 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{CommandFactory, Parser, ValueEnum};
-use wavec_codegen::{MachineModule, Options, PASSES, Pass, embedded_module};
-use wavec_ir::Module;
+use wavec_codegen::emit::Format;
+use wavec_codegen::{
+    Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
+    embedded_module,
+};
+use wavec_ir::{GlobalId, Module};
 use wavec_isa::{Processor, Target};
-use wavec_mir::text::{Document, print_function};
+use wavec_mir::Function;
+use wavec_mir::text::{Document, print_function, print_module};
 
+use crate::diagnostic::Diagnostic;
 use crate::files;
 
 #[derive(clap::Args)]
@@ -74,6 +80,9 @@ struct Flags {
     /// Print each function after each pass, on standard error
     #[arg(long)]
     print_after_all: bool,
+    /// Print the time that each pass took over MIR, on standard error
+    #[arg(long)]
+    time_passes: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -83,12 +92,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let input = files::read(&flags.input)?;
     let is_mir = flags.language.as_ref().map_or(flags.input.extension() == Some("mir".as_ref()), |it| it == "mir");
-    if !is_mir {
-        bail!("only MIR is supported");
-    }
-    let text = std::str::from_utf8(&input).with_context(|| format!("{} is not UTF-8", flags.input.display()))?;
-    let output = from_mir(&flags, text).map_err(|error| match error.downcast::<wavec_codegen::Error>() {
-        Ok(error) => located(&error, &flags.input, text),
+    let output = if is_mir { from_mir(&flags, &input) } else { from_ir(&flags, &input) };
+    let output = output.map_err(|error| match error.downcast::<Error>() {
+        Ok(error) => Diagnostic::new(&flags.input, wavec::Error::from_codegen(error, &input)).into(),
         Err(other) => other,
     })?;
     if flags.filetype == FileType::Null { Ok(()) } else { files::write(&flags.output_path(), &output) }
@@ -114,15 +120,6 @@ fn with_two_dashes(words: &[OsString]) -> Result<Vec<OsString>> {
         }
     };
     words.iter().enumerate().map(convert).collect()
-}
-
-fn located(error: &wavec_codegen::Error, path: &Path, text: &str) -> anyhow::Error {
-    let Some(before) = error.position.and_then(|position| text.get(..position as usize)) else {
-        return anyhow!("{error}");
-    };
-    let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-    let (line, column) = (before.matches('\n').count() + 1, before.len() - start + 1);
-    anyhow!("{}:{line}:{column}: {error}\n{}", path.display(), text[start..].lines().next().unwrap_or(""))
 }
 
 fn position_of(name: &str) -> Result<usize> {
@@ -163,7 +160,17 @@ impl Flags {
         Ok(passes.context("the pass to stop at comes before the one to start at")?.iter().collect())
     }
 
-    fn target(&self, module: &Module) -> Result<Target> {
+    fn format(&self) -> Format {
+        if self.filetype == FileType::Asm { Format::Assembly } else { Format::Relocatable }
+    }
+
+    fn show(&self, pass: &str, function: &Function, module: &Module) {
+        if self.print_after_all {
+            eprintln!("# After {pass}\n{}", print_function(function, &|global| global_name(module, global)));
+        }
+    }
+
+    fn options(&self, module: &Module) -> Result<Options> {
         let mut own = module
             .functions()
             .filter_map(|(id, _)| module.string_attribute(module.function_attributes(id), "target-cpu"));
@@ -174,32 +181,73 @@ impl Flags {
                 Processor::ALL.map(Processor::name).join(", ")
             )
         })?;
-        Ok(Target::new(processor).with_features(&self.mattr.join(",")))
+        let target = Target::new(processor).with_features(&self.mattr.join(","));
+        Ok(Options { verify: self.verify_machineinstrs == Some(true), ..Options::new(target) })
     }
 }
 
-fn from_mir(flags: &Flags, text: &str) -> Result<Vec<u8>> {
+fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     let passes = flags.passes()?;
-    let document = Document::parse(text).map_err(wavec_codegen::Error::from)?;
+    let text = std::str::from_utf8(input)
+        .map_err(|error| Error::invalid("this is not UTF-8").at(error.valid_up_to() as u32))?;
+    let document = Document::parse(text).map_err(Error::from)?;
     let module = embedded_module(&document)?;
-    let options = Options::new(flags.target(&module)?);
+    let options = flags.options(&module)?;
     let mut machine = MachineModule::read(&document, module, options.target, &flags.mattr.join(","))?;
-    if !passes.is_empty() {
+    if !passes.is_empty() || !flags.prints_mir() {
         machine.require_known_opcodes()?;
     }
+    let mut clock = Clock::new(flags.time_passes);
     for function in &mut machine.functions {
+        // LLVM's verifier lets through code that the target cannot encode, and tests rely on that.
+        let fault = options.verify.then(|| wavec_mir::verify(function).err()).flatten();
+        if let Some(fault) = &fault {
+            eprintln!("warning: the input is not verified further: {fault}");
+        }
         for pass in &passes {
             (pass.run)(function, &options)?;
-            if flags.print_after_all {
-                eprintln!("# After {}\n{}", pass.name, print_function(function, &|global| global.to_string()));
-            }
-            if flags.verify_machineinstrs == Some(true) {
+            clock.lap(pass.name);
+            flags.show(pass.name, function, &machine.module);
+            if options.verify && fault.is_none() {
                 wavec_mir::verify(function).with_context(|| format!("after {}", pass.name))?;
             }
         }
     }
-    if !flags.prints_mir() {
-        machine.require_known_operands()?;
+    if flags.time_passes {
+        crate::compile::print_timings(&clock.laps)?;
     }
-    Ok(machine.print().into_bytes())
+    Ok(if flags.prints_mir() { machine.print().into_bytes() } else { machine.emit(&options, flags.format())? })
+}
+
+fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
+    if !flags.run_pass.is_empty() || flags.start_before.is_some() || flags.start_after.is_some() {
+        bail!("-run-pass, -start-before and -start-after need MIR: name a .mir file, or pass -x mir");
+    }
+    let located = |error| Diagnostic::new(&flags.input, wavec::Error::from_ir(&error, input));
+    let module = wavec_ir::parse(input).map_err(located)?;
+    wavec_ir::verify(&module).map_err(located)?;
+    let (options, passes) = (flags.options(&module)?, flags.passes()?);
+    if flags.prints_mir() || flags.print_after_all {
+        let (program, mut functions) = (Program::new(&module, &options)?, Vec::new());
+        for (id, _) in module.functions() {
+            // The first machine code comes from selection, and each pass gives the next.
+            let mut steps = 0..=passes.len();
+            compile_function(&program, id, &mut |pass, function| {
+                if let Some((function, step)) = function.and_then(|function| Some((function, steps.next()?))) {
+                    flags.show(pass, function, &module);
+                    functions.extend((step == passes.len()).then(|| function.clone()));
+                }
+            })?;
+        }
+        if flags.prints_mir() {
+            return Ok(print_module(&functions, &|global| global_name(&module, global)).into_bytes());
+        }
+    }
+    let request = Request { format: Some(flags.format()), jobs: 0, time_passes: false };
+    Ok(compile_module(&module, &options, request)?.bytes)
+}
+
+fn global_name(module: &Module, global: u32) -> String {
+    let id = ((global as usize) < module.global_count()).then(|| GlobalId::from_u32(global));
+    id.map_or("unknown", |id| module.name(id)).to_owned()
 }

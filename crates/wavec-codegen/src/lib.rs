@@ -9,8 +9,10 @@ mod error;
 mod late;
 mod machine_module;
 mod options;
+pub mod peephole;
 mod pipeline;
 mod program;
+pub mod pseudos;
 
 pub use driver::{Clock, Output, Request, compile_module};
 pub use error::{Error, ErrorKind, Result};

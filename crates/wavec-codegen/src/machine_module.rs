@@ -1,15 +1,15 @@
 //! A MIR file as functions that the passes can run on.
 
 use cranelift_entity::EntityRef;
-use wavec_ir::{CallingConvention, GlobalId, Module};
+use wavec_ir::{GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, Target};
-use wavec_mir::text::{Document, FunctionText, Node, Notes, ReadError, read_function, reprint};
-use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Operand};
+use wavec_mir::text::{Document, FunctionText, Node, Notes, ReadError, global_reference, read_function, reprint};
+use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Location, Operand};
 
-use crate::{Error, Result};
+use crate::emit::{Code, Format, write_module};
+use crate::{Error, Options, Result};
 
 pub struct MachineModule<'a> {
-    /// Empty if the file has none.
     pub module: Module,
     module_text: Option<&'a str>,
     pub functions: Vec<Function>,
@@ -22,9 +22,12 @@ impl From<ReadError> for Error {
     }
 }
 
-/// The IR module that leads a MIR file.
+/// The IR module that leads a MIR file. Without one, each function gets an empty body.
 pub fn embedded_module(document: &Document<'_>) -> Result<Module> {
-    let (text, start) = document.module.unwrap_or(("", 0));
+    let stub =
+        |function: &FunctionText<'_>| format!("define void {}() {{ ret void }}\n", global_reference(&function.name));
+    let stubs: String = document.functions.iter().filter(|_| document.module.is_none()).map(stub).collect();
+    let (text, start) = document.module.unwrap_or((&stubs, 0));
     wavec_ir::parse(text.as_bytes())
         .map_err(|error| Error::invalid(error.message()).at(start as u32 + error.position().unwrap_or(0)))
 }
@@ -42,7 +45,11 @@ impl<'a> MachineModule<'a> {
 
         let (mut functions, mut notes) = (Vec::new(), Vec::new());
         for text in &document.functions {
-            let mut function = declare(text, &module, target, features);
+            let id = module.global_named(&text.name).filter(|&id| module[id].body.is_some()).ok_or_else(|| {
+                Error::invalid(format!("the IR module does not define `{}`", text.name))
+                    .at(text.properties.position as u32)
+            })?;
+            let mut function = declare(text, &module, id, target, features);
             notes.push(read_function(text, &mut function, &global)?);
             record_calls(&mut function, &text.properties, &global);
             functions.push(function);
@@ -68,8 +75,22 @@ impl<'a> MachineModule<'a> {
         Ok(())
     }
 
-    /// Refuses what cannot be encoded.
-    pub fn require_known_operands(&self) -> Result<()> {
+    /// Needs the code after the last pass. Line tables are not carried over.
+    pub fn emit(self, options: &Options, format: Format) -> Result<Vec<u8>> {
+        self.require_known_operands()?;
+        let encode = |mut function: Function| {
+            function
+                .blocks
+                .iter_mut()
+                .flat_map(|block| &mut block.insts)
+                .for_each(|inst| inst.location = Location::NONE);
+            Code::new(&self.module, function, options, format == Format::Assembly)
+        };
+        let functions = self.functions.into_iter().map(encode).collect::<Result<Vec<Code>>>()?;
+        Ok(write_module(&self.module, options.target, &functions, format)?.0)
+    }
+
+    fn require_known_operands(&self) -> Result<()> {
         for (function, notes) in self.functions.iter().zip(&self.notes) {
             for inst in function.insts().filter(|inst| !inst.is(OpFlags::META)) {
                 let problem = |operand: &Operand| match operand {
@@ -88,17 +109,14 @@ impl<'a> MachineModule<'a> {
 }
 
 /// A function with no blocks yet, and with what its properties and the IR say about it.
-fn declare(text: &FunctionText<'_>, module: &Module, target: Target, features: &str) -> Function {
-    let (properties, id) = (&text.properties, module.global_named(&text.name));
+fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Target, features: &str) -> Function {
+    let properties = &text.properties;
     let info = properties.get("machineFunctionInfo").cloned().unwrap_or_default();
-    let attribute = |name: &str| module.string_attribute(module.function_attributes(id?), name);
+    let attribute = |name: &str| module.string_attribute(module.function_attributes(id), name);
     let number = |node: &Node, path: &[&str]| node.scalar(path).and_then(|text| text.parse::<u32>().ok()).unwrap_or(0);
     let is_set = |node: &Node, path: &[&str], usual: bool| node.scalar(path).map_or(usual, |text| text == "true");
-    let is_shader = |id: GlobalId| {
-        let convention = module[id].calling_convention;
-        (CallingConvention::AMDGPU_VS.0..=CallingConvention::AMDGPU_ES.0).contains(&convention.0)
-    };
-    let is_entry = is_set(&info, &["isEntryFunction"], id.is_some_and(|id| module[id].is_kernel() || is_shader(id)));
+
+    let is_entry = is_set(&info, &["isEntryFunction"], false);
     let has = |argument: &str| info.scalar(&["argumentInfo", argument]).is_some();
     let inputs = KernelInputs {
         private_segment_buffer: has("privateSegmentBuffer"),
@@ -114,7 +132,7 @@ fn declare(text: &FunctionText<'_>, module: &Module, target: Target, features: &
     };
     let target = target.with_features(attribute("target-features").unwrap_or("")).with_features(features);
     let interface = if is_entry { Interface::Kernel(inputs) } else { Interface::Callable };
-    let mut function = Function::new(text.name.clone(), id.map_or(u32::MAX, |id| id.index() as u32), target, interface);
+    let mut function = Function::new(text.name.clone(), id.index() as u32, target, interface);
     let denormals = |kind: &str| {
         let keeps = |side: &str| u8::from(is_set(&info, &["mode", &format!("{kind}-{side}-denormals")], true));
         keeps("input") | keeps("output") << 1

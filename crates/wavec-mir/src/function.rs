@@ -55,6 +55,19 @@ pub struct Symbol {
     pub offset: i64,
 }
 
+impl Symbol {
+    const NO_GLOBAL: u32 = u32::MAX - 1;
+
+    /// A 64-bit constant from MIR text that no [`Operand`] holds. Only a move can have one, and is split in two.
+    pub const fn constant(value: i64) -> Symbol {
+        Symbol { global: Symbol::NO_GLOBAL, part: SymbolPart::RelativeLow, offset: value }
+    }
+
+    pub fn as_constant(self) -> Option<u64> {
+        (self.global == Symbol::NO_GLOBAL).then_some(self.offset as u64)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InlineAsm {
     pub text: String,

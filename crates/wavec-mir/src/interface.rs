@@ -1,5 +1,7 @@
 //! What a function expects from whoever starts it.
 
+use wavec_isa::{Processor, Target};
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Interface {
     Kernel(KernelInputs),
@@ -35,6 +37,13 @@ impl KernelInputs {
 
     pub fn user_sgprs(&self) -> u8 {
         self.pointer_sgprs() + self.preloaded_dwords
+    }
+
+    /// Where the workgroup ids start. In wave32, gfx1100 fills the SGPRs wrongly unless there are at least sixteen.
+    pub fn first_system_sgpr(&self, target: Target) -> u8 {
+        let has_erratum = target.processor == Processor::Gfx1100 && target.wave_size == 32;
+        let ids = self.workgroup_id.iter().filter(|&&on| on).count() as u8;
+        self.user_sgprs().max(if has_erratum { 16 - ids } else { 0 })
     }
 }
 

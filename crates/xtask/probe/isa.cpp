@@ -187,6 +187,7 @@ bool isSupported(const Machine &machine, unsigned real, const std::vector<Operan
   uint64_t size;
   if (machine.disassembler->getInstruction(back, size, arrayRefFromStringRef(bytes), 0, nulls()) != MCDisassembler::Success)
     return false;
+  if (back.getOpcode() == real) return true;
   if (has(nameOf(real), "F8F6F4")) return has(nameOf(back.getOpcode()), "F8F6F4");
   static const std::regex selectors(R"( op_sel(_hi)?:\S+)");
   return std::regex_replace(print(machine, back), selectors, "") ==
@@ -413,7 +414,7 @@ int main() {
   for (unsigned i = 0; i < instructions->getNumOpcodes(); i++) opcodes[nameOf(i)] = i;
 
   const std::regex leftOut("^G_|^IMAGE|^EXP|^TENSOR|INTERP|_TFE|ADDR64|_gfx80|_gfx1250|_gfx1170|_pad_s_nop|^V_(NOP|PIPEFLUSH|CLREXCP)_.*(sdwa|dpp|e64)|PARAM_LOAD|DIRECT_LOAD"),
-      ownReal("^V_DUAL|^V_MOV_B32_dpp8"), compilerOnly("^SI_|PSEUDO|INDIRECT|_const$|^S_.*_pseudo$|_lds_direct$|_t16(_SADDR|_SVS|_ST)?$");
+      ownReal("^V_DUAL|^V_MOV_B32_dpp8"), compilerOnly("^SI_|PSEUDO|INDIRECT|_const$|^S_.*_pseudo$|_lds_direct$|_t16(_SADDR|_SVS|_ST)?$|^BUFFER.*_t16|^V_SET_INACTIVE");
   const uint64_t ENCODING_FAMILIES = 0x30ed7fc;
   for (auto &[name, opcode] : opcodes) {
     if (matches(name, leftOut) || !(instructions->get(opcode).isPseudo() || matches(name, ownReal))) continue;

@@ -35,7 +35,7 @@ pub(super) struct Alias {
 /// LDS has no content in the object, and the `llvm.` lists only speak to the optimiser.
 fn is_in_memory(module: &Module, global: &Global) -> bool {
     !matches!(module.types.address_space(global.ty), Some(address_space::LOCAL | address_space::REGION))
-        && !global.is_intrinsic()
+        && (!global.is_intrinsic() || global.linkage == wavec_ir::Linkage::Internal)
         && global.section.is_none_or(|section| &module[section] != "llvm.metadata")
 }
 
@@ -203,6 +203,11 @@ fn number(scalar: Scalar) -> Result<u64> {
 fn evaluate(module: &Module, value: Value) -> Result<Scalar> {
     let width = module.types.bits(module.type_of_constant(value));
     if let Some(id) = value.as_global() {
+        // llc gives LDS its place this way before it hands a function over.
+        let range = module.metadata.find_kind(b"absolute_symbol").and_then(|kind| module.global_attachment(id, kind));
+        if let Some(bits) = range.and_then(|range| module.metadata_int(range, 0)) {
+            return Ok(Scalar { base: None, bits });
+        }
         if !is_in_memory(module, &module[id]) {
             return Err(Error::unsupported(format!(
                 "an initialiser cannot hold the address of `@{}`",

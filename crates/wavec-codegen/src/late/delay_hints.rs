@@ -1,6 +1,8 @@
 //! Tells gfx11 and gfx12 with `s_delay_alu` when an instruction needs a recent result, so that another wave issues
 //! while it is computed. Without the hint the ALU stalls; the results are the same.
 //!
+//! SCC, VCC and exec, where an opcode implies them, have faster paths and need no hint.
+//!
 //! Since nothing depends on it, the state simply follows the layout and is dropped where a block is not fallen into.
 
 use wavec_isa::{Dependency, Generation, OpFlags, Opcode, Reg, Target};
@@ -101,8 +103,8 @@ impl Clock {
         let hint = self.hint(inst, unit);
         let ready = self.cycle + u32::from(inst.opcode.latency(target));
         let producer = Producer { unit, ready, vector: self.vector, trans: self.trans };
-        let implied = inst.opcode.implicit_defs().iter().map(|&reg| (reg, 1));
-        for (first, dwords) in inst.defs().filter_map(Operand::physical).chain(implied) {
+
+        for (first, dwords) in inst.defs().filter_map(Operand::physical) {
             self.producers[usize::from(first.0)..][..usize::from(dwords)].fill(producer);
         }
         self.cycle += 1;
@@ -113,9 +115,10 @@ impl Clock {
 
     #[inline]
     fn hint(&mut self, inst: &Inst, unit: Unit) -> u16 {
+        let mut is_held_back = false;
         let (mut vector, mut trans, mut scalar_cycles, mut vector_at_trans) = (u32::MAX, u32::MAX, 0, u32::MAX);
-        let implied = inst.opcode.implicit_uses().iter().map(|&reg| (reg, 1));
-        for (first, dwords) in inst.uses().filter_map(Operand::physical).chain(implied) {
+
+        for (first, dwords) in inst.uses().filter_map(Operand::physical) {
             for producer in &mut self.producers[usize::from(first.0)..][..usize::from(dwords)] {
                 if producer.ready <= self.cycle || first == Reg::NULL {
                     continue;
@@ -123,7 +126,7 @@ impl Clock {
                 match producer.unit {
                     Unit::Scalar => scalar_cycles = scalar_cycles.max(producer.ready - self.cycle),
                     // A scalar instruction is held back by the hardware, without stalling the vector unit.
-                    _ if unit == Unit::Scalar => {}
+                    _ if unit == Unit::Scalar => is_held_back = true,
                     Unit::Vector => vector = vector.min(self.vector - producer.vector),
                     Unit::Trans => {
                         trans = trans.min(self.trans - producer.trans);
@@ -132,6 +135,9 @@ impl Clock {
                 }
                 producer.ready = 0;
             }
+        }
+        if is_held_back {
+            self.settle();
         }
         // Waiting for a transcendental result covers every vector instruction before it.
         let codes = [

@@ -65,7 +65,7 @@ fn random_functions(target: Target, templates: &[&str]) -> Vec<Function> {
         templates.filter(|it| try_kernel(target, &fill(it, target, &mut rng), &[]).is_ok()).collect();
     let count = std::env::var("WAVEC_RANDOM_FUNCTIONS").map_or(300, |count| count.parse().unwrap());
     let function = |index: usize| {
-        let (blocks, mut text) = (if index % 2 == 0 { 1 } else { rng.usize(2..6) }, String::new());
+        let (blocks, mut text) = (if index.is_multiple_of(2) { 1 } else { rng.usize(2..6) }, String::new());
         for block in 0..blocks {
             text += &format!("block{block}:\n");
             for _ in 0..rng.usize(1..7) {

@@ -217,7 +217,8 @@ pub(super) fn is_plain_name(name: &str) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'))
 }
 
-pub(super) fn global_reference(name: &str) -> String {
+/// `@name`, quoted if need be.
+pub fn global_reference(name: &str) -> String {
     if is_plain_name(name) { format!("@{name}") } else { format!("@{}", quoted(name)) }
 }
 

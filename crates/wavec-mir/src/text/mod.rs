@@ -14,6 +14,7 @@ mod reprint;
 mod syntax;
 
 pub use document::{Document, FunctionText, Node, ReadError};
+pub use instruction::global_reference;
 pub use notes::Notes;
 pub use print::{GlobalNames, print_function, print_instruction, print_module};
 pub use read::{GlobalNumbers, read_function};

@@ -76,6 +76,9 @@ impl Notes<'_> {
     pub fn unknown_operand(&self, function: &crate::Function, operand: Operand) -> Option<&str> {
         let Operand::Symbol(index) = operand else { return None };
         let text = self.symbols.get(index as usize).copied();
-        text.filter(|_| function.symbols[index as usize].global == UNKNOWN_GLOBAL)
+        text.filter(|_| {
+            function.symbols[index as usize].global == UNKNOWN_GLOBAL
+                || function.symbols[index as usize].as_constant().is_some()
+        })
     }
 }

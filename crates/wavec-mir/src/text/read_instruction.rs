@@ -13,6 +13,12 @@ use crate::{Access, AccessFlags, InlineAsm, Inst, Operand, Ordering, RegFlags, S
 /// The low bits of the flag that leads each group of an `INLINEASM`'s operands.
 const ASM_CLOBBER: i64 = 4;
 
+/// LLVM 22's numbers for `sub0`, `sub1` and so on, which an indexed move takes as a plain operand.
+const DWORD_SUBREGISTERS: [i32; 32] = [
+    3, 11, 21, 31, 41, 51, 61, 71, 81, 91, 101, 111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207, 216, 225, 234,
+    243, 251, 259, 266, 272, 277, 281,
+];
+
 impl<'a> Reader<'a, '_> {
     pub fn instruction(&mut self, line: &mut Line<'a>, pc_distance: i64) -> Result<Inst, ReadError> {
         let opcode = Opcode::from_name(line.opcode).unwrap_or(Opcode::OPAQUE);
@@ -47,6 +53,16 @@ impl<'a> Reader<'a, '_> {
                 inst.operands.push(self.operand(word, index < line.defs, None, 0)?);
             }
         }
+        // An operand never names half a register, so a copy of one is read as the move that it becomes.
+        let is_half = |word: &Word<'_>| word.body.starts_with("$vgpr") && split_half(word.body).1.is_some();
+        if opcode == Opcode::COPY && line.words[0].body.starts_with("$vgpr") && line.words[..2].iter().any(is_half) {
+            inst.opcode = Opcode::V_MOV_B16_t16_e64;
+        } else if line.opcode.contains("_INDIRECT_REG_")
+            && let Some(last) = inst.operands.get_mut(listed.wrapping_sub(1))
+        {
+            let offset = DWORD_SUBREGISTERS.iter().position(|&index| *last == Operand::Imm(index));
+            *last = Operand::Imm(offset.map_or(-1, |offset| offset as i32));
+        }
         Ok(inst)
     }
 
@@ -65,7 +81,7 @@ impl<'a> Reader<'a, '_> {
                     let info = &opcode.operands()[usize::from(value)];
                     let name = if word.is_virtual() { word.subregister } else { word.body };
                     if word.is_register() && split_half(name).1 == Some(true) {
-                        let bit = if opcode == Opcode::COPY { [3, 0][index] } else { info.half_bit() };
+                        let bit = if opcode == Opcode::COPY { 3 * usize::from(index == 0) } else { info.half_bit() };
                         halves = halves.with_bit(Field::OpSel, bit, true);
                     }
                     word.operand = Some(inst.operands.len());
@@ -78,6 +94,9 @@ impl<'a> Reader<'a, '_> {
                     }
                 }
                 Slot::Field(field) if is_per_source(field) => {}
+                Slot::Field(Field::Offset) if inst.is(OpFlags::DS) => {
+                    inst.modifiers = inst.modifiers.with_offset(number()? as i32 & 0xffff)
+                }
                 Slot::Field(field) => inst.modifiers = inst.modifiers.with(field, number()? as u32),
             }
         }
@@ -124,16 +143,18 @@ impl<'a> Reader<'a, '_> {
         } else if word.body.starts_with("%bb.") {
             return self.block(word.body).map(Operand::Block);
         }
-        let is_wide = info.is_none_or(|info| matches!(info.value_type, ValueType::I64 | ValueType::F64));
+        let is_wide =
+            info.is_none_or(|info| matches!(info.value_type, ValueType::I64 | ValueType::F64 | ValueType::Bits));
         Ok(match word.integer().or_else(|| delay_hint(word.body)) {
             Some(value) if value == i64::from(value as i32) || (!is_wide && value >> 32 == 0) => {
                 Operand::Imm(value as i32)
             }
             Some(value) if value as u32 == 0 => Operand::ImmHigh((value >> 32) as u32),
-            _ => {
+            number => {
                 let unknown = Symbol { global: UNKNOWN_GLOBAL, part: SymbolPart::RelativeLow, offset: 0 };
                 self.notes.symbols.push(word.body);
-                let symbol = self.symbol(word.body, pc_distance).unwrap_or(unknown);
+                let symbol =
+                    number.map(Symbol::constant).or_else(|| self.symbol(word.body, pc_distance)).unwrap_or(unknown);
                 self.function.new_symbol(symbol)
             }
         })

@@ -224,9 +224,14 @@ impl Reprinter<'_> {
 
     fn implied(&self, reg: Reg, kind: &str, line: &Line<'_>) -> String {
         let target = self.function.target;
-        let is_same = |word: &&Word<'_>| word.has(kind) && parse_physical(word.body).is_some_and(|it| it.0 == reg);
+        let is_same = |word: &&Word<'_>| {
+            (word.has(kind)
+                || (kind == "implicit-def" && line.words[..line.defs].iter().any(|def| def.body == word.body)))
+                && parse_physical(word.body).is_some_and(|it| it.0 == reg)
+        };
         match line.words.iter().find(is_same) {
-            Some(word) => self.word(word, false),
+            Some(word) if word.is_implicit() => self.word(word, false),
+            Some(word) => format!("{kind} {}", self.word(&word.without("renamable"), false)),
             None if reg == Reg::FLAT_SCRATCH_LO => format!("{kind} $flat_scr"),
             None => format!(
                 "{kind} ${}",
@@ -241,7 +246,7 @@ impl Reprinter<'_> {
             word.operand.is_some_and(|at| source.read_as.operands[at] == operand)
         };
         let word = source.and_then(|source| source.line.words.iter().find(|word| is_same(source, word)));
-        if let Some(word) = word.filter(|_| !matches!(operand, Operand::Block(_) | Operand::Symbol(_))) {
+        if let Some(word) = word.filter(|_| operand.is_register()) {
             return Some(self.word(word, is_result));
         } else if let Some(text) = self.notes.unknown_operand(self.function, operand) {
             return Some(text.to_owned());

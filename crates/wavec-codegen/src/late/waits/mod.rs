@@ -110,7 +110,7 @@ impl Planner<'_> {
         // The waits since the last real instruction, and where the first of them stands.
         let (mut waits, mut place) = (Waits::NONE, None);
         if starts_callee {
-            (waits, place) = (results_drained(self.target), Some(0));
+            waits = results_drained(self.target);
             self.assume_unknown_stores();
         }
         let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::TERMINATOR)).count();
@@ -211,6 +211,9 @@ impl Planner<'_> {
         if flags.intersects(OpFlags::READS_VCC | OpFlags::WRITES_VCC) {
             board.require(Reg::VCC_LO, 2, false, waits);
         }
+        if flags.intersects(OpFlags::FLAT | OpFlags::SCRATCH) && !self.target.is_rdna() {
+            board.require(Reg::FLAT_SCRATCH_LO, 2, false, waits);
+        }
         if flags.intersects(OpFlags::READS_SCC | OpFlags::WRITES_SCC) {
             board.require(Reg::SCC, 1, false, waits);
         }
@@ -230,7 +233,7 @@ impl Planner<'_> {
         if !flags.intersects(OpFlags::MEMORY | OpFlags::SIDE_EFFECTS | OpFlags::CALL) {
             return;
         }
-        let results = || inst.defs().filter_map(Operand::physical);
+        let results = || results_of(inst);
         match inst.operation() {
             _ if flags.intersects(OpFlags::VMEM) => self.issue_vector_access(inst),
             _ if flags.contains(OpFlags::DS | OpFlags::LGKM_CNT) => {
@@ -289,7 +292,7 @@ impl Planner<'_> {
         }
         let is_lds_only = flags.contains(OpFlags::FLAT) && spaces == Spaces::LDS;
         let either = (may_reach_lds(inst) && !is_lds_only).then_some((FLAT_ACCESS, 1));
-        let results = || inst.defs().filter_map(Operand::physical).chain(either);
+        let results = || results_of(inst).chain(either);
         if !is_lds_only {
             self.board.issue(counter, events, results());
         }
@@ -297,6 +300,11 @@ impl Planner<'_> {
             self.board.issue(Counter::Lds, Events::ACCESS, results());
         }
     }
+}
+
+/// An implicit result only tells that a wider register is live.
+fn results_of(inst: &Inst) -> impl Iterator<Item = (Reg, u8)> {
+    inst.operands.iter().take(inst.opcode.def_count()).filter_map(|operand| operand.physical())
 }
 
 fn may_reach_lds(inst: &Inst) -> bool {

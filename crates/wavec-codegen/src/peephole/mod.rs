@@ -1,0 +1,11 @@
+//! Passes that rewrite a few neighbouring instructions at a time.
+
+mod dual_issue;
+mod fold;
+mod index_regions;
+mod shrink;
+
+pub use dual_issue::pair_for_dual_issue;
+pub use fold::fold_operands;
+pub use index_regions::merge_index_regions;
+pub use shrink::shrink_instructions;
