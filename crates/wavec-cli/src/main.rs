@@ -8,8 +8,10 @@ mod files;
 mod info;
 mod llc;
 mod llvm_flags;
+mod reduce;
 mod run;
 mod targets;
+mod workbench;
 
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
@@ -38,6 +40,14 @@ enum Command {
     Llc(llc::Arguments),
     /// Stand in for FileCheck: check text against directives
     Check(llvm_flags::Words),
+    /// Stand in for llvm-reduce: shrink IR or MIR while a test finds it interesting
+    Reduce(llvm_flags::Words),
+    /// List what a reviewer would ask of a test
+    Lint(workbench::Lint),
+    /// Clean a test, as far as it goes on passing
+    Tidy(workbench::Tidy),
+    /// Write a test's check lines from the output of its RUN lines
+    Bless(workbench::Rewrite),
     /// List the processors that --cpu accepts
     Targets,
 }
@@ -50,6 +60,10 @@ fn main() -> ExitCode {
         Command::Info(arguments) => info::run(&arguments),
         Command::Llc(arguments) => llc::run(&arguments),
         Command::Check(words) => return check::run(&words),
+        Command::Reduce(words) => reduce::run(&words),
+        Command::Lint(arguments) => workbench::lint(&arguments),
+        Command::Tidy(arguments) => workbench::tidy(&arguments),
+        Command::Bless(arguments) => workbench::bless(&arguments),
         Command::Targets => targets::run(),
     };
     match outcome {
