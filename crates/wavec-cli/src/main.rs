@@ -10,6 +10,7 @@ mod llc;
 mod llvm_flags;
 mod reduce;
 mod run;
+mod split;
 mod targets;
 mod workbench;
 
@@ -38,6 +39,8 @@ enum Command {
     Info(info::Arguments),
     /// Stand in for llc: run single passes over machine IR
     Llc(llc::Arguments),
+    /// Stand in for llvm-split: cut a module into parts that compile by themselves
+    Split(llvm_flags::Words),
     /// Stand in for FileCheck: check text against directives
     Check(llvm_flags::Words),
     /// Stand in for llvm-reduce: shrink IR or MIR while a test finds it interesting
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Llc(arguments) => llc::run(&arguments),
+        Command::Split(words) => split::run(&words),
         Command::Check(words) => return check::run(&words),
         Command::Reduce(words) => reduce::run(&words),
         Command::Lint(arguments) => workbench::lint(&arguments),

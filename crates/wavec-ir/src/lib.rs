@@ -27,7 +27,7 @@ mod value;
 mod verify;
 
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
-pub use bitcode::{LazyModule, is_bitcode, read};
+pub use bitcode::{LazyModule, is_bitcode, read, write_bitcode};
 pub use components::for_each_component;
 pub use constants::{Constant, ConstantExpression, Constants, Lane};
 pub use debug::{DebugLocation, DebugNode};

@@ -196,6 +196,16 @@ impl MetadataStore {
         };
     }
 
+    /// Fills a node that was given a number before it turned out to be one that is written in place.
+    pub(crate) fn set_unnumbered(&mut self, id: MetadataId, content: Metadata<'_>) {
+        self.set(id, content, false);
+        self.nodes[id.index()].number = None;
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = MetadataKind> + use<> {
+        (0..(FIXED_KINDS.len() + self.kinds.len()) as u32).map(MetadataKind)
+    }
+
     pub fn find_kind(&self, name: &[u8]) -> Option<MetadataKind> {
         let fixed = FIXED_KINDS.iter().position(|kind| kind.as_bytes() == name);
         fixed.map(|index| MetadataKind(index as u32)).or_else(|| self.kind_numbers.get(name).copied())

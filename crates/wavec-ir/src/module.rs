@@ -124,6 +124,14 @@ impl Module {
         id
     }
 
+    /// Gives a global a name that is new.
+    pub fn rename_global(&mut self, id: GlobalId, name: &str) {
+        let (name, global) = (self.symbols.intern(name), &mut self.globals[id.index()]);
+        self.globals_by_name.remove(&(global.name, global.is_unnamed));
+        (global.name, global.is_unnamed) = (name, false);
+        self.globals_by_name.insert((name, false), id);
+    }
+
     /// Deletes a global that nothing refers to.
     pub fn remove_global(&mut self, id: GlobalId) {
         let global = &mut self.globals[id.index()];

@@ -1,23 +1,34 @@
-//! The bitcode reader, on what LLVM's own assemblers write.
+//! The bitcode reader and writer, against LLVM's own tools.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use wavec_ir::{LazyModule, print, read, verify};
+use wavec_ir::{LazyModule, print, read, verify, write_bitcode};
 
 /// What LLVM 15 and LLVM 22 both read, in the printer's own spelling.
 const COMMON: &str = include_str!("common.ll");
 
+/// LLVM adds a data layout to a module that has none.
+fn without_layout(input: &[u8]) -> String {
+    let mut module = read(input).unwrap();
+    verify(&module).unwrap();
+    module.data_layout = None;
+    print(&module)
+}
+
 fn assemble(version: u32, text: &str) -> Option<Vec<u8>> {
-    let tool = format!("llvm-as-{version}");
-    let Ok(mut child) = Command::new(&tool).args(["-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
+    through(&format!("llvm-as-{version}"), text.as_bytes())
+}
+
+fn through(tool: &str, input: &[u8]) -> Option<Vec<u8>> {
+    let Ok(mut child) = Command::new(tool).args(["-o", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
     else {
         eprintln!("skipped: {tool} is not installed");
         return None;
     };
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success());
     Some(output.stdout)
@@ -26,11 +37,16 @@ fn assemble(version: u32, text: &str) -> Option<Vec<u8>> {
 #[test]
 fn bitcode_reads_as_its_text_does() {
     for bitcode in [15, 22].into_iter().filter_map(|version| assemble(version, COMMON)) {
-        let mut module = read(&bitcode).unwrap();
-        verify(&module).unwrap();
-        module.data_layout = None;
-        assert_eq!(print(&module), COMMON);
+        assert_eq!(without_layout(&bitcode), COMMON);
     }
+}
+
+#[test]
+fn written_bitcode_reads_back_here_and_in_llvm() {
+    let bitcode = write_bitcode(read(COMMON.as_bytes()).unwrap());
+    assert_eq!(print(&read(&bitcode).unwrap()), COMMON);
+    let Some(text) = through("llvm-dis-22", &bitcode) else { return };
+    assert_eq!(without_layout(&text), COMMON);
 }
 
 #[test]

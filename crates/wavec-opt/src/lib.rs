@@ -1,4 +1,4 @@
-//! IR to IR: linking with libraries, and the middle end for input that no optimiser has seen.
+//! IR to IR: linking with libraries, the middle end for input that no optimiser has seen, and splitting.
 //!
 //! This crate is internal to wavec. Its interface changes without notice.
 
@@ -15,7 +15,9 @@ mod pipeline;
 mod promote;
 mod references;
 mod simplify;
+mod split;
 
 pub use link::link;
 pub use pipeline::{Level, optimise};
 pub use references::References;
+pub use split::{SplitOptions, split};

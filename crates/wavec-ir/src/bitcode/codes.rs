@@ -27,7 +27,7 @@ codes! {
         BINARY = 10 CAST = 11 OLD_GEP = 12 OLD_INBOUNDS_GEP = 20 DATA = 22 POISON = 26 INLINE_ASM = 30 GEP = 32
     }
     metadata {
-        VALUE = 2 TUPLE = 3 NAME = 4 DISTINCT_TUPLE = 5 KIND = 6 LOCATION = 7 NAMED = 10 FILE = 16 COMPILE_UNIT = 20
+        STRING = 1 VALUE = 2 TUPLE = 3 NAME = 4 DISTINCT_TUPLE = 5 KIND = 6 LOCATION = 7 NAMED = 10 FILE = 16 COMPILE_UNIT = 20
         SUBPROGRAM = 21 LEXICAL_BLOCK = 22 LEXICAL_BLOCK_FILE = 23 STRINGS = 35 GLOBAL_ATTACHMENT = 36
         INDEX_OFFSET = 38 INDEX = 39
     }
@@ -106,11 +106,10 @@ pub(super) fn cast(code: u64) -> Option<Opcode> {
 }
 
 /// What each bit of an operation's flags means, from the lowest.
-pub(super) fn flags(opcode: Opcode, bits: u64) -> Flags {
+fn flag_meanings(opcode: Opcode) -> &'static [Flags] {
     use Opcode::*;
     const IN_BOUNDS: Flags = Flags::INBOUNDS.union(Flags::NUSW);
-    let meanings: &[Flags] = match opcode {
-        _ if bits == 0 => return Flags::empty(),
+    match opcode {
         Add | Sub | Mul | Shl | Trunc => &[Flags::NUW, Flags::NSW],
         UDiv | SDiv | LShr | AShr => &[Flags::EXACT],
         Or => &[Flags::DISJOINT],
@@ -127,9 +126,20 @@ pub(super) fn flags(opcode: Opcode, bits: u64) -> Flags {
             Flags::AFN,
             Flags::REASSOC,
         ],
-    };
+    }
+}
+
+#[inline]
+pub(super) fn flags(opcode: Opcode, bits: u64) -> Flags {
+    let meanings = if bits == 0 { &[] } else { flag_meanings(opcode) };
     (0..).zip(meanings).filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, &flag)| flag).collect()
 }
+
+pub(super) fn flag_bits(opcode: Opcode, flags: Flags) -> u64 {
+    (0..).zip(flag_meanings(opcode)).map(|(bit, &flag)| u64::from(flags.contains(flag)) << bit).sum()
+}
+
+pub(super) const COMDAT_KINDS: [&str; 6] = ["any", "any", "exactmatch", "largest", "nodeduplicate", "samesize"];
 
 /// A signed number has its sign in the lowest bit. "Minus zero" is the least number.
 pub(super) fn signed(bits: u64) -> i64 {

@@ -27,7 +27,7 @@ impl LazyModule<'_> {
                 self.module.data_layout = Some(text());
             }
             code::COMDAT => {
-                let kind = lookup(&["any", "any", "exactmatch", "largest", "nodeduplicate", "samesize"], cursor.at(2))?;
+                let kind = lookup(&codes::COMDAT_KINDS, cursor.at(2))?;
                 let comdat = (self.table_name(cursor)?, self.module.symbols.intern(kind));
                 self.module.comdats.push(comdat);
             }

@@ -33,6 +33,10 @@ impl LazyModule<'_> {
                 code::STRINGS => {
                     self.read_strings(&cursor).ok_or_else(|| malformed("the metadata's strings are cut short"))?
                 }
+                code::STRING => {
+                    let text = self.module.symbols.intern_bytes(&cursor.text(0));
+                    self.metadata.known.push(self.module.metadata.add(Metadata::String(text)));
+                }
                 code::NAME => name = self.module.symbols.intern_bytes(&cursor.text(0)),
                 code::NAMED => {
                     let nodes = cursor.record.iter().map(|&number| self.node(number)).collect();
@@ -50,9 +54,10 @@ impl LazyModule<'_> {
                 }
                 code::VALUE => {
                     let value = self.value(cursor.at(1)).ok().filter(|value| value.is_constant());
-                    self.metadata
-                        .known
-                        .push(self.module.metadata.add(value.map_or(Metadata::Tuple(&[]), Metadata::Value)));
+                    let content = value.map_or(Metadata::Tuple(&[]), Metadata::Value);
+                    let promised = self.metadata.promised.remove(&(self.metadata.known.len() as u64));
+                    promised.into_iter().for_each(|id| self.module.metadata.set_unnumbered(id, content));
+                    self.metadata.known.push(promised.unwrap_or_else(|| self.module.metadata.add(content)));
                 }
                 _ => self.read_node(record, &cursor),
             }

@@ -13,6 +13,9 @@ mod instructions;
 mod metadata;
 mod stream;
 mod types;
+mod write;
+
+pub use write::write_bitcode;
 
 use rustc_hash::FxHashMap;
 
