@@ -63,6 +63,8 @@ pub struct Case {
     pub(crate) grid: u32,
     pub(crate) block: u32,
     pub(crate) wave64: bool,
+    /// The middle end runs first.
+    pub(crate) optimise: bool,
     pub(crate) max_vgprs: Option<u16>,
     pub(crate) max_sgprs: Option<u16>,
     pub(crate) branch_range: Option<u32>,
@@ -83,6 +85,7 @@ impl Case {
             max_vgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
             max_sgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
             branch_range: (random.u8(..6) == 0).then(|| random.u32(32..=128)),
+            optimise: random.bool(),
         }
     }
 
@@ -128,7 +131,7 @@ impl Case {
 
     fn by_wavec(&self, text: &str) -> Result<Vec<u8>, String> {
         let mut options = wavec::Options::new(self.processor.parse().map_err(|error: wavec::Error| error.to_string())?);
-        (options.jobs, options.verify) = (1, true);
+        (options.jobs, options.verify, options.optimise) = (1, true, self.optimise);
         (options.max_vgprs, options.max_sgprs, options.branch_range) =
             (self.max_vgprs, self.max_sgprs, self.branch_range);
         wavec::compile(text.as_bytes(), &options).map(|output| output.bytes).map_err(|error| error.to_string())
@@ -169,8 +172,11 @@ impl Case {
             ("max-sgprs", self.max_sgprs.map(u32::from)),
             ("branch-range", self.branch_range),
         ];
-        let options: String =
+        let mut options: String =
             limits.iter().filter_map(|(name, limit)| Some(format!(" --{name} {}", (*limit)?))).collect();
+        if !self.optimise {
+            options += " -O0";
+        }
         if !options.is_empty() {
             header += &format!("; options:{options}\n");
         }
