@@ -24,7 +24,6 @@ const UNSUPPORTED_OPCODES: &[&[u8]] = &[
 #[inline]
 fn opcode_named(word: &[u8]) -> Option<(Opcode, Flags)> {
     let opcode = match word {
-        b"tail" => return Some((Opcode::Call, Flags::TAIL)),
         b"musttail" => return Some((Opcode::Call, Flags::MUSTTAIL)),
         b"notail" => return Some((Opcode::Call, Flags::NOTAIL)),
         _ => Opcode::from_name(word)?,
@@ -32,7 +31,49 @@ fn opcode_named(word: &[u8]) -> Option<(Opcode, Flags)> {
     Some((opcode, Flags::empty()))
 }
 
+/// An opcode's text, to compare with sixteen bytes of input at once.
+#[derive(Clone, Copy)]
+struct Opening {
+    text: u128,
+    mask: u128,
+    length: usize,
+    opcode: Opcode,
+}
+
+#[inline(always)]
+const fn opening_slot(text: u128) -> usize {
+    let head = if text as u16 == u16::from_le_bytes(*b"or") { text as u16 as u64 } else { text as u32 as u64 };
+    (head.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
+}
+
+/// Opcodes by their first four bytes, each with its space. Where two meet, the earlier is kept.
+static OPENINGS: [Option<Opening>; 256] = {
+    let (mut table, mut index) = ([None; 256], Opcode::ALL.len());
+    while index > 0 {
+        index -= 1;
+        let (opcode, mut bytes) = (Opcode::ALL[index], [0; 16]);
+        let length = opcode.name().len() + 1;
+        bytes.split_at_mut(length - 1).0.copy_from_slice(opcode.name().as_bytes());
+        bytes[length - 1] = b' ';
+        let text = u128::from_le_bytes(bytes);
+        table[opening_slot(text)] = Some(Opening { text, mask: u128::MAX >> (128 - 8 * length), length, opcode });
+    }
+    table
+};
+
 impl Reader<'_> {
+    #[inline(always)]
+    fn opcode(&mut self) -> Option<(Opcode, Flags)> {
+        if let Some(text) = self.rest().first_chunk().copied().map(u128::from_le_bytes)
+            && let Some(opening) = &OPENINGS[opening_slot(text)]
+            && text & opening.mask == opening.text
+        {
+            self.advance(opening.length - 1);
+            return Some((opening.opcode, Flags::empty()));
+        }
+        if self.eat_word("tail") { Some((Opcode::Call, Flags::TAIL)) } else { opcode_named(self.word()) }
+    }
+
     /// Reads an instruction or a debug record, and says whether it ends the block.
     pub(super) fn instruction(&mut self) -> Result<bool> {
         let start = self.at;
@@ -46,7 +87,7 @@ impl Reader<'_> {
             _ => None,
         };
         let opcode_start = self.at;
-        let Some((opcode, tail)) = opcode_named(self.word()) else { return Err(self.not_an_instruction(opcode_start)) };
+        let Some((opcode, tail)) = self.opcode() else { return Err(self.not_an_instruction(opcode_start)) };
         let mut data = InstData::new(opcode, Type::VOID);
         (data.position, data.flags) = (start as u32, tail);
         let first_operand = self.function.operand_pool.len() as u32;
@@ -85,8 +126,13 @@ impl Reader<'_> {
     }
 
     /// The keywords that may follow an opcode. The verifier does not mind one that means nothing there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
+        let is_type = matches!(self.rest(), [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', ..]);
+        if is_type { Flags::empty() } else { self.written_flags(opcode) }
+    }
+
+    fn written_flags(&mut self, opcode: Opcode) -> Flags {
         let mut flags = Flags::empty();
         loop {
             flags |= match self.peek() {

@@ -190,6 +190,7 @@ impl<'a> Reader<'a> {
         let count = end.unwrap_or(0) / BYTES_PER_INSTRUCTION;
         self.function.insts.reserve(count);
         self.function.operand_pool.reserve(count * 5 / 2);
+        self.locals.numbered.reserve(count);
     }
 
     fn block(&mut self) -> Result<()> {

@@ -4,6 +4,16 @@ use super::{Reader, invalid};
 use crate::{Error, Result, Symbol};
 use std::borrow::Cow;
 
+const fn each_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// Sets the top bit of each byte that is in an ASCII range. Bytes after one that is not ASCII may be misjudged.
+#[inline(always)]
+const fn in_range(bytes: u64, first: u8, last: u8) -> u64 {
+    bytes.wrapping_add(each_byte(0x80 - first)) & !bytes.wrapping_add(each_byte(0x7f - last)) & !bytes
+}
+
 const NAME_BYTES: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < 256 {
@@ -152,16 +162,16 @@ impl<'a> Reader<'a> {
     pub(super) fn word_at(&self, start: usize) -> &'a [u8] {
         let rest = self.text.get(start..).unwrap_or_default();
         let mut length = 0;
-        // Eight bytes to a branch: word lengths are too varied to predict.
-        while let Some(chunk) = rest.get(length..length + 8) {
-            let mut run = 0u32;
-            for (index, &byte) in chunk.iter().enumerate() {
-                run |= u32::from(is_name_byte(byte)) << index;
+        // Eight bytes at a time: word lengths are too varied for a branch on each byte.
+        while let Some(&chunk) = rest[length..].first_chunk() {
+            let bytes = u64::from_le_bytes(chunk);
+            let letters = in_range(bytes | each_byte(0x20), b'a', b'z') | in_range(bytes, b'_', b'_');
+            let others = in_range(bytes, b'0', b'9') | in_range(bytes, b'-', b'.') | in_range(bytes, b'$', b'$');
+            let ends = !(letters | others) & each_byte(0x80);
+            if ends != 0 {
+                return &rest[..length + ends.trailing_zeros() as usize / 8];
             }
-            length += run.trailing_ones() as usize;
-            if run != 0xff {
-                return &rest[..length];
-            }
+            length += 8;
         }
         &rest[..length + rest[length..].iter().take_while(|&&byte| is_name_byte(byte)).count()]
     }
@@ -191,6 +201,25 @@ impl<'a> Reader<'a> {
     /// The value of up to 19 digits from `start` on, and where they end.
     #[inline(always)]
     pub(super) fn digits_at(&self, start: usize) -> Option<(u64, usize)> {
+        let Some(&chunk) = self.text.get(start..).and_then(<[u8]>::first_chunk) else {
+            return self.many_digits_at(start);
+        };
+        let bytes = u64::from_le_bytes(chunk);
+        match (!in_range(bytes, b'0', b'9') & each_byte(0x80)).trailing_zeros() as usize / 8 {
+            0 => None,
+            8 => self.many_digits_at(start),
+            count => {
+                // Neighbouring digits combine into pairs, then fours, then all eight.
+                let digits = (bytes & each_byte(0x0f)) << (64 - 8 * count);
+                let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+                let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+                Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32, start + count))
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn many_digits_at(&self, start: usize) -> Option<(u64, usize)> {
         let (mut value, mut end) = (0u64, start);
         loop {
             let digit = self.byte_at(end).wrapping_sub(b'0');
@@ -236,8 +265,20 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes a sigil and the name after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&mut self) -> Result<Name<'a>> {
+        let start = self.at + 1;
+        if let Some((number @ ..=0xffff_ffff, end)) = self.digits_at(start)
+            && !is_name_byte(self.byte_at(end))
+        {
+            self.resume_at(end);
+            return Ok(Name::Number(number as u32));
+        }
+        if matches!(self.byte_at(start), b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'_') {
+            let word = self.word_at(start);
+            self.resume_at(start + word.len());
+            return Ok(Name::Text(word.into()));
+        }
         let (name, end) = self.name_at(self.at + 1)?;
         self.resume_at(end);
         Ok(name)

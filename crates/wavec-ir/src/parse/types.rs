@@ -7,6 +7,34 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 const RECENT_VECTORS: usize = 32;
+/// The longest usual type, and the two bytes after it.
+const GLANCE: usize = 18;
+
+/// A vector type as it was last written.
+#[derive(Clone, Copy)]
+struct Spelling {
+    text: u128,
+    mask: u128,
+    length: usize,
+    ty: Type,
+}
+
+impl Default for Spelling {
+    fn default() -> Self {
+        Self { text: 0, mask: 0, length: 0, ty: Type::VOID }
+    }
+}
+
+#[inline]
+fn leading(ahead: &[u8; GLANCE]) -> u128 {
+    u128::from_le_bytes(ahead.as_chunks().0[0])
+}
+
+/// Even the shortest vector type has eight bytes.
+#[inline]
+fn vector_slot(ahead: &[u8; GLANCE]) -> usize {
+    ((leading(ahead) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59) as usize % RECENT_VECTORS
+}
 
 #[derive(Default)]
 pub(super) struct KnownTypes<'a> {
@@ -14,7 +42,7 @@ pub(super) struct KnownTypes<'a> {
     named: FxHashMap<Name<'a>, (Option<Type>, usize)>,
     /// Where the bodies of all definitions start. Made when a name is first used before its definition.
     definitions: Option<FxHashMap<Name<'a>, usize>>,
-    recent_vectors: [Option<(Type, u32, Type)>; RECENT_VECTORS],
+    recent_vectors: [Spelling; RECENT_VECTORS],
 }
 
 const UNSUPPORTED_TYPES: &[&[u8]] = &[b"fp128", b"x86_fp80", b"ppc_fp128", b"x86_amx", b"x86_mmx", b"target"];
@@ -50,8 +78,38 @@ impl<'a> Reader<'a> {
                 self.at += 6;
                 Ok(Type::FLOAT)
             }
-            _ => self.any_type(),
+            _ => self.usual_type(),
         }
+    }
+
+    /// Knows the usual spellings of other types at a glance, where a comma or a usual operand follows.
+    #[inline(never)]
+    fn usual_type(&mut self) -> Result<Type> {
+        let Some(ahead) = self.rest().first_chunk::<GLANCE>() else { return self.any_type() };
+        let (ty, length) = match *ahead {
+            [b'<', ..] => match self.types.recent_vectors[vector_slot(ahead)] {
+                Spelling { text, mask, length, ty } if length > 0 && leading(ahead) & mask == text => (ty, length),
+                _ => return self.any_type(),
+            },
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'6', b'4', ..] => (Type::I64, 3),
+            [b'i', b'1', b' ', ..] => (Type::I1, 2),
+            [b'f', b'l', b'o', b'a', b't', ..] => (Type::FLOAT, 5),
+            [b'h', b'a', b'l', b'f', ..] => (Type::HALF, 4),
+            _ if ahead.starts_with(b"ptr addrspace(") && ahead[15] == b')' => {
+                match Type::pointer(ahead[14].wrapping_sub(b'0').into()) {
+                    Some(ty) => (ty, 16),
+                    None => return self.any_type(),
+                }
+            }
+            _ => return self.any_type(),
+        };
+        self.at += match ahead[length..] {
+            [b',', ..] => length,
+            [b' ', b'%' | b'@' | b'-' | b'<' | b'[' | b'0'..=b'9' | b'b'..=b'z', ..] => length + 1,
+            _ => return self.any_type(),
+        };
+        Ok(ty)
     }
 
     fn any_type(&mut self) -> Result<Type> {
@@ -123,16 +181,15 @@ impl<'a> Reader<'a> {
         let length: u32 = self.number()?;
         self.expect(b'x')?;
         let element = self.any_type()?;
+        let written = self.at + 1 - start;
         self.expect(b'>')?;
-        let slot = (element.index() * 5 + length as usize * 7 + length as usize / 32) % RECENT_VECTORS;
-        match self.types.recent_vectors[slot] {
-            Some(recent) if (recent.0, recent.1) == (element, length) => Ok(recent.2),
-            _ => {
-                let ty = self.checked_type(start, TypeKind::Vector { element, length })?;
-                self.types.recent_vectors[slot] = Some((element, length, ty));
-                Ok(ty)
-            }
+        let ty = self.checked_type(start, TypeKind::Vector { element, length })?;
+        if let Some(ahead) = self.text[start..].first_chunk().filter(|_| written <= 16) {
+            let mask = u128::MAX >> (128 - 8 * written);
+            self.types.recent_vectors[vector_slot(ahead)] =
+                Spelling { text: leading(ahead) & mask, mask, length: written, ty };
         }
+        Ok(ty)
     }
 
     fn rare_type(&mut self) -> Result<Type> {
