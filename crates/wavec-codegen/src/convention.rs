@@ -1,7 +1,9 @@
 //! LLVM's calling convention, and the registers that wavec keeps for itself.
 
-use wavec_isa::{Bank, Reg};
+use wavec_isa::{Bank, Reg, Target};
 use wavec_mir::Function;
+
+use crate::graph::Input;
 
 pub const RETURN_ADDRESS: Reg = Reg::sgpr(30);
 /// Both count bytes for each lane where the hardware sets up scratch, and for the whole wave elsewhere.
@@ -11,6 +13,37 @@ pub const FRAME_POINTER: Reg = Reg::sgpr(33);
 pub const SCRATCH_DESCRIPTOR: Reg = Reg::sgpr(0);
 /// A pair that is never allocated and that no caller expects back: for long branches and far spill slots.
 pub const SCRATCH_SGPRS: Reg = Reg::sgpr(94);
+
+/// Where a tail call keeps its target while the epilogue restores the caller's registers.
+pub const TAIL_CALL_TARGET: Reg = Reg::sgpr(28);
+/// `v31` has the work-item ids.
+pub const ARGUMENT_VGPRS: u16 = 31;
+pub const RESULT_VGPRS: usize = 32;
+pub const STACK_ALIGNMENT: u32 = 16;
+
+/// Where a callee finds an input.
+pub(crate) fn input_register(input: Input) -> Reg {
+    match input {
+        Input::DispatchPtr => Reg::sgpr(4),
+        Input::QueuePtr => Reg::sgpr(6),
+        Input::KernargPtr | Input::Preloaded(_) => Reg::sgpr(8),
+        Input::DispatchId => Reg::sgpr(10),
+        Input::WorkgroupId(axis) => Reg::sgpr(12 + u16::from(axis)),
+        Input::WorkitemId(_) | Input::PackedWorkitemIds => Reg::vgpr(ARGUMENT_VGPRS),
+        Input::Argument(bank, index) => Reg::new(bank, index.into()),
+        Input::Frame => STACK_POINTER,
+    }
+}
+
+/// What the stack pointer counts for one byte of each lane.
+pub fn stack_scale(target: Target) -> u32 {
+    if target.has_architected_scratch() { 1 } else { target.wave_size.into() }
+}
+
+/// The register that points at a callee's own frame.
+pub fn frame_register(function: &Function) -> Reg {
+    if has_frame_pointer(function) { FRAME_POINTER } else { STACK_POINTER }
+}
 
 /// Above the argument registers, saved and unsaved registers alternate in runs of eight.
 pub fn is_callee_saved(reg: Reg) -> bool {

@@ -2,7 +2,19 @@
 //!
 //! This crate is internal to wavec. Its interface changes without notice.
 
+mod alloc;
+mod branches;
 pub mod convention;
+mod copies;
+mod dead_code;
+mod frame;
+mod graph;
+mod lds;
+mod liveness;
+mod lower;
+mod reach;
+mod select;
+mod shrink;
 mod driver;
 pub mod emit;
 mod error;

@@ -3,7 +3,8 @@
 use wavec_ir::GlobalId;
 use wavec_mir::Function;
 
-use crate::{Error, Options, Program, Result, late};
+use crate::graph::{self, Layout, Uniformity};
+use crate::{Options, Program, Result, alloc, branches, copies, dead_code, frame, late, lower, select, shrink};
 
 pub struct Pass {
     /// LLVM's name, where LLVM has a pass with the same job.
@@ -26,6 +27,13 @@ macro_rules! simple {
 
 /// Everything between selection and emission.
 pub const PASSES: &[Pass] = &[
+    simple!("dead-mi-elimination", dead_code::remove_dead_code),
+    Pass { name: "register-coalescer", run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))) },
+    Pass { name: "allocate", run: |function, options| checked(function, options, |function| alloc::allocate(function, options)) },
+    Pass { name: "prologepilog", run: |function, _| frame::build_frame(function) },
+    simple!("postrapseudos", copies::expand_pseudos),
+    simple!("simplify-branches", branches::simplify_branches),
+    simple!("si-shrink-instructions", shrink::shrink_instructions),
     Pass { name: "expand-inline-asm", run: |function, _| late::expand_inline_asm(function) },
     simple!("move-shift-amounts", late::move_shift_amounts),
     simple!("si-memory-legalizer", late::apply_memory_model),
@@ -41,7 +49,19 @@ pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
 
 /// Compiles one function that has a body, down to physical registers.
 pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Observer<'_>) -> Result<Function> {
-    let mut function = select(program, global)?;
+    let (mut graph, function) = lower::lower(program, global)?;
+    observer("lower", None);
+    let layout = Layout::new(&mut graph);
+    if function.is_kernel() {
+        graph::mark_unclobbered_loads(&mut graph, &layout);
+    }
+    graph::merge_accesses(&mut graph, &layout);
+    graph::place_nodes(&mut graph, &layout);
+    let uniformity = Uniformity::new(&graph, &layout);
+    observer("place", None);
+    let mut function = select::select(&graph, &layout, &uniformity, function);
+    drop(graph);
+    observer("select", Some(&function));
     for pass in PASSES {
         (pass.run)(&mut function, program.options)?;
         observer(pass.name, Some(&function));
@@ -49,6 +69,7 @@ pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Obser
     Ok(function)
 }
 
-fn select(program: &Program<'_>, global: GlobalId) -> Result<Function> {
-    Err(Error::unsupported(format!("no instructions can be selected for `{}`", program.module.name(global))))
+/// Runs a pass that renames registers, under the allocation checker if verification is on.
+fn checked(function: &mut Function, options: &Options, pass: impl FnOnce(&mut Function) -> Result<()>) -> Result<()> {
+    if options.verify { alloc::preserving_dataflow(function, pass) } else { pass(function) }
 }

@@ -96,6 +96,16 @@ impl Modifiers {
     pub const NONE: Modifiers = Modifiers(0);
 
     #[inline]
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Modifiers {
+        Modifiers(bits)
+    }
+
+    #[inline]
     pub const fn get(self, field: Field) -> u32 {
         let (shift, width) = field.place();
         ((self.0 >> shift) & ((1 << width) - 1)) as u32

@@ -2,7 +2,7 @@
 
 mod clauses;
 mod delay_hints;
-mod edit;
+pub mod edit;
 mod flow;
 mod hazards;
 mod inline_asm;

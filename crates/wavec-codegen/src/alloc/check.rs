@@ -1,0 +1,137 @@
+//! Checks that a pass over registers kept the program's meaning.
+//!
+//! For each dword that a real instruction reads, it finds the definitions that may have written it, looking through
+//! copies, spills and reloads. That set must be the same after the pass as before. It shares nothing with the
+//! allocator's liveness: it is a plain forward analysis, and slow.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use wavec_isa::{Bank, OpFlags, Opcode, Reg};
+use wavec_mir::{Function, Inst, Operand};
+
+use super::evict::is_constant_move;
+use crate::convention::is_callee_saved;
+use crate::{Error, Result};
+
+/// Functions with more blocks times dwords than this are not checked.
+const MOST_WORK: usize = 1 << 24;
+
+pub fn preserving_dataflow(function: &mut Function, pass: impl FnOnce(&mut Function) -> Result<()>) -> Result<()> {
+    if function.blocks.len() * function.values.len() > MOST_WORK {
+        return pass(function);
+    }
+    let before = origins_read(function);
+    pass(function)?;
+    let after = origins_read(function);
+    // A register that was never written may hold anything.
+    let differs = |(old, new): &(&Read, &Read)| old.origins != new.origins && old.origins & UNDEFINED == 0;
+    match before.iter().zip(&after).find(differs) {
+        None if before.len() == after.len() => Ok(()),
+        None => Err(Error::internal(format!("register allocation of `{}` lost an instruction", function.name))),
+        Some((_, read)) => Err(Error::internal(format!(
+            "register allocation of `{}` gives {:?} in bb.{} the wrong value",
+            function.name, read.opcode, read.block
+        ))),
+    }
+}
+
+/// A set of definitions, as the union of a few bits for each.
+type Origins = u128;
+const UNDEFINED: Origins = 1;
+
+fn origin(what: impl std::hash::Hash) -> Origins {
+    let hash = FxBuildHasher.hash_one(what);
+    (0..4).fold(0, |bits, index| bits | 2 << ((hash >> (16 * index)) % 127))
+}
+
+struct Read {
+    block: usize,
+    opcode: Opcode,
+    origins: Origins,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Virtual(u32),
+    Physical(Reg),
+    Lane(i32),
+    Scratch(i32),
+}
+
+type State = FxHashMap<Place, Origins>;
+
+fn places(operand: Operand) -> impl Iterator<Item = Place> {
+    (0..operand.dwords()).filter_map(move |index| match operand.part(index, 1) {
+        Operand::Virtual { first, .. } => Some(Place::Virtual(first.0)),
+        part => part.physical().map(|(register, _)| Place::Physical(register)),
+    })
+}
+
+fn origins_read(function: &Function) -> Vec<Read> {
+    let is_scalar = |place: Place| match place {
+        Place::Virtual(value) => function.values[value as usize].bank == Bank::Sgpr,
+        Place::Physical(register) => register.bank() == Bank::Sgpr,
+        other => matches!(other, Place::Lane(_)),
+    };
+    // For each block, its SGPRs and its vector registers, once the wave or a lane has reached it.
+    let mut entries: Vec<[Option<State>; 2]> = vec![[None, None]; function.blocks.len()];
+    let given = |bank: Bank| Some((0..256).map(|index| Reg::new(bank, index)).map(|register| (Place::Physical(register), origin(register))).collect());
+    entries[0] = [given(Bank::Sgpr), given(Bank::Vgpr)];
+    loop {
+        let (mut reads, mut changed) = (Vec::new(), false);
+        for (index, block) in function.blocks.iter().enumerate() {
+            let mut state: State = entries[index].iter().flatten().flatten().map(|(&place, &origins)| (place, origins)).collect();
+            let mut count = 0;
+            block.insts.iter().for_each(|inst| step(inst, !function.target.has_architected_scratch(), (index, &mut count), &mut state, &mut reads));
+            for (kind, successors) in [&block.successors, &block.lane_successors].into_iter().enumerate() {
+                let own = || state.iter().filter(|(place, _)| is_scalar(**place) == (kind == 0)).map(|(&place, &origins)| (place, origins));
+                for successor in successors {
+                    let entry = &mut entries[successor.index()][kind];
+                    let mut joined: State = entry.clone().unwrap_or_else(|| own().collect());
+                    joined.iter_mut().for_each(|(place, origins)| *origins |= state.get(place).unwrap_or(&UNDEFINED));
+                    own().for_each(|(place, origins)| _ = joined.entry(place).or_insert(origins | UNDEFINED));
+                    changed |= entry.as_ref() != Some(&joined) && successor.index() <= index;
+                    *entry = Some(joined);
+                }
+            }
+        }
+        if !changed {
+            return reads;
+        }
+    }
+}
+
+fn step(inst: &Inst, keeps_descriptor: bool, (block, count): (usize, &mut u32), state: &mut State, reads: &mut Vec<Read>) {
+    let held = |state: &State, place: Place| state.get(&place).copied().unwrap_or(UNDEFINED);
+    let slots = |kind: fn(i32) -> Place| (inst.operands[1].constant().unwrap_or(0) as i32..).map(kind).take(inst.operands[0].dwords().into()).collect();
+    let operand = |index: usize| places(inst.operands[index]).collect();
+    let (to, from): (Vec<Place>, Vec<Place>) = match inst.opcode {
+        Opcode::COPY => (operand(0), operand(1)),
+        Opcode::SI_SPILL_S32_SAVE => (slots(Place::Lane), operand(0)),
+        Opcode::SI_SPILL_V32_SAVE => (slots(Place::Scratch), operand(0)),
+        Opcode::SI_SPILL_S32_RESTORE => (operand(0), slots(Place::Lane)),
+        Opcode::SI_SPILL_V32_RESTORE => (operand(0), slots(Place::Scratch)),
+        Opcode::IMPLICIT_DEF => return places(inst.operands[0]).for_each(|place| _ = state.insert(place, UNDEFINED)),
+        _ if is_constant_move(inst) => {
+            let bits = inst.operands[1].constant().unwrap_or(0);
+            return (0..).zip(places(inst.operands[0])).for_each(|(index, place)| _ = state.insert(place, origin((bits >> (32 * index)) as u32 as u64 + (1 << 40))));
+        }
+        _ => {
+            let sources = inst.uses().filter(|source| !source.flags().contains(wavec_mir::RegFlags::UNDEF)).flat_map(places);
+            reads.extend(sources.map(|place| Read { block, opcode: inst.opcode, origins: held(state, place) }));
+            if inst.is(OpFlags::CALL) {
+                let is_special = |register: Reg| register.bank() == Bank::Sgpr && register > Reg::VCC_HI;
+                let is_lost = |register: Reg| !is_callee_saved(register) && !is_special(register) && !(register.0 < 4 && keeps_descriptor);
+                state.retain(|place, _| !matches!(*place, Place::Physical(register) if is_lost(register)));
+            }
+            for place in inst.defs().flat_map(places) {
+                *count += 1;
+                state.insert(place, origin((block, *count)));
+            }
+            return;
+        }
+    };
+    let origins: Vec<Origins> = from.into_iter().map(|place| held(state, place)).collect();
+    state.extend(to.into_iter().zip(origins));
+}

@@ -1,0 +1,198 @@
+//! Chooses what to spill, so that the pressure in one bank stays under a limit.
+//!
+//! One sweep over the layout. Where pressure is too high, it gives up the gap between two references to a register:
+//! first the gaps whose reload runs least often, and among those the one that ends last, which is Belady's rule. A
+//! register that spans blocks and loses one gap stays in memory between blocks, so edges never need repair code.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use wavec_isa::{Bank, OpFlags, Operation};
+use wavec_mir::{Function, Inst, Operand, Value};
+
+use super::intervals::Intervals;
+
+/// One virtual register's references, and which of the gaps between them it spends in memory.
+pub struct Candidate {
+    pub first: Value,
+    pub dwords: u8,
+    pub references: Vec<Reference>,
+    /// An instruction that makes the value again from nothing.
+    pub recipe: Option<Inst>,
+    pub is_spilled: bool,
+    spans_blocks: bool,
+    cost: u8,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub slot: u32,
+    block: u32,
+    writes: bool,
+    /// The register is given up after this reference.
+    pub ends_piece: bool,
+}
+
+/// Returns the registers that lose a gap.
+pub fn choose(function: &Function, intervals: &Intervals, bank: Bank, excess: &[i32]) -> Vec<Candidate> {
+    let mut candidates = candidates(function, intervals, bank);
+    // A gap is named by how many references come before it. It is offered wherever it may begin to hold a register.
+    let mut offers = Vec::new();
+    for (index, candidate) in (0u32..).zip(&candidates) {
+        for (gap, reference) in (1u32..).zip(&candidate.references) {
+            offers.push((reference.slot + u32::from(reference.writes), index, gap));
+        }
+        if candidate.spans_blocks {
+            for segment in candidate.values().flat_map(|value| &intervals.segments[value.index()]) {
+                let gap = candidate.references.partition_point(|reference| reference.slot <= segment.start);
+                if gap == 0 || candidate.references[gap - 1].slot != segment.start {
+                    offers.push((segment.start, index, gap as u32));
+                }
+            }
+        }
+    }
+    offers.sort_unstable();
+    offers.dedup();
+
+    let mut sweep = Sweep { intervals, slot: 0, freed: 0, freed_steps: vec![0; excess.len() + 1] };
+    let mut offers = offers.into_iter().peekable();
+    let mut best = BinaryHeap::new();
+    for (slot, &excess) in (0..).zip(excess) {
+        sweep.slot = slot;
+        sweep.freed += sweep.freed_steps[slot as usize];
+        while let Some((_, index, gap)) = offers.next_if(|offer| offer.0 <= slot) {
+            let candidate = &candidates[index as usize];
+            best.push((Reverse(candidate.cost), candidate.gap(gap as usize).end, index, gap));
+        }
+        while excess > sweep.freed {
+            let Some((_, end, index, gap)) = best.pop() else { break };
+            if slot < end {
+                sweep.evict(&mut candidates[index as usize], gap as usize);
+            }
+        }
+    }
+    candidates.retain(|candidate| candidate.is_spilled);
+    candidates
+}
+
+impl Candidate {
+    pub fn values(&self) -> impl Iterator<Item = Value> + use<> {
+        (self.first.0..self.first.0 + u32::from(self.dwords)).map(Value)
+    }
+
+    /// The slots that are free once the gap is given up: not those of the store or the reload.
+    fn gap(&self, gap: usize) -> std::ops::Range<u32> {
+        let before = gap.checked_sub(1).map(|index| self.references[index]);
+        before.map_or(0, |before| before.slot + u32::from(before.writes))
+            ..self.references.get(gap).map_or(u32::MAX, |after| after.slot - 1)
+    }
+
+    fn leaves_block(&self, gap: usize) -> bool {
+        gap == 0 || self.references.get(gap).is_none_or(|after| after.block != self.references[gap - 1].block)
+    }
+}
+
+struct Sweep<'a> {
+    intervals: &'a Intervals,
+    slot: u32,
+    /// Registers freed at `slot`, and how that changes at each later one.
+    freed: i32,
+    freed_steps: Vec<i32>,
+}
+
+impl Sweep<'_> {
+    fn evict(&mut self, candidate: &mut Candidate, gap: usize) {
+        let is_live = candidate.values().any(|value| self.intervals.segment_at(value, self.slot).is_some());
+        if !is_live || (candidate.is_spilled && (gap == 0 || candidate.references[gap - 1].ends_piece)) {
+            return;
+        }
+        let was_spilled = std::mem::replace(&mut candidate.is_spilled, true);
+        if !candidate.leaves_block(gap) {
+            self.free(candidate, gap);
+        }
+        if !was_spilled {
+            for gap in 0..=candidate.references.len() {
+                if candidate.leaves_block(gap) {
+                    self.free(candidate, gap);
+                }
+            }
+        }
+    }
+
+    fn free(&mut self, candidate: &mut Candidate, gap: usize) {
+        if gap > 0 {
+            candidate.references[gap - 1].ends_piece = true;
+        }
+        let range = candidate.gap(gap);
+        let from = range.start.max(self.slot);
+        for value in candidate.values() {
+            let segments = &self.intervals.segments[value.index()];
+            let rest = &segments[segments.partition_point(|segment| segment.end <= from)..];
+            for segment in rest.iter().take_while(|segment| segment.start < range.end && from < range.end) {
+                match segment.start.max(from) {
+                    start if start == self.slot => self.freed += 1,
+                    start => self.freed_steps[start as usize] += 1,
+                }
+                self.freed_steps[segment.end.min(range.end) as usize] -= 1;
+            }
+        }
+    }
+}
+
+fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut numbers = vec![usize::MAX; function.values.len()];
+    for (block, contents) in (0..).zip(&function.blocks) {
+        for (slot, inst) in (intervals.block_starts[block as usize] + 1..).zip(&contents.insts) {
+            for &operand in &inst.operands {
+                let Operand::Virtual { first, dwords, .. } = operand else { continue };
+                let info = function.values[first.index()];
+                if info.bank != bank {
+                    continue;
+                }
+                let first = Value(first.0 - u32::from(info.offset));
+                if numbers[first.index()] == usize::MAX {
+                    numbers[first.index()] = candidates.len();
+                    candidates.push(Candidate {
+                        first,
+                        dwords: info.dwords,
+                        references: Vec::new(),
+                        recipe: (dwords == info.dwords && is_constant_move(inst)).then(|| inst.clone()),
+                        is_spilled: false,
+                        spans_blocks: false,
+                        cost: 0,
+                    });
+                }
+                let candidate = &mut candidates[numbers[first.index()]];
+                let writes = operand.is_def();
+                if writes && !candidate.references.is_empty() {
+                    candidate.recipe = None;
+                }
+                // A store costs as much again as the reload.
+                candidate.cost = candidate.cost.max(contents.loop_depth.min(60) * 4 + 1 + u8::from(writes));
+                match candidate.references.last_mut() {
+                    Some(last) if last.slot == slot => last.writes |= writes,
+                    _ => candidate.references.push(Reference { slot, block, writes, ends_piece: false }),
+                }
+            }
+        }
+    }
+    for candidate in &mut candidates {
+        let block = candidate.references[0].block as usize;
+        let within = intervals.block_starts[block] + 1..intervals.block_starts[block + 1];
+        let mut segments = candidate.values().flat_map(|value| &intervals.segments[value.index()]);
+        candidate.spans_blocks = segments.any(|segment| segment.start < within.start || segment.end >= within.end);
+        if candidate.recipe.is_some() {
+            candidate.cost = candidate.cost.saturating_sub(2) / 4 * 4;
+        }
+    }
+    candidates
+}
+
+pub fn is_constant_move(inst: &Inst) -> bool {
+    use Operation::{S_MOV_B32, S_MOV_B64, V_ACCVGPR_WRITE_B32, V_MOV_B32, V_MOV_B64};
+    matches!(inst.operation(), S_MOV_B32 | S_MOV_B64 | V_MOV_B32 | V_MOV_B64 | V_ACCVGPR_WRITE_B32)
+        && !inst.is(OpFlags::DPP | OpFlags::SDWA)
+        && inst.operands.len() == 2
+        && inst.operands[1].constant().is_some()
+}

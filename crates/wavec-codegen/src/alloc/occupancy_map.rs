@@ -1,0 +1,108 @@
+//! Which registers are taken at which slots.
+//!
+//! A tree over the slots, so that one query gives every register that is busy anywhere in a range, and first fit
+//! becomes a few operations on words.
+
+use super::registers::RegSet;
+
+const FAN_OUT_LOG: u32 = 3;
+const FAN_OUT: u32 = 1 << FAN_OUT_LOG;
+
+pub struct OccupancyMap {
+    leaves: Vec<RegSet>,
+    /// Each level has one node for `FAN_OUT` of the level below.
+    levels: Vec<Vec<Node>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    /// Taken in every slot below. The nodes below do not repeat it.
+    throughout: RegSet,
+    /// Taken in some slot below.
+    somewhere: RegSet,
+}
+
+impl OccupancyMap {
+    pub fn new(slots: u32) -> OccupancyMap {
+        let mut levels = Vec::new();
+        let mut nodes = slots;
+        while nodes >= FAN_OUT {
+            nodes >>= FAN_OUT_LOG;
+            levels.push(vec![Node::default(); nodes as usize + 1]);
+        }
+        OccupancyMap { leaves: vec![RegSet::default(); slots as usize], levels }
+    }
+
+    pub fn take(&mut self, register: u16, start: u32, end: u32) {
+        let (edges, mut inner) = split(start, end);
+        for slot in edges {
+            self.leaves[slot].insert(register);
+        }
+        let (mut first, mut last) = (start, end - 1);
+        for level in &mut self.levels {
+            (first, last) = (first >> FAN_OUT_LOG, last >> FAN_OUT_LOG);
+            level[first as usize].somewhere.insert(register);
+            level[last as usize].somewhere.insert(register);
+            if inner.0 < inner.1 {
+                let edges;
+                (edges, inner) = split(inner.0, inner.1);
+                for node in edges {
+                    level[node].throughout.insert(register);
+                    level[node].somewhere.insert(register);
+                }
+            }
+        }
+    }
+
+    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+        let mut taken = RegSet::default();
+        let (edges, mut inner) = split(start, end);
+        for slot in edges {
+            taken |= self.leaves[slot];
+        }
+        let (mut first, mut last) = (start, end - 1);
+        for level in &self.levels {
+            (first, last) = (first >> FAN_OUT_LOG, last >> FAN_OUT_LOG);
+            taken |= level[first as usize].throughout | level[last as usize].throughout;
+            if inner.0 < inner.1 {
+                let edges;
+                (edges, inner) = split(inner.0, inner.1);
+                for node in edges {
+                    taken |= level[node].somewhere;
+                }
+            }
+        }
+        taken
+    }
+}
+
+/// Parts a range into the nodes at its edges, and the range of parents that cover the rest exactly.
+#[inline]
+fn split(start: u32, end: u32) -> (impl Iterator<Item = usize>, (u32, u32)) {
+    let left_end = start.next_multiple_of(FAN_OUT).min(end);
+    let right_start = (end / FAN_OUT * FAN_OUT).max(left_end);
+    let edges = (start as usize..left_end as usize).chain(right_start as usize..end as usize);
+    (edges, (left_end >> FAN_OUT_LOG, right_start >> FAN_OUT_LOG))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn agrees_with_a_plain_list(ranges in prop::collection::vec((0..700u32, 0..700u32), 1..40)) {
+            let ranges: Vec<_> = ranges.into_iter().map(|(a, b)| (a.min(b), a.max(b) + 1)).collect();
+            let mut map = OccupancyMap::new(700);
+            for (register, &(start, end)) in (0..).zip(&ranges) {
+                let earlier = (0..register).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
+                prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect());
+                map.take(register, start, end);
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the constant part of an address, which the instruction can add for free.
+
+use super::{Graph, NodeFlags, Op, Shape, Sign, Val};
+
+/// How far into the address's expression the search goes.
+const DEPTH: u32 = 6;
+
+impl Graph {
+    /// A base and a constant that add up to `address`. With `exact` flags, only sums that have them are taken apart,
+    /// so the base and the constant add up without wrapping too.
+    pub fn split_offset(&mut self, address: Val, exact: NodeFlags) -> (Val, i64) {
+        self.split_within(address, exact, DEPTH)
+    }
+
+    fn split_within(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
+        let flags = self[val.node()].flags;
+        let number = |graph: &Graph, val: Val| match exact {
+            NodeFlags::NUW => graph.constant(val).map(|bits| bits as i64),
+            _ => graph.signed_constant(val),
+        };
+        match self.op(val) {
+            Op::Const => (self.like(val, 0), number(self, val).unwrap_or(0)),
+            _ if depth == 0 => (val, 0),
+            Op::Add | Op::Or if flags.contains(exact) && (self.op(val) == Op::Add || flags.contains(NodeFlags::NUW)) => {
+                let (a, b) = (self.arg(val, 0), self.arg(val, 1));
+                // What is left of a signed sum might overflow, unless it is an operand as it stands.
+                if exact == NodeFlags::NSW {
+                    return number(self, b).map_or((val, 0), |offset| (a, offset));
+                }
+                let (a, a_offset) = self.split_within(a, exact, depth - 1);
+                let (b, b_offset) = self.split_within(b, exact, depth - 1);
+                match a_offset.wrapping_add(b_offset) {
+                    0 => (val, 0),
+                    offset => (self.add_with(a, b, exact), offset),
+                }
+            }
+            Op::Xor if exact != NodeFlags::NSW => {
+                let Some((inner, bits)) = self.with_constant(val, Op::Xor) else { return (val, 0) };
+                // Swizzled LDS addresses: the bits above those that may be set are simply added.
+                let added = bits >> self.active_bits(inner) << self.active_bits(inner) & i32::MAX as u64;
+                (self.xor_constant(inner, bits ^ added), added as i64)
+            }
+            op @ (Op::Shl | Op::Mul) if flags.contains(exact) && exact != NodeFlags::NSW => {
+                let Some((inner, amount)) = self.with_constant(val, op) else { return (val, 0) };
+                let factor = if op == Op::Shl { 1 << amount } else { amount };
+                match self.split_within(inner, exact, depth - 1) {
+                    (_, 0) => (val, 0),
+                    (inner, offset) => {
+                        let factor_val = self.like(val, factor);
+                        (self.mul(inner, factor_val), offset.wrapping_mul(factor as i64))
+                    }
+                }
+            }
+            Op::MulWide(sign) if exact.is_empty() => {
+                let (inner, factor) = (self.arg(val, 0), self.arg(val, 1));
+                let wide_factor = self.widen(factor, sign);
+                let Some(number) = self.constant(wide_factor) else { return (val, 0) };
+                let (inner, offset) = self.split_within(inner, no_wrap(sign), depth - 1);
+                (self.mul_wide(inner, factor, sign), offset.wrapping_mul(number as i64))
+            }
+            Op::Tuple if self.shape(val) == Shape::B64 && exact != NodeFlags::NSW => self.split_pair(val, exact, depth),
+            _ => (val, 0),
+        }
+    }
+
+    fn split_pair(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
+        let (low, high) = self.split(val);
+        if exact.is_empty() && self.with_constant(high, Op::Shr(Sign::Signed)) == Some((low, 31)) {
+            let (low, offset) = self.split_within(low, NodeFlags::NSW, depth - 1);
+            return (self.widen(low, Sign::Signed), offset);
+        }
+        match self.split_within(low, NodeFlags::NUW, depth - 1) {
+            (_, 0) => (val, 0),
+            (low, offset) => (self.pair(low, high), offset),
+        }
+    }
+}
+
+fn no_wrap(sign: Sign) -> NodeFlags {
+    if sign == Sign::Signed { NodeFlags::NSW } else { NodeFlags::NUW }
+}

@@ -1,0 +1,204 @@
+//! Which values are the same in every lane, and how the wave goes through the blocks.
+//!
+//! This is Moll and Hack's partial linearization (PLDI 2018), on the order that `Layout` gives. The wave always goes
+//! to the earliest block at which lanes wait. A block at which lanes may wait is *parked*: they may have come by
+//! different edges, so its parameters differ between lanes. Values and branches depend on each other, so one sweep
+//! does both, and it is repeated while loops change.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use wavec_isa::{Bank, Operation, Target};
+
+use super::{AsmOperand, Block, Graph, Layout, NodeFlags, NodeId, Op, Space, Val, halves};
+
+/// After this many sweeps every loop is taken to diverge, which bounds the time.
+const MOST_SWEEPS: u32 = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    /// In SGPRs. A truth value is a mask of all lanes or none.
+    Scalar,
+    /// The same in all active lanes, but made by a vector instruction.
+    Uniform,
+    Divergent,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Flow {
+    pub is_parked: bool,
+    /// Every lane that leaves the block's parent in the tree comes here, so its mask is the parent's.
+    pub is_reconvergence: bool,
+    /// The block is the header of a loop that lanes may leave in different rounds.
+    pub is_divergent_loop: bool,
+    /// The earliest later block at which lanes may wait while this one runs.
+    pub waiting: Option<Block>,
+}
+
+pub struct Uniformity {
+    classes: Vec<Class>,
+    pub flows: Vec<Flow>,
+}
+
+impl Uniformity {
+    pub fn new(graph: &Graph, layout: &Layout) -> Uniformity {
+        let start = |op: Op| matches!(op, Op::Input(input) if input.is_per_lane());
+        let classes = graph.nodes.iter().map(|node| if start(node.op) { Class::Divergent } else { Class::Scalar });
+        let mut uniformity = Uniformity { classes: classes.collect(), flows: vec![Flow::default(); graph.blocks.len()] };
+        let mut exits = vec![Vec::new(); graph.blocks.len()];
+        for &block in layout.order() {
+            for edge in &graph[block].edges {
+                layout.loops_left(block, edge.to).for_each(|header| exits[header.index()].push(edge.to));
+            }
+        }
+        let mut sweeps = 0;
+        while uniformity.sweep(graph, layout, &exits) {
+            sweeps += 1;
+            for &header in layout.order().iter().filter(|&&at| sweeps == MOST_SWEEPS && layout.loops.is_header(at)) {
+                uniformity.flows[header.index()].is_divergent_loop = true;
+                graph[header].params.iter().for_each(|param| uniformity.classes[param.index()] = Class::Divergent);
+            }
+        }
+        uniformity.find_reconvergence(graph, layout);
+        uniformity
+    }
+
+    #[inline]
+    pub fn class(&self, val: Val) -> Class {
+        self.classes[val.node().index()]
+    }
+
+    /// Returns whether something changed that an earlier block depends on.
+    fn sweep(&mut self, graph: &Graph, layout: &Layout, exits: &[Vec<Block>]) -> bool {
+        let mut waiting = BinaryHeap::new();
+        let mut again = false;
+        for (place, &block) in (0..).zip(layout.order()) {
+            while waiting.peek() == Some(&Reverse(place)) {
+                waiting.pop();
+            }
+            if self.flows[block.index()].is_divergent_loop {
+                for &exit in &exits[block.index()] {
+                    self.flows[exit.index()].is_parked = true;
+                    waiting.push(Reverse(layout.place(exit)));
+                }
+            }
+            let earliest = waiting.peek().map(|place| layout.order()[place.0 as usize]);
+            self.flows[block.index()].waiting = earliest;
+            if self.flows[block.index()].is_parked {
+                graph[block].params.iter().for_each(|param| self.classes[param.index()] = Class::Divergent);
+            }
+            for &node in &graph[block].nodes {
+                self.classes[node.index()] = self.class_of(graph, layout, node);
+            }
+
+            let diverges = graph[block].condition.is_some_and(|condition| self.class(condition) == Class::Divergent);
+            let nearest = graph[block].edges.iter().map(|edge| layout.place(edge.to)).min();
+            for edge in &graph[block].edges {
+                let target = layout.place(edge.to);
+                for (param, &arg) in graph[edge.to].params.iter().zip(&edge.args) {
+                    if self.class(arg) > self.classes[param.index()] {
+                        self.classes[param.index()] = self.class(arg);
+                        again |= target <= place;
+                    }
+                }
+                if earliest.is_some_and(|at| layout.place(at) <= target) || diverges && Some(target) != nearest {
+                    self.flows[edge.to.index()].is_parked = true;
+                    waiting.push(Reverse(target));
+                }
+                for header in layout.loops_left(block, edge.to) {
+                    if diverges || earliest.is_some_and(|at| layout.contains(header, at)) {
+                        again |= !std::mem::replace(&mut self.flows[header.index()].is_divergent_loop, true);
+                    }
+                }
+            }
+        }
+        again
+    }
+
+    fn class_of(&self, graph: &Graph, layout: &Layout, id: NodeId) -> Class {
+        let (node, args) = (&graph[id], graph.args(id));
+        if node.flags.contains(NodeFlags::DIVERGENT) {
+            return Class::Divergent;
+        }
+        let joined = args.iter().fold(Class::Scalar, |class, &arg| class.max(self.class(arg)));
+        let vector = joined.max(Class::Uniform);
+        let of_output = |statement: NodeId, index: usize| match graph.asm_operands[graph[statement].data as usize].get(index) {
+            Some(AsmOperand::Output { bank: Bank::Sgpr, .. }) => Class::Scalar,
+            _ => Class::Divergent,
+        };
+        match node.op {
+            Op::Escape => {
+                let header = Block::from_u32(node.data as u32);
+                let mut left = layout.loops.around(node.block).take_while(|&inner| layout.contains(header, inner));
+                if left.any(|inner| self.flows[inner.index()].is_divergent_loop) { Class::Divergent } else { joined }
+            }
+            Op::Ballot | Op::FirstLane | Op::Read(_) => Class::Scalar,
+            Op::InverseBallot | Op::Atomic | Op::Call => Class::Divergent,
+            Op::InlineAsm => of_output(id, 0),
+            Op::Result(index) if graph.op(args[0]) == Op::InlineAsm => of_output(args[0].node(), index.into()),
+            Op::Load => match graph.memory(id) {
+                memory if matches!(memory.space, Space::Flat | Space::Scratch) => Class::Divergent,
+                memory if memory.suits_scalar_load(graph.target) => joined,
+                _ => vector,
+            },
+            Op::Compare(predicate) if predicate.is_float() => vector,
+            Op::Permute if halves(node.data).is_none() => vector,
+            Op::IndexedRead | Op::IndexedWrite => vector,
+            // What is done with an integer next is usually scalar work, so it moves to an SGPR at once.
+            Op::Alu(Operation::V_CVT_U32_F32 | Operation::V_CVT_I32_F32) if joined == Class::Uniform => Class::Scalar,
+            Op::Alu(operation) if node.data == 0 && scalar_twin(graph.target, operation).is_some() => joined,
+            Op::Alu(_) => vector,
+            Op::Machine(opcode) => match opcode.operands().first() {
+                Some(result) if result.is_def() && result.accepts(Bank::Sgpr) => Class::Scalar,
+                _ => vector,
+            },
+            _ => joined,
+        }
+    }
+
+    /// A parked block reconverges if no edge between its parent and itself jumps past it.
+    fn find_reconvergence(&mut self, graph: &Graph, layout: &Layout) {
+        let own = |block: Block| graph[block].edges.iter().map(|edge| layout.place(edge.to)).max().unwrap_or(0);
+        let mut farthest: Vec<u32> = vec![0; graph.blocks.len()];
+        for &block in layout.order().iter().rev() {
+            let reach = farthest[block.index()].max(own(block));
+            farthest[block.index()] = reach;
+            let parent = &mut farthest[layout.tree.parent(block).index()];
+            *parent = reach.max(*parent);
+        }
+        let mut so_far: Vec<u32> = vec![0; graph.blocks.len()];
+        for &block in &layout.order()[1..] {
+            let parent = layout.tree.parent(block);
+            let reach = so_far[parent.index()].max(own(parent));
+            self.flows[block.index()].is_reconvergence = reach == layout.place(block);
+            so_far[parent.index()] = reach.max(farthest[block.index()]);
+        }
+    }
+}
+
+/// The scalar instruction with the same sources and result.
+pub fn scalar_twin(target: Target, operation: Operation) -> Option<Operation> {
+    use Operation::*;
+    let twin = match operation {
+        V_MIN_I32 => S_MIN_I32,
+        V_MIN_U32 => S_MIN_U32,
+        V_MAX_I32 => S_MAX_I32,
+        V_MAX_U32 => S_MAX_U32,
+        V_FFBH_U32 => S_FLBIT_I32_B32,
+        V_FFBH_I32 => S_FLBIT_I32,
+        V_FFBL_B32 => S_FF1_I32_B32,
+        V_BFREV_B32 => S_BREV_B32,
+        // These two take more than one instruction.
+        V_BCNT_U32_B32 => S_BCNT1_I32_B32,
+        V_ALIGNBIT_B32 => S_LSHR_B64,
+        V_ADD_F32 => S_ADD_F32,
+        V_SUB_F32 => S_SUB_F32,
+        V_MUL_F32 => S_MUL_F32,
+        V_CVT_F32_I32 => S_CVT_F32_I32,
+        V_CVT_F32_U32 => S_CVT_F32_U32,
+        V_CVT_I32_F32 => S_CVT_I32_F32,
+        V_CVT_U32_F32 => S_CVT_U32_F32,
+        _ => return None,
+    };
+    target.has(twin).then_some(twin)
+}

@@ -1,0 +1,68 @@
+//! What a function's attributes ask of its code.
+
+use wavec_ir::{CallingConvention, GlobalId, Module};
+use wavec_mir::{FloatMode, Function, Interface, KernelInputs};
+
+use crate::{Error, Program, Result};
+
+pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Function> {
+    let module = program.module;
+    let attribute = |name| module.string_attribute(module.function_attributes(global), name);
+    let numbers = |name| {
+        let mut numbers = attribute(name).unwrap_or("").split(',').map(|text| text.trim().parse::<u32>().ok());
+        [(); 2].map(|()| numbers.next().flatten().filter(|&number| number > 0))
+    };
+    let target = program.options.target.with_features(attribute("target-features").unwrap_or(""));
+    let mut function = Function::new(module.name(global).into(), global.as_u32(), target, interface(module, global)?);
+
+    let required = module.required_workgroup_size(global).map(|size| size.into_iter().fold(1, u32::saturating_mul));
+    let size = required.or(numbers("amdgpu-flat-work-group-size")[1]);
+    function.max_workgroup_size = size.filter(|size| (1..=1024).contains(size)).unwrap_or(1024);
+    let resident = function.max_workgroup_size.div_ceil(target.wave_size.into()).div_ceil(target.simds_per_workgroup());
+    let [least, most] = numbers("amdgpu-waves-per-eu").map(|waves| waves.filter(|&waves| waves <= target.max_waves()));
+    let least = least.unwrap_or(1).max(resident);
+    function.waves = (least as u8, most.unwrap_or(target.max_waves()).max(least) as u8);
+    let limit = |name, scale: u32| numbers(name)[0].map_or(u16::MAX, |count| (count.min(512) * scale) as u16);
+    function.max_vgprs = limit("amdgpu-num-vgpr", 1 + u32::from(target.is_cdna()));
+    // VCC and the other special registers count against the attribute.
+    function.max_sgprs = limit("amdgpu-num-sgpr", 1).saturating_sub(if target.is_rdna() { 2 } else { 6 }).max(20);
+
+    let general = attribute("denormal-fp-math");
+    function.mode = FloatMode {
+        denormals_f32: denormal_mode(attribute("denormal-fp-math-f32").or(general)),
+        denormals_f16_f64: denormal_mode(general),
+        ieee: attribute("amdgpu-ieee") != Some("false"),
+        dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
+    };
+
+    let lds = program.lds.kernel(global);
+    let bytes = lds.bytes.max(numbers("amdgpu-lds-size")[0].unwrap_or(0).into());
+    if bytes > target.max_lds_bytes().into() {
+        let (name, most) = (&function.name, target.max_lds_bytes());
+        return Err(Error::limit(format!("`{name}` needs {bytes} bytes of LDS, and a workgroup can have {most}")));
+    }
+    (function.lds_bytes, function.uses_dynamic_lds) = (bytes as u32, lds.is_dynamic);
+    Ok(function)
+}
+
+fn interface(module: &Module, global: GlobalId) -> Result<Interface> {
+    match module[global].calling_convention {
+        convention if convention.is_kernel() => Ok(Interface::Kernel(KernelInputs::default())),
+        convention => check_callable(convention).map(|()| Interface::Callable),
+    }
+}
+
+pub fn check_callable(convention: CallingConvention) -> Result<()> {
+    if matches!(convention, CallingConvention::C | CallingConvention::FAST | CallingConvention::COLD) {
+        return Ok(());
+    }
+    let name = convention.name().map_or_else(|| format!("cc {}", convention.0), str::to_owned);
+    Err(Error::unsupported(format!("the calling convention `{name}` is not supported")))
+}
+
+/// The attribute names the mode for results, and then, if it differs, for inputs.
+fn denormal_mode(attribute: Option<&str>) -> u8 {
+    let text = attribute.unwrap_or("");
+    let (results, inputs) = text.split_once(',').unwrap_or((text, text));
+    u8::from(inputs != "preserve-sign") | u8::from(results != "preserve-sign") << 1
+}

@@ -1,0 +1,153 @@
+//! The intrinsics that access memory: through buffer descriptors, straight into LDS, or transposing.
+
+use wavec_ir::{AtomicOp, Type, Value};
+use wavec_isa::Operation::{self, *};
+use wavec_mir::{AccessFlags, Spaces};
+
+use super::Lowerer;
+use super::amdgcn::operation_named;
+use super::floats::Float;
+use super::intrinsics::{Intrinsic, Lowered};
+use super::memory::Place;
+use crate::Result;
+use crate::graph::{Atomic, NodeFlags, Objects, Op, Shape, Sign, Space, Vals};
+
+/// In the `aux` operand.
+const VOLATILE: u32 = 1 << 31;
+
+impl Lowerer<'_> {
+    pub fn buffer_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+        match (name, call.args) {
+            ("make.buffer.rsrc", &[base, stride, records, flags]) => return Ok(self.descriptor(call, base, stride, records, flags)),
+            ("global.load.tr.b64" | "global.load.tr.b128", &[pointer]) => {
+                return self.transposing_load(call, operation_named("", name), pointer);
+            }
+            ("global.load.lds" | "global.load.async.lds" | "load.to.lds" | "load.async.to.lds", &[from, to, _, _, _]) => {
+                let mut place = self.place(from, 4)?;
+                place.memory.policy = self.immediate(call, 4)? as u8;
+                return self.load_to_lds(call, place, to, 3);
+            }
+            _ => {}
+        }
+        let Some((prefix, action)) = name.split_once("buffer.") else { return Ok(None) };
+        let is_indexed = prefix.starts_with("struct");
+        let (address_args, aux) = (3 + usize::from(is_indexed), call.args.len().saturating_sub(1));
+        let to_lds = action.ends_with(".lds");
+        let Some(first) = aux.checked_sub(address_args + if to_lds { 3 } else { 0 }) else { return Ok(None) };
+        let offsets = &call.args[first + if to_lds { 3 } else { 1 }..][..address_args - 1];
+        let mut address = Vals::from_slice(&[self.register(call.args[first])?]);
+        address.extend(offsets.iter().cycle().skip(is_indexed.into()).take(offsets.len()).map(|&offset| self.one(offset)));
+        if address.iter().zip([4, 1, 1, 1]).any(|(&arg, dwords)| self.graph.shape(arg) != Shape::dwords(dwords)) {
+            return Ok(None);
+        }
+        let mut place = Place::new(if is_indexed { Space::IndexedBuffer } else { Space::Buffer }, &address, 4);
+        let aux = self.immediate(call, aux)?;
+        place.memory.policy = aux as u8;
+        place.memory.objects = self.objects_of(call.args[first]);
+        place.memory.access.flags.set(AccessFlags::VOLATILE, aux & VOLATILE != 0 || prefix.contains("atomic"));
+        if to_lds {
+            return self.load_to_lds(call, place, call.args[1], call.args.len() - 2);
+        }
+        let place = place.with_split_offset(&mut self.graph);
+        match (action, &call.args[..first]) {
+            ("load", []) => Ok(Some(self.load_value(&place, call.ty))),
+            ("store", &[value]) => {
+                let scalars = self.get(value);
+                self.store_value(&place, self.type_of(value), &scalars);
+                Ok(Some(Vals::new()))
+            }
+            ("load.format", []) | ("store.format", [_]) => self.formatted(call, action, place),
+            (_, values) => {
+                let Some(atomic) = action.strip_prefix("atomic.").and_then(|name| self.buffer_atomic(name, call.ty)) else { return Ok(None) };
+                if values.len() != 1 + usize::from(atomic == Atomic::CompareSwap) {
+                    return Ok(None);
+                }
+                let operands = values.iter().map(|&value| self.register(value)).collect::<Result<Vals>>()?;
+                self.native_atomic(atomic, place, &operands, call.ty).map(Some)
+            }
+        }
+    }
+
+    fn descriptor(&mut self, call: Intrinsic<'_>, base: Value, stride: Value, records: Value, flags: Value) -> Option<Vals> {
+        let &[low, high] = &self.packed(base)[..] else { return None };
+        let [stride, records, flags] = [stride, records, flags].map(|value| self.int(value).low_dword(&mut self.graph));
+        let graph = &mut self.graph;
+        let (high, stride) = (graph.extend(high, 16, Sign::Unsigned), graph.shl_by(stride, 16));
+        let mut scalars = Vals::from_slice(&[low, graph.or(high, stride), records, flags]);
+        if self.elements(call.ty).bits > 128 {
+            scalars.insert(0, self.graph.int(0));
+        }
+        self.inherit_objects(call.inst);
+        Some(scalars)
+    }
+
+    fn buffer_atomic(&self, name: &str, ty: Type) -> Option<Atomic> {
+        Some(Atomic::Update(match (name, Float::of(self.module.types.scalar(ty))) {
+            ("cmpswap", _) => return Some(Atomic::CompareSwap),
+            ("fadd", Some(Float::Half)) => return Some(Atomic::AddHalves),
+            ("fadd", Some(Float::Brain)) => return Some(Atomic::AddBfloats),
+            ("swap", _) => AtomicOp::Xchg,
+            ("smin", _) => AtomicOp::Min,
+            ("smax", _) => AtomicOp::Max,
+            ("inc", _) => AtomicOp::UIncWrap,
+            ("dec", _) => AtomicOp::UDecWrap,
+            _ => AtomicOp::ALL.iter().copied().find(|update| update.name() == name)?,
+        }))
+    }
+
+    /// The descriptor says how the elements are stored.
+    fn formatted(&mut self, call: Intrinsic<'_>, action: &str, mut place: Place) -> Lowered {
+        let is_load = action.starts_with("load");
+        let elements = self.elements(if is_load { call.ty } else { self.type_of(call.args[0]) });
+        let Some(components) = "xyzw".get(..elements.count as usize).filter(|_| matches!(elements.bits, 16 | 32)) else { return Ok(None) };
+        let name = format!("buffer.{action}.{}{components}", if elements.bits == 16 { "d16." } else { "" });
+        place.memory.operation = operation_named("", &name).filter(|&operation| self.graph.target.has(operation));
+        let (memory, mut args) = place.piece(&mut self.graph, 0, 4 * elements.dwords() as u8);
+        if memory.operation.is_none() {
+            return Ok(None);
+        } else if is_load {
+            let loaded = self.graph.access(Op::Load, Shape::dwords(elements.dwords() as u8), memory, &args);
+            return self.read_register(call.ty, loaded).map(Some);
+        }
+        args.push(self.register(call.args[0])?);
+        self.graph.access(Op::Store, Shape::NONE, memory, &args);
+        Ok(Some(Vals::new()))
+    }
+
+    /// A store whose data is the LDS address. The instruction's offset applies to both sides, so nothing folds into it.
+    fn load_to_lds(&mut self, call: Intrinsic<'_>, place: Place, to: Value, offset_index: usize) -> Lowered {
+        let (bytes, offset) = (self.immediate(call, 2)?, self.immediate(call, offset_index)? as i32);
+        let choices: [(u32, Operation, Operation); 5] = [
+            (1, GLOBAL_LOAD_LDS_UBYTE, BUFFER_LOAD_UBYTE_LDS),
+            (2, GLOBAL_LOAD_LDS_USHORT, BUFFER_LOAD_USHORT_LDS),
+            (4, GLOBAL_LOAD_LDS_DWORD, BUFFER_LOAD_DWORD_LDS),
+            (12, GLOBAL_LOAD_LDS_DWORDX3, BUFFER_LOAD_DWORDX3_LDS),
+            (16, GLOBAL_LOAD_LDS_DWORDX4, BUFFER_LOAD_DWORDX4_LDS),
+        ];
+        let operation = choices.into_iter().find(|choice| choice.0 == bytes).and_then(|choice| match place.memory.space {
+            Space::Global => Some(choice.1),
+            Space::Buffer | Space::IndexedBuffer => Some(choice.2),
+            _ => None,
+        });
+        let Some(operation) = operation.filter(|&operation| self.graph.target.has(operation)) else { return Ok(None) };
+        let (mut memory, mut args) = place.at(offset as u64).piece(&mut self.graph, 0, bytes as u8);
+        let base = self.one(to);
+        args.push(self.graph.add_constant(base, (offset - memory.offset).into()));
+        (memory.operation, memory.objects) = (Some(operation), Objects::ANY);
+        memory.access.spaces |= Spaces::LDS;
+        self.graph.access(Op::Store, Shape::NONE, memory, &args);
+        Ok(Some(Vals::new()))
+    }
+
+    pub fn transposing_load(&mut self, call: Intrinsic<'_>, operation: Option<Operation>, pointer: Value) -> Lowered {
+        let (mut place, dwords) = (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
+        place.memory.operation = operation.filter(|&operation| self.graph.target.has(operation));
+        if place.memory.operation.is_none() || !(1..=4).contains(&dwords) {
+            return Ok(None);
+        }
+        let (memory, args) = place.piece(&mut self.graph, 0, 4 * dwords as u8);
+        let loaded = self.graph.access(Op::Load, Shape::dwords(dwords as u8), memory, &args);
+        self.graph[loaded.node()].flags |= NodeFlags::DIVERGENT;
+        self.read_register(call.ty, loaded).map(Some)
+    }
+}

@@ -1,0 +1,223 @@
+//! Integer division, which the hardware lacks.
+//!
+//! A constant divisor becomes a multiplication (Granlund and Montgomery, PLDI 1994). Any other starts from a float
+//! reciprocal that errs low, refines it by Newton's method, and corrects the quotient (Rodeheffer, "Software Integer
+//! Division", 2008).
+
+use smallvec::smallvec;
+use wavec_ir::Predicate;
+use wavec_isa::Operation::{V_CVT_F32_U32, V_CVT_U32_F32, V_FMA_F32, V_MUL_F32, V_RCP_IFLAG_F32, V_TRUNC_F32};
+
+use super::floats::Float;
+use super::int::Int;
+use crate::graph::Sign::{self, Signed, Unsigned};
+use crate::graph::{Graph, Shape, Val, Vals};
+
+/// Below this many bits, a float quotient is never too large, and too small by one at most.
+const FLOAT_BITS: u32 = 22;
+
+/// The quotient and the remainder. Whichever is not used disappears.
+pub fn divide(graph: &mut Graph, a: &Int, b: &Int, sign: Sign) -> (Int, Int) {
+    let (a, b) = (a.clean(graph, sign), b.clean(graph, sign));
+    if !a.is_wide() {
+        let is_natural = sign == Unsigned || graph.is_non_negative(a.val()) && graph.is_non_negative(b.val());
+        let needed = |val: Val| if is_natural { graph.active_bits(val) } else { graph.signed_bits(val) + 1 };
+        let width = if needed(a.val()).max(needed(b.val())) <= 32 { 32 } else { graph.bits(a.val()) };
+        let sign = if is_natural { Unsigned } else { Signed };
+        let [x, y] = [&a, &b].map(|int| Int { bits: graph.bits(int.val()), ..int.clone() }.resize(graph, width, sign));
+        let (quotient, remainder) = divide_full(graph, &x, &y, sign);
+        if sign == Unsigned {
+            graph.assume_active_bits(quotient.val(), graph.active_bits(x.val()));
+        }
+        return (quotient.resize(graph, a.bits, sign), remainder.resize(graph, a.bits, sign));
+    }
+    divide_full(graph, &a, &b, sign)
+}
+
+fn divide_full(graph: &mut Graph, a: &Int, b: &Int, sign: Sign) -> (Int, Int) {
+    let divisor = graph.signed_constant(b.val()).filter(|&divisor| divisor != 0 && !a.is_wide());
+    let quotient = match (sign, divisor) {
+        (Signed, Some(divisor)) => signed_by_constant(graph, a, divisor),
+        (Unsigned, Some(divisor)) => {
+            let divisor = divisor as u64 & graph.shape(b.val()).mask();
+            if divisor.is_power_of_two() {
+                let remainder = Int::of(a.bits, graph.and_constant(a.val(), divisor - 1));
+                return (a.shr_by(graph, divisor.trailing_zeros(), Unsigned), remainder);
+            }
+            unsigned_by_constant(graph, a, divisor)
+        }
+        (Signed, None) => {
+            let (a_sign, b_sign) = (a.sign_mask(graph), b.sign_mask(graph));
+            let (a, b) = (a.abs(graph), b.abs(graph));
+            let (quotient, remainder) = divide_full(graph, &a, &b, Unsigned);
+            let sign = a_sign.zip(graph, &b_sign, Graph::xor);
+            return (quotient.with_sign(graph, &sign), remainder.with_sign(graph, &a_sign));
+        }
+        (Unsigned, None) if a.is_wide() => return by_subtraction(graph, a, b),
+        (Unsigned, None) if a.bits == 64 => return unsigned_64(graph, a, b),
+        (Unsigned, None) if graph.active_bits(a.val()).max(graph.active_bits(b.val())) <= FLOAT_BITS => {
+            Int::of(32, by_float(graph, a.val(), b.val()))
+        }
+        (Unsigned, None) => return unsigned_32(graph, a, b),
+    };
+    let product = quotient.mul(graph, b);
+    let remainder = a.sub(graph, &product);
+    if sign == Unsigned && divisor.is_some() {
+        graph.assume_active_bits(remainder.val(), graph.active_bits(b.val()));
+    }
+    (quotient, remainder)
+}
+
+fn unsigned_by_constant(graph: &mut Graph, a: &Int, divisor: u64) -> Int {
+    let (needed, divisor_wide) = (graph.active_bits(a.val()), u128::from(divisor));
+    let largest = !graph.zeros(a.val());
+    if largest / divisor <= 1 {
+        let is_at_least = graph.compare_constant(Predicate::Uge, a.val(), divisor);
+        return Int::new(graph, 1, &[is_at_least]).resize(graph, a.bits, Unsigned);
+    }
+    // The least shift whose rounded-up reciprocal errs by less than one over the whole range.
+    let is_exact = |shift: &u32| ((1u128 << shift).div_ceil(divisor_wide) * divisor_wide - (1 << shift)) << needed <= 1 << shift;
+    let shift = (needed..127).find(is_exact).unwrap_or(127);
+    let factor = (1u128 << shift).div_ceil(divisor_wide);
+    let quotient = if (factor * u128::from(largest >> 1)) >> 31 == 0 && (factor * u128::from(largest)) >> 32 == 0 {
+        let factor = a.like(graph, factor as i64);
+        a.mul(graph, &factor).shr_by(graph, shift, Unsigned)
+    } else if factor >> a.bits == 0 {
+        let factor = a.like(graph, (factor << a.bits.saturating_sub(shift)) as i64);
+        a.mul_high(graph, &factor, Unsigned).shr_by(graph, shift.saturating_sub(a.bits), Unsigned)
+    } else {
+        // The factor has one bit too many, which stands for adding `a` once more.
+        let factor = a.like(graph, factor as i64);
+        let high = a.mul_high(graph, &factor, Unsigned);
+        let half_sum = a.sub(graph, &high).shr_by(graph, 1, Unsigned).add(graph, &high);
+        half_sum.shr_by(graph, shift - a.bits - 1, Unsigned)
+    };
+    graph.assume_active_bits(quotient.val(), 64 - (largest / divisor).leading_zeros());
+    quotient
+}
+
+fn signed_by_constant(graph: &mut Graph, a: &Int, divisor: i64) -> Int {
+    let magnitude = u128::from(divisor.unsigned_abs());
+    let quotient = if magnitude == 1 {
+        a.clone()
+    } else if magnitude.is_power_of_two() {
+        let shift = magnitude.trailing_zeros();
+        let bias = a.sign_mask(graph).shr_by(graph, a.bits - shift, Unsigned);
+        a.add(graph, &bias).shr_by(graph, shift, Signed)
+    } else {
+        let is_exact = |shift: &u32| (magnitude - (1 << shift) % magnitude) << (a.bits - 1) <= 1 << shift;
+        let shift = (a.bits..127).find(is_exact).unwrap_or(127);
+        let factor = (1u128 << shift).div_ceil(magnitude);
+        let signed_factor = a.like(graph, factor as i64);
+        let high = a.mul_high(graph, &signed_factor, Signed);
+        let high = if factor >> (a.bits - 1) == 0 { high } else { high.add(graph, a) };
+        let sign = a.sign_mask(graph);
+        high.shr_by(graph, shift - a.bits, Signed).sub(graph, &sign)
+    };
+    if divisor < 0 { quotient.negate(graph) } else { quotient }
+}
+
+fn to_float(graph: &mut Graph, dword: Val) -> Val {
+    graph.alu(V_CVT_F32_U32, Shape::B32, &[dword])
+}
+
+fn to_dword(graph: &mut Graph, float: Val) -> Val {
+    graph.alu(V_CVT_U32_F32, Shape::B32, &[float])
+}
+
+/// `scale / float`, with a scale so far under a power of two that the result errs low.
+fn scaled_reciprocal(graph: &mut Graph, float: Val, scale: f32) -> Val {
+    let (reciprocal, scale) = (graph.alu(V_RCP_IFLAG_F32, Shape::B32, &[float]), graph.int(scale.to_bits()));
+    graph.alu(V_MUL_F32, Shape::B32, &[reciprocal, scale])
+}
+
+fn by_float(graph: &mut Graph, a: Val, b: Val) -> Val {
+    let (x, y) = (to_float(graph, a), to_float(graph, b));
+    let reciprocal = graph.alu(V_RCP_IFLAG_F32, Shape::B32, &[y]);
+    let ratio = graph.alu(V_MUL_F32, Shape::B32, &[x, reciprocal]);
+    let estimate = to_dword(graph, ratio);
+    let estimate = graph.assume_active_bits(estimate, FLOAT_BITS);
+    let product = graph.mul(estimate, b);
+    let rest = graph.sub(a, product);
+    let is_short = graph.compare(Predicate::Uge, rest, b);
+    let step = graph.select_constants(is_short, 1, 0);
+    graph.add(estimate, step)
+}
+
+/// Finishes a division from a reciprocal that is scaled by two to the width.
+fn by_reciprocal(graph: &mut Graph, a: &Int, b: &Int, mut reciprocal: Int, refinements: u32) -> (Int, Int) {
+    let (negated, one) = (b.negate(graph), b.like(graph, 1));
+    for _ in 0..refinements {
+        let error = negated.mul(graph, &reciprocal);
+        reciprocal = reciprocal.mul_high(graph, &error, Unsigned).add(graph, &reciprocal);
+    }
+    let mut quotient = a.mul_high(graph, &reciprocal, Unsigned);
+    let product = quotient.mul(graph, b);
+    let mut remainder = a.sub(graph, &product);
+    for _ in 0..2 {
+        let is_short = remainder.compare(graph, Predicate::Uge, b);
+        let (more, less) = (quotient.add(graph, &one), remainder.sub(graph, b));
+        quotient = Int::select(graph, is_short, &more, &quotient);
+        // A subtraction that wraps gives the larger number.
+        remainder = match a.bits {
+            32 => remainder.min_or_max(graph, &less, Unsigned, false),
+            _ => Int::select(graph, is_short, &less, &remainder),
+        };
+    }
+    (quotient, remainder)
+}
+
+fn unsigned_32(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
+    let divisor = to_float(graph, b.val());
+    let scaled = scaled_reciprocal(graph, divisor, 2f32.powi(32) - 512.0);
+    let reciprocal = Int::of(32, to_dword(graph, scaled));
+    by_reciprocal(graph, a, b, reciprocal, 1)
+}
+
+/// Most 64-bit divisions are of small numbers, so those get a path of their own.
+fn unsigned_64(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
+    let ((a_low, a_high), (b_low, b_high)) = (graph.split(a.val()), graph.split(b.val()));
+    let highs = graph.or(a_high, b_high);
+    let is_large = graph.compare_constant(Predicate::Ne, highs, 0);
+    let large = |graph: &mut Graph| {
+        let [up, down, minus_up] = [2f64.powi(32), 2f64.powi(-32), -(2f64.powi(32))].map(|x| Float::Single.constant(graph, x));
+        let (low, high) = (to_float(graph, b_low), to_float(graph, b_high));
+        let divisor = graph.alu(V_FMA_F32, Shape::B32, &[high, up, low]);
+        let scaled = scaled_reciprocal(graph, divisor, 2f32.powi(64) - 2f32.powi(42));
+        let high = graph.alu(V_MUL_F32, Shape::B32, &[scaled, down]);
+        let high = graph.alu(V_TRUNC_F32, Shape::B32, &[high]);
+        let low = graph.alu(V_FMA_F32, Shape::B32, &[high, minus_up, scaled]);
+        let dwords = [low, high].map(|float| to_dword(graph, float));
+        let reciprocal = Int::from_dwords(graph, 64, &dwords);
+        let (quotient, remainder) = by_reciprocal(graph, a, b, reciprocal, 2);
+        smallvec![quotient.val(), remainder.val()]
+    };
+    let small = |graph: &mut Graph| {
+        let (quotient, remainder) = unsigned_32(graph, &Int::of(32, a_low), &Int::of(32, b_low));
+        [quotient, remainder].iter().map(|int| graph.widen(int.val(), Unsigned)).collect()
+    };
+    let results = graph.either(is_large, large, small);
+    (Int::of(64, results[0]), Int::of(64, results[1]))
+}
+
+/// Long division, a bit a round. The quotient's bits enter the dividend as its own leave.
+fn by_subtraction(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
+    let (bits, count) = (a.bits, a.parts.len());
+    let split = |state: &[Val]| [0, count].map(|first| Int { bits, parts: state[first..first + count].into() });
+    let start: Vals = a.parts.iter().copied().chain(a.like(graph, 0).parts).chain([graph.int(bits)]).collect();
+    let last = graph.repeat(&start, |graph, state| {
+        let [dividend, remainder] = split(state);
+        let overflows = remainder.is_negative(graph);
+        let incoming = dividend.shr_by(graph, bits - 1, Unsigned);
+        let remainder = remainder.shl_by(graph, 1).zip(graph, &incoming, Graph::or);
+        let is_at_least = remainder.compare(graph, Predicate::Uge, b);
+        let fits = graph.or(is_at_least, overflows);
+        let (less, bit) = (remainder.sub(graph, b), Int::new(graph, 1, &[fits]).resize(graph, bits, Unsigned));
+        let dividend = dividend.shl_by(graph, 1).zip(graph, &bit, Graph::or);
+        let remainder = Int::select(graph, fits, &less, &remainder);
+        let rounds = graph.add_constant(state[2 * count], -1);
+        let next = dividend.parts.into_iter().chain(remainder.parts).chain([rounds]).collect();
+        (next, graph.compare_constant(Predicate::Ne, rounds, 0))
+    });
+    split(&last).into()
+}

@@ -1,0 +1,62 @@
+//! The matrix intrinsics. Their names spell their instructions.
+
+use wavec_isa::{Field, Form, Generation, Modifiers, Operation};
+
+use super::Lowerer;
+use super::amdgcn::operation_named;
+use super::intrinsics::{Intrinsic, Lowered};
+use crate::graph::{NodeFlags, Op, Shape, Vals};
+
+fn operation(name: &str) -> Option<Operation> {
+    // Older instructions have no underscore before the type of their inputs.
+    let joined = || name.rsplit_once('.').and_then(|(shape, inputs)| operation_named("V_", &[shape, inputs].concat()));
+    operation_named("V_", name).or_else(joined)
+}
+
+impl Lowerer<'_> {
+    pub fn matrix_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+        let Some(operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else { return Ok(None) };
+        self.operations.insert(call.id, operation);
+        let with = |lowerer: &Self, first: usize, fields: &[Field]| {
+            let mut fields = fields.iter().zip(first..);
+            fields.try_fold(Modifiers::NONE, |all, (&field, index)| lowerer.immediate(call, index).map(|bits| all.with(field, bits)))
+        };
+        let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (&name[..4], call.args.len()) {
+            ("mfma", 6) => (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2]),
+            ("mfma", 9) => {
+                let (a, b) = (self.immediate(call, 5)?, self.immediate(call, 7)?);
+                let formats = with(self, 3, &[Field::Cbsz, Field::Blgp])?;
+                let modifiers = formats.with(Field::OpSel, a & 1 | (b & 1) << 1).with(Field::OpSelHi, a >> 1 | b & 2);
+                (Form::VgprCd, modifiers, &[0, 1, 2, 6, 8])
+            }
+            ("smfm", 6) => (Form::E64, with(self, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
+            ("wmma", 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
+            ("wmma", 4) => (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2]),
+            ("swmm", 4) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2, 3]),
+            ("wmma" | "swmm", count @ (6 | 7)) => {
+                let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
+                (Form::TwoAddr, with(self, count - 1, &[Field::Clamp])?.with(Field::Neg, signs), &[1, 3, 4, 5][..count - 3])
+            }
+            _ => return Ok(None),
+        };
+        let target = self.graph.target;
+        let Some(opcode) = target.opcode(operation, form) else { return Ok(None) };
+        let opcode = if call.args.len() == 9 { opcode.with_matrix_formats(modifiers) } else { opcode };
+        if form == Form::TwoAddr && target.generation() == Generation::Gfx11 {
+            modifiers = modifiers.with(Field::OpSelHi, opcode.encodes(Field::OpSelHi, target));
+        }
+        let mut args = Vals::new();
+        for (&index, source) in order.iter().zip(&opcode.operands()[1..]) {
+            let mut dwords = self.packed(call.args[index]);
+            // The formats of fewer bits leave the end of their vectors unused.
+            dwords.truncate(if call.args.len() == 9 { source.dwords(target).into() } else { 32 });
+            args.push(self.graph.tuple(&dwords));
+        }
+        if !self.fits_operands(opcode, &args) {
+            return Ok(None);
+        }
+        let shape = Shape::dwords(opcode.operands()[0].dwords(target));
+        let result = self.graph.append((Op::Machine(opcode), shape, NodeFlags::PINNED | NodeFlags::DIVERGENT, modifiers.bits()), &args);
+        self.read_register(call.ty, result).map(Some)
+    }
+}

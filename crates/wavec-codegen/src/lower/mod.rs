@@ -1,0 +1,179 @@
+//! From IR to the graph.
+//!
+//! Needs verified IR. Every value falls apart into scalars, and everything that the hardware lacks is expanded.
+//!
+//! | IR scalar | In the graph |
+//! |---|---|
+//! | `i1` | a truth value |
+//! | up to 32 bits | a dword, whose bits above the scalar's are unspecified |
+//! | up to 64 bits | one value of two dwords, likewise |
+//! | wider | one value for each dword |
+
+mod amdgcn;
+mod atomics;
+mod attributes;
+mod bits;
+mod buffers;
+mod calls;
+mod casts;
+mod control;
+mod copying;
+mod division;
+mod floats;
+mod inline_asm;
+mod inputs;
+mod int;
+mod intrinsics;
+mod lanes;
+mod maths;
+mod matrix;
+mod memory;
+mod operators;
+mod pointers;
+mod values;
+mod vectors;
+
+use rustc_hash::FxHashMap;
+use wavec_ir::{Cfg, Dominators, GlobalId, Inst, Module, Opcode, Value};
+use wavec_isa::Operation;
+use wavec_mir::{Function, Location};
+
+use self::control::Control;
+use crate::graph::{Graph, NodeId, Objects, Val, Vals};
+use crate::{Error, Program, Result};
+
+/// Where a value's scalars are in the pool.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    len: u32,
+}
+
+struct Lowerer<'a> {
+    program: &'a Program<'a>,
+    module: &'a Module,
+    body: &'a wavec_ir::Function,
+    global: GlobalId,
+    graph: Graph,
+    /// The machine function, as yet without code.
+    function: Function,
+    /// For each instruction, and then each parameter.
+    spans: Vec<Span>,
+    objects: Vec<Objects>,
+    pool: Vec<Val>,
+    /// For each instruction, how often it is read, up to two. Only long vectors ask.
+    use_counts: Vec<u8>,
+    control: Control,
+    inputs: inputs::Inputs,
+    /// The instructions that intrinsics were found to name.
+    operations: FxHashMap<GlobalId, Operation>,
+}
+
+pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function)> {
+    let module = program.module;
+    let body = module[global].body.as_deref().ok_or_else(|| Error::internal("a declaration cannot be compiled"))?;
+    let function = attributes::empty_function(program, global).map_err(|error| error.at(module[global].position))?;
+    let values = body.inst_count() + body.parameters.len();
+    let mut lowerer = Lowerer {
+        program,
+        module,
+        body,
+        global,
+        graph: Graph::new(function.target, body.inst_count() + 32),
+        function,
+        spans: vec![Span::default(); values],
+        objects: vec![Objects::ANY; values],
+        pool: Vec::with_capacity(2 * values),
+        use_counts: Vec::new(),
+        control: Control::default(),
+        inputs: inputs::Inputs::default(),
+        operations: FxHashMap::default(),
+    };
+    lowerer.lower_body().map_err(|error| error.at(module[global].position))?;
+    Ok((lowerer.graph, lowerer.function))
+}
+
+impl Lowerer<'_> {
+    fn lower_body(&mut self) -> Result<()> {
+        let body = self.body;
+        let cfg = Cfg::of(body);
+        let dominators = Dominators::new(&cfg);
+        self.prepare_blocks(&cfg);
+        self.receive_arguments()?;
+        // The dominators of the block at hand, each with the graph blocks that were open at its end.
+        let mut scopes: Vec<(wavec_ir::Block, usize)> = Vec::new();
+        for &block in &dominators.preorder {
+            while scopes.pop_if(|&mut (above, _)| !dominators.dominates(above, block)).is_some() {}
+            if let Some(&(_, open)) = scopes.last() {
+                self.graph.close_to(open);
+                self.enter_block(block);
+            }
+            for &inst in &body.insts(block)[body.phis(block).len()..] {
+                let data = &body[inst];
+                self.graph.location = data.debug_location.expand().map_or(Location::NONE, |id| Location(id.as_u32()));
+                self.lower_inst(block, inst).map_err(|error| error.at(data.position))?;
+                if self.graph.nodes.len() > NodeId::LIMIT / 2 {
+                    return Err(Error::limit("the function expands to more than 8 million operations"));
+                }
+            }
+            scopes.push((block, self.graph.open_count()));
+        }
+        self.lower_exit()
+    }
+
+    fn lower_inst(&mut self, block: wavec_ir::Block, inst: Inst) -> Result<()> {
+        let (data, operands) = (&self.body[inst], self.body.operands(inst));
+        self.check_type(data.ty)?;
+        let result = match data.opcode {
+            opcode if opcode.is_terminator() => return self.lower_terminator(block, inst),
+            opcode if opcode.is_integer_binary() => self.integer_binary(opcode, data.flags, data.ty, operands),
+            opcode if opcode.is_cast() => {
+                self.inherit_objects(inst);
+                self.cast(opcode, data.flags, operands[0], data.ty)
+            }
+            Opcode::FNeg => self.change_signs(data.ty, operands[0], false),
+            opcode if opcode.is_float_binary() => self.float_binary(inst),
+            Opcode::ICmp => self.integer_compare(data.predicate, operands),
+            Opcode::FCmp => self.float_compare(data.predicate, operands),
+            Opcode::Select => self.select(data.ty, operands),
+            Opcode::Freeze => self.freeze(operands[0]),
+            Opcode::ExtractElement => self.extract_element(operands[0], operands[1]),
+            Opcode::InsertElement => {
+                self.insert_element(inst);
+                return Ok(());
+            }
+            Opcode::ShuffleVector => self.shuffle(inst),
+            Opcode::ExtractValue | Opcode::InsertValue => self.aggregate_member(inst),
+            Opcode::GetElementPtr => {
+                self.inherit_objects(inst);
+                self.element_pointer(data.flags, data.source_type(), data.ty, operands)
+            }
+            Opcode::Alloca => self.alloca(block, inst)?,
+            Opcode::Load => self.load(inst)?,
+            Opcode::Store => self.store(inst).map(|()| Vals::new())?,
+            Opcode::AtomicRmw | Opcode::CmpXchg => self.atomic(inst)?,
+            Opcode::Fence => self.fence(inst),
+            Opcode::Call => self.call(block, inst)?,
+            Opcode::VaArg => self.next_variadic(inst)?,
+            opcode => return Err(Error::internal(format!("{opcode:?} is out of place"))),
+        };
+        self.define(inst.into(), &result);
+        Ok(())
+    }
+
+    #[inline]
+    fn slot(&self, value: Value) -> Option<usize> {
+        match value.as_inst() {
+            Some(inst) => Some(inst.index()),
+            None => value.as_argument().map(|index| self.body.inst_count() + index as usize),
+        }
+    }
+
+    #[inline]
+    fn define(&mut self, value: Value, scalars: &[Val]) {
+        if let Some(slot) = self.slot(value) {
+            self.spans[slot] = Span { start: self.pool.len() as u32, len: scalars.len() as u32 };
+            self.pool.extend_from_slice(scalars);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Integer operators, comparisons and selects, over scalars and vectors.
+
+use smallvec::smallvec;
+use wavec_ir::{Flags, Opcode, Predicate, Type, Value};
+use wavec_isa::{Field, Modifiers, Operation};
+
+use super::Lowerer;
+use super::division::divide;
+use super::int::Int;
+use super::values::Elements;
+use crate::graph::Sign::{Signed, Unsigned};
+use crate::graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
+
+/// Makes a packed instruction act on both halves.
+pub const BOTH_HALVES: Modifiers = Modifiers::NONE.with(Field::OpSelHi, 7);
+
+pub fn wrap_flags(flags: Flags) -> NodeFlags {
+    let mut known = NodeFlags::empty();
+    known.set(NodeFlags::NUW, flags.contains(Flags::NUW));
+    known.set(NodeFlags::NSW, flags.contains(Flags::NSW));
+    known
+}
+
+fn logic(graph: &mut Graph, opcode: Opcode, a: Val, b: Val) -> Val {
+    match opcode {
+        Opcode::And => graph.and(a, b),
+        Opcode::Or => graph.or(a, b),
+        _ => graph.xor(a, b),
+    }
+}
+
+pub fn integer_operator(graph: &mut Graph, opcode: Opcode, a: &Int, b: &Int) -> Int {
+    match opcode {
+        Opcode::Add => a.add(graph, b),
+        Opcode::Sub => a.sub(graph, b),
+        Opcode::Mul => a.mul(graph, b),
+        Opcode::UDiv => divide(graph, a, b, Unsigned).0,
+        Opcode::SDiv => divide(graph, a, b, Signed).0,
+        Opcode::URem => divide(graph, a, b, Unsigned).1,
+        Opcode::SRem => divide(graph, a, b, Signed).1,
+        Opcode::Shl | Opcode::LShr | Opcode::AShr => {
+            let amount = b.low_dword(graph);
+            match opcode {
+                Opcode::Shl => a.shl(graph, amount),
+                _ => a.shr(graph, amount, if opcode == Opcode::AShr { Signed } else { Unsigned }),
+            }
+        }
+        _ => a.zip(graph, b, |graph, a, b| logic(graph, opcode, a, b)),
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn integer_binary(&mut self, opcode: Opcode, flags: Flags, ty: Type, operands: &[Value]) -> Vals {
+        let elements = self.elements(ty);
+        let is_logic = matches!(opcode, Opcode::And | Opcode::Or | Opcode::Xor);
+        if elements.count == 1 && matches!(elements.bits, 32 | 64) {
+            let (a, b) = (self.one(operands[0]), self.one(operands[1]));
+            let graph = &mut self.graph;
+            return smallvec![match opcode {
+                Opcode::Add => graph.add_with(a, b, wrap_flags(flags)),
+                Opcode::Or => graph.or_with(a, b, flags.contains(Flags::DISJOINT)),
+                _ => integer_operator(graph, opcode, &Int::of(elements.bits, a), &Int::of(elements.bits, b)).val(),
+            }];
+        } else if is_logic && elements.bits == 1 {
+            let (a, b) = (self.get(operands[0]), self.get(operands[1]));
+            return std::iter::zip(a, b).map(|(a, b)| logic(&mut self.graph, opcode, a, b)).collect();
+        } else if is_logic && elements.is_packed() {
+            return self.map_dwords(elements, operands, |graph, dwords| logic(graph, opcode, dwords[0], dwords[1]));
+        }
+        let packed = match opcode {
+            Opcode::Add => Some((Operation::V_PK_ADD_U16, [0, 1])),
+            Opcode::Sub => Some((Operation::V_PK_SUB_U16, [0, 1])),
+            Opcode::Mul => Some((Operation::V_PK_MUL_LO_U16, [0, 1])),
+            Opcode::Shl => Some((Operation::V_PK_LSHLREV_B16, [1, 0])),
+            Opcode::LShr => Some((Operation::V_PK_LSHRREV_B16, [1, 0])),
+            Opcode::AShr => Some((Operation::V_PK_ASHRREV_I16, [1, 0])),
+            _ => None,
+        };
+        match packed.filter(|_| elements.is_packed() && elements.bits == 16) {
+            Some((operation, order)) => self.packed_halves(operation, BOTH_HALVES, &order.map(|index| operands[index])),
+            None => self.map_ints(operands, |graph, ints| integer_operator(graph, opcode, ints[0], ints[1])),
+        }
+    }
+
+    /// Applies `apply` to each element of the operands, which have the same length.
+    pub fn map_ints(&mut self, operands: &[Value], mut apply: impl FnMut(&mut Graph, &[&Int]) -> Int) -> Vals {
+        let operands: smallvec::SmallVec<[_; 3]> = operands.iter().map(|&operand| self.ints(operand)).collect();
+        let mut scalars = Vals::new();
+        for index in 0..operands[0].len() {
+            let ints: smallvec::SmallVec<[&Int; 3]> = operands.iter().map(|ints| &ints[index]).collect();
+            scalars.extend(apply(&mut self.graph, &ints).scalars(&mut self.graph));
+        }
+        scalars
+    }
+
+    /// Applies `apply` to each dword of the operands' bits, and reads the results as `elements`.
+    pub fn map_dwords(
+        &mut self,
+        elements: Elements,
+        operands: &[Value],
+        mut apply: impl FnMut(&mut Graph, &[Val]) -> Val,
+    ) -> Vals {
+        let operands: smallvec::SmallVec<[_; 3]> = operands.iter().map(|&operand| self.packed(operand)).collect();
+        let column = |index: usize| operands.iter().map(|dwords| dwords[index]).collect::<Vals>();
+        let dwords: Vals = (0..operands[0].len()).map(|index| apply(&mut self.graph, &column(index))).collect();
+        elements.unpack(&mut self.graph, &dwords)
+    }
+
+    /// A packed instruction over vectors of 16-bit elements.
+    pub fn packed_halves(&mut self, operation: Operation, modifiers: Modifiers, operands: &[Value]) -> Vals {
+        let elements = self.elements_of(operands[0]);
+        self.map_dwords(elements, operands, |graph, dwords| graph.alu_with(operation, Shape::B32, modifiers, dwords))
+    }
+
+    pub fn integer_compare(&mut self, predicate: Predicate, operands: &[Value]) -> Vals {
+        let elements = self.elements_of(operands[0]);
+        if elements.count == 1 && matches!(elements.bits, 32 | 64) {
+            let (a, b) = (self.one(operands[0]), self.one(operands[1]));
+            return smallvec![self.graph.compare(predicate, a, b)];
+        }
+        let (a, b) = (self.ints(operands[0]), self.ints(operands[1]));
+        a.iter().zip(&b).map(|(a, b)| a.compare(&mut self.graph, predicate, b)).collect()
+    }
+
+    pub fn select(&mut self, ty: Type, operands: &[Value]) -> Vals {
+        let conditions = self.get(operands[0]);
+        let is_splat = conditions.iter().all(|&condition| condition == conditions[0]);
+        if is_splat && !self.module.types.is_aggregate(ty) && self.elements(ty).is_packed() {
+            let select = |graph: &mut Graph, dwords: &[Val]| graph.select(conditions[0], dwords[0], dwords[1]);
+            return self.map_dwords(self.elements(ty), &operands[1..], select);
+        }
+        let (mut scalars, others) = (self.get(operands[1]), self.get(operands[2]));
+        let each = scalars.len() / conditions.len();
+        for (index, (scalar, other)) in scalars.iter_mut().zip(others).enumerate() {
+            *scalar = self.graph.select(conditions[index / each], *scalar, other);
+        }
+        scalars
+    }
+
+    /// What is known of a value may rest on its not being poison, so it does not carry over.
+    pub fn freeze(&mut self, value: Value) -> Vals {
+        let graph_value = |scalar: Val, graph: &mut Graph| match graph.constant(scalar) {
+            Some(bits) => graph.like(scalar, bits),
+            None if graph.shape(scalar) == Shape::BOOL => scalar,
+            None => graph.pure(Op::Alias, graph.shape(scalar), &[scalar]),
+        };
+        self.get(value).into_iter().map(|scalar| graph_value(scalar, &mut self.graph)).collect()
+    }
+}

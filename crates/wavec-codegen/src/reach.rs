@@ -1,0 +1,152 @@
+//! Which globals each function names, and what follows from that over the call graph.
+//!
+//! The `amdgpu-no-*` attributes of a definition are not trusted: Triton puts them on functions that do use the input.
+
+use rustc_hash::FxHashSet;
+use wavec_ir::{Constant, GlobalId, GlobalKind, Module, Opcode, Value, ValueKind, address_space};
+
+bitflags::bitflags! {
+    /// The inputs of a kernel that a callee reads.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Needs: u16 {
+        const DISPATCH_PTR = 1;
+        const QUEUE_PTR = 1 << 1;
+        const HIDDEN_ARGUMENTS = 1 << 2;
+        const DISPATCH_ID = 1 << 3;
+        const WORKGROUP_X = 1 << 4;
+        const WORKGROUP_Y = 1 << 5;
+        const WORKGROUP_Z = 1 << 6;
+        const WORKITEM_X = 1 << 7;
+        const WORKITEM_Y = 1 << 8;
+        const WORKITEM_Z = 1 << 9;
+    }
+}
+
+/// For each flag in turn, its intrinsic after `amdgcn.`.
+const SOURCES: [&str; 10] = [
+    "dispatch.ptr",
+    "queue.ptr",
+    "implicitarg.ptr",
+    "dispatch.id",
+    "workgroup.id.x",
+    "workgroup.id.y",
+    "workgroup.id.z",
+    "workitem.id.x",
+    "workitem.id.y",
+    "workitem.id.z",
+];
+
+pub struct Reach {
+    /// For each global, those that its body names.
+    pub named: Vec<Vec<GlobalId>>,
+    /// For each function, whether it calls through a pointer.
+    calls_unknown: Vec<bool>,
+    address_taken: Vec<GlobalId>,
+}
+
+pub fn is_lds(module: &Module, id: GlobalId) -> bool {
+    module[id].kind == GlobalKind::Variable && module.types.address_space(module[id].ty) == Some(address_space::LOCAL)
+}
+
+/// The global that an alias stands for, or `id` itself.
+pub fn aliasee(module: &Module, id: GlobalId) -> GlobalId {
+    let next = |&id: &GlobalId| module[id].initializer.filter(|_| module[id].kind == GlobalKind::Alias)?.as_global();
+    std::iter::successors(Some(id), next).take(module.global_count()).last().unwrap_or(id)
+}
+
+impl Reach {
+    pub fn new(module: &Module) -> Reach {
+        let count = module.global_count();
+        let mut reach = Reach { named: vec![Vec::new(); count], calls_unknown: vec![false; count], address_taken: vec![] };
+        let matters = |(id, global): (GlobalId, &wavec_ir::Global)| {
+            global.body.is_some() && !global.is_kernel() || is_lds(module, id)
+        };
+        if !module.globals().any(matters) {
+            return reach;
+        }
+        for (id, global) in module.globals() {
+            let mut pending: Vec<Value> = global.initializer.into_iter().collect();
+            for (body, inst) in global.body.iter().flat_map(|body| body.all_insts().map(move |inst| (body, inst))) {
+                let mut operands = body.operands(inst);
+                if let (Opcode::Call, [rest @ .., callee]) = (body[inst].opcode, operands) {
+                    if let Some(callee) = callee.as_global() {
+                        reach.named[id.index()].push(aliasee(module, callee));
+                        operands = rest;
+                    } else if callee.as_inline_asm().is_none() {
+                        reach.calls_unknown[id.index()] = true;
+                    }
+                }
+                let may_name = |value: &&Value| match value.kind() {
+                    ValueKind::Constant(constant) => !matches!(module.constants.get(constant), Constant::Int(_)),
+                    kind => matches!(kind, ValueKind::Global(_)),
+                };
+                pending.extend(operands.iter().filter(may_name));
+            }
+            reach.add_mentions(module, id, pending);
+        }
+        reach.address_taken.sort_unstable();
+        reach.address_taken.dedup();
+        reach
+    }
+
+    fn add_mentions(&mut self, module: &Module, id: GlobalId, mut pending: Vec<Value>) {
+        let mut seen = FxHashSet::default();
+        while let Some(value) = pending.pop() {
+            match (value.as_global().map(|global| aliasee(module, global)), module.constants.of(value)) {
+                (Some(global), _) if module[global].kind == GlobalKind::Function => self.address_taken.push(global),
+                (Some(global), _) => self.named[id.index()].push(global),
+                (_, Some(Constant::Aggregate(members))) if seen.insert(value) => pending.extend(members),
+                (_, Some(Constant::Expression(expression))) if seen.insert(value) => pending.extend(expression.operands),
+                _ => {}
+            }
+        }
+        self.named[id.index()].sort_unstable();
+        self.named[id.index()].dedup();
+    }
+
+    /// The functions that may run under `kernel`, itself first.
+    pub fn functions_under(&self, module: &Module, kernel: GlobalId) -> Vec<GlobalId> {
+        let (mut found, mut seen) = (vec![kernel], FxHashSet::default());
+        let (mut next, mut unknown) = (0, &self.address_taken[..]);
+        while let Some(&function) = found.get(next) {
+            let through_pointer = if self.calls_unknown[function.index()] { std::mem::take(&mut unknown) } else { &[] };
+            let callees = self.named[function.index()].iter().chain(through_pointer);
+            found.extend(callees.filter(|&&id| module[id].body.is_some() && !module[id].is_kernel() && seen.insert(id)));
+            next += 1;
+        }
+        found
+    }
+
+    /// For each function, what it or its callees read.
+    pub fn needs(&self, module: &Module) -> Vec<Needs> {
+        let mut needs = vec![Needs::empty(); module.global_count()];
+        let mut callers = vec![Vec::new(); module.global_count()];
+        let mut changed = Vec::new();
+        for (id, global) in module.globals().filter(|(_, global)| global.kind == GlobalKind::Function) {
+            let flags = |is_set: &dyn Fn(&str) -> bool| {
+                Needs::all().iter().zip(SOURCES).filter(|(_, name)| is_set(name)).map(|(flag, _)| flag).collect()
+            };
+            needs[id.index()] = if let Some(name) = module.intrinsic_name(id) {
+                flags(&|source| name.strip_prefix("amdgcn.") == Some(source))
+            } else if global.body.is_none() || global.linkage.is_interposable() {
+                let denial = |source: &str| format!("amdgpu-no-{}", source.replace('.', "-"));
+                flags(&|source| module.attribute(module.function_attributes(id), &denial(source)).is_none())
+            } else if self.calls_unknown[id.index()] {
+                Needs::all()
+            } else {
+                Needs::empty()
+            };
+            self.named[id.index()].iter().for_each(|callee| callers[callee.index()].push(id));
+            changed.push(id);
+        }
+        while let Some(callee) = changed.pop() {
+            for &caller in &callers[callee.index()] {
+                let joined = needs[caller.index()] | needs[callee.index()];
+                if std::mem::replace(&mut needs[caller.index()], joined) != joined {
+                    changed.push(caller);
+                }
+            }
+        }
+        needs
+    }
+}

@@ -1,0 +1,347 @@
+//! Operands, and making them legal for an instruction: banks, literals, the constant bus and tied results.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, ValueType, inline_code};
+use wavec_mir::{Inst, Operand, Operands, RegFlags};
+
+use super::Selector;
+use crate::graph::{Op, Shape, Val};
+use crate::shrink::shorten_sources;
+
+/// Copies into another bank, and constants in registers, that may be used again. By source, bank and size.
+pub type Cache = FxHashMap<(Source, Bank, u8), Operand>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Source {
+    Operand(Operand),
+    Constant(u64),
+    Tuple(Val),
+}
+
+/// The most registers that one loop keeps for such copies. Past that they are made where they are used.
+const MOST_HOISTED: usize = 24;
+
+/// One operation on lane masks, for waves of 32 and of 64.
+pub type OnMasks = [Operation; 2];
+
+fn short_constant(bits: u64) -> Option<Operand> {
+    match i32::try_from(bits as i64) {
+        Ok(number) => Some(Operand::Imm(number)),
+        Err(_) => (bits as u32 == 0).then_some(Operand::ImmHigh((bits >> 32) as u32)),
+    }
+}
+
+impl Selector<'_> {
+    #[inline]
+    pub fn register(&mut self, bank: Bank, dwords: u8) -> Operand {
+        self.register_at(bank, dwords, self.loops.len())
+    }
+
+    #[inline]
+    pub fn register_at(&mut self, bank: Bank, dwords: u8, depth: usize) -> Operand {
+        self.depths.extend(std::iter::repeat_n(depth.min(255) as u8, dwords.into()));
+        self.function.new_register(bank, dwords)
+    }
+
+    pub fn new_mask(&mut self) -> Operand {
+        self.register(Bank::Sgpr, self.target.mask_dwords())
+    }
+
+    pub fn exec(&self) -> Operand {
+        Operand::phys(Reg::EXEC_LO, self.target.mask_dwords())
+    }
+
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        if inst.is(OpFlags::WRITES_SCC | OpFlags::CALL) || inst.opcode == Opcode::INLINEASM {
+            self.in_scc = None;
+        }
+        self.insts.push(inst.at(self.location));
+    }
+
+    /// A register or a constant that holds `val`.
+    #[inline]
+    pub fn operand(&mut self, val: Val) -> Operand {
+        let node = &self.graph[val.node()];
+        match (node.op, val.part_dwords()) {
+            (Op::Const | Op::Undef, _) => match node.shape {
+                Shape::BOOL => Operand::Imm(-(node.data as i32)),
+                Shape::B32 => Operand::Imm(node.data as i32),
+                _ => short_constant(node.data).unwrap_or_else(|| self.moved(Source::Constant(node.data), Bank::Sgpr, 2)),
+            },
+            (_, None) => self.results[val.node().index()],
+            (_, Some(dwords)) => part_of(self.results[val.node().index()], val.offset(), dwords),
+        }
+    }
+
+    /// Dword `index` of a value, wherever it is by itself.
+    pub fn dword(&mut self, val: Val, index: u8) -> Operand {
+        match self.graph.op(val) {
+            Op::Tuple => self.operand(self.graph.arg(val, index.into())),
+            Op::Const => Operand::Imm((self.graph[val.node()].data >> (32 * index)) as i32),
+            _ => part_of(self.operand(val), index, 1),
+        }
+    }
+
+    /// `val` in VGPRs.
+    pub fn vector(&mut self, val: Val) -> Operand {
+        let dwords = self.graph.shape(val).len();
+        match self.graph.op(val) {
+            Op::Tuple if self.is_scalar(val) => self.moved(Source::Tuple(val), Bank::Vgpr, dwords),
+            Op::Const if dwords == 2 => self.moved(Source::Constant(self.graph[val.node()].data), Bank::Vgpr, 2),
+            _ => {
+                let operand = self.operand(val);
+                self.in_bank(operand, Bank::Vgpr, dwords)
+            }
+        }
+    }
+
+    /// An aligned register of `bank` that holds `operand`. From a VGPR to an SGPR, the first active lane counts.
+    #[inline]
+    pub fn in_bank(&mut self, operand: Operand, bank: Bank, dwords: u8) -> Operand {
+        if self.function.bank(operand) == Some(bank) && self.is_aligned(operand) {
+            return operand;
+        }
+        self.moved(Source::Operand(operand), bank, dwords)
+    }
+
+    #[inline]
+    fn is_aligned(&self, operand: Operand) -> bool {
+        let Operand::Virtual { first, dwords: dwords @ 2.., .. } = operand else { return true };
+        let info = self.function.values[first.index()];
+        info.offset.is_multiple_of(self.target.alignment(info.bank, dwords))
+    }
+
+    /// Makes the copy once for the block, or before the loop if the source does not change in it.
+    fn moved(&mut self, source: Source, bank: Bank, dwords: u8) -> Operand {
+        let key = (source, bank, dwords);
+        let known = self.cache.get(&key).or_else(|| self.loops.iter().rev().take(2).find_map(|open| open.cache.get(&key)));
+        if let Some(&register) = known {
+            return register;
+        }
+        let is_invariant = match source {
+            Source::Operand(Operand::Virtual { first, .. }) => usize::from(self.depths[first.index()]) < self.loops.len().min(255),
+            Source::Operand(operand) => !operand.is_register(),
+            Source::Constant(_) => true,
+            Source::Tuple(val) => (self.layout.loops.depth(self.graph[val.node()].block) as usize) < self.loops.len(),
+        };
+        let hoists = is_invariant && self.loops.last().is_some_and(|open| open.cache.len() < MOST_HOISTED);
+        let (register, start) = (self.register_at(bank, dwords, self.loops.len() - usize::from(hoists)), self.insts.len());
+        match source {
+            Source::Operand(operand) => self.copy(register, operand),
+            Source::Constant(bits) => self.move_constant(register, bits),
+            Source::Tuple(val) => self.assign(register, val),
+        }
+        match self.loops.last_mut().filter(|_| hoists) {
+            Some(open) => {
+                open.hoisted.extend(self.insts.drain(start..));
+                open.cache.insert(key, register);
+            }
+            None => _ = self.cache.insert(key, register),
+        }
+        register
+    }
+
+    pub fn copy(&mut self, to: Operand, from: Operand) {
+        match (self.function.bank(to), self.function.bank(from), from.constant()) {
+            (_, _, Some(bits)) => self.move_constant(to, bits),
+            (Some(Bank::Sgpr), Some(Bank::Vgpr), _) => {
+                // The instruction cannot write every special register.
+                let read = if to.physical().is_some() { self.register(Bank::Sgpr, to.dwords()) } else { to };
+                for index in 0..to.dwords() {
+                    self.push(Inst::new(Opcode::V_READFIRSTLANE_B32, &[read.part(index, 1).as_def(), from.part(index, 1)]));
+                }
+                if read != to {
+                    self.push(Inst::copy(to, read));
+                }
+            }
+            (Some(Bank::Agpr), Some(Bank::Sgpr), _) => {
+                let between = self.in_bank(from, Bank::Vgpr, to.dwords());
+                self.push(Inst::copy(to, between));
+            }
+            _ => self.push(Inst::copy(to, from)),
+        }
+    }
+
+    pub fn move_constant(&mut self, to: Operand, bits: u64) {
+        let bank = self.function.bank(to);
+        let wide = match bank {
+            Some(Bank::Sgpr) => Some(Opcode::S_MOV_B64),
+            Some(Bank::Vgpr) => self.target.opcode(Operation::V_MOV_B64, Form::E32),
+            _ => None,
+        };
+        if let (2, Some(opcode), Some(constant)) = (to.dwords(), wide, short_constant(bits))
+            && inline_code(bits, ValueType::I64).is_some()
+            && self.is_aligned(to)
+            && to.physical().is_none_or(|(first, _)| first.0 % 2 == 0)
+        {
+            return self.push(Inst::new(opcode, &[to.as_def(), constant]));
+        }
+        for index in 0..to.dwords() {
+            let (to, constant) = (to.part(index, 1), Operand::Imm(bits.checked_shr(32 * u32::from(index)).unwrap_or(0) as i32));
+            let inst = match bank {
+                Some(Bank::Sgpr) => Inst::new(Opcode::S_MOV_B32, &[to.as_def(), constant]),
+                Some(Bank::Vgpr) => Inst::new(Opcode::V_MOV_B32_e32, &[to.as_def(), constant]),
+                _ => Inst::copy(to, self.in_bank(constant, Bank::Vgpr, 1)),
+            };
+            self.push(inst);
+        }
+    }
+
+    /// The target's opcode for an operation that it is known to have.
+    #[inline]
+    pub fn opcode(&self, operation: Operation, form: Form) -> Opcode {
+        self.target.opcode(operation, form).unwrap_or_else(|| panic!("{operation:?} has no form {form:?}"))
+    }
+
+    #[inline]
+    pub fn vector_opcode(&self, operation: Operation) -> Opcode {
+        self.target.opcode(operation, Form::E64).unwrap_or_else(|| self.opcode(operation, Form::E32))
+    }
+
+    pub fn salu(&mut self, operation: Operation, sources: &[Operand]) -> Operand {
+        self.emit(self.opcode(operation, Form::Plain), Modifiers::NONE, None, sources)
+    }
+
+    pub fn salu_into(&mut self, operation: Operation, result: Operand, sources: &[Operand]) {
+        self.emit(self.opcode(operation, Form::Plain), Modifiers::NONE, Some(result), sources);
+    }
+
+    pub fn on_masks(&self, operations: OnMasks) -> Operation {
+        operations[usize::from(self.target.wave_size == 64)]
+    }
+
+    pub fn valu(&mut self, operation: Operation, sources: &[Operand]) -> Operand {
+        self.emit(self.vector_opcode(operation), Modifiers::NONE, None, sources)
+    }
+
+    /// The same, on the graph's values.
+    pub fn valu_on(&mut self, operation: Operation, args: &[Val]) -> Operand {
+        let sources: SmallVec<[Operand; 4]> = args.iter().map(|&arg| self.operand(arg)).collect();
+        self.valu(operation, &sources)
+    }
+
+    /// The second result of the latest instruction.
+    pub fn second_result(&self) -> Operand {
+        self.insts[self.insts.len() - 1].operands[1].as_use()
+    }
+
+    /// Emits an instruction with its sources made legal, and returns its first result. That is new unless it is given.
+    pub fn emit(&mut self, opcode: Opcode, modifiers: Modifiers, result: Option<Operand>, sources: &[Operand]) -> Operand {
+        let mut operands = Operands::new();
+        for (index, info) in opcode.operands()[..opcode.def_count()].iter().enumerate() {
+            let bank = [Bank::Vgpr, Bank::Sgpr].into_iter().find(|&bank| info.accepts(bank)).unwrap_or(Bank::Agpr);
+            let register = result.filter(|_| index == 0).unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
+            operands.push(register.with_flags(if info.is_early_clobber() { RegFlags::DEF | RegFlags::EARLY_CLOBBER } else { RegFlags::DEF }));
+        }
+        operands.extend(sources.iter().copied());
+        let mut inst = Inst { operands, modifiers, ..Inst::new(opcode, &[]) };
+        if inst.is(OpFlags::VOP3) {
+            shorten_sources(&self.function, &mut inst);
+        }
+        self.legalize(&mut inst);
+        let first = inst.operands.first().map_or(super::NOTHING, |operand| operand.as_use());
+        self.push(inst);
+        first
+    }
+
+    fn legalize(&mut self, inst: &mut Inst) {
+        let infos = inst.opcode.operands();
+        let is_alu = inst.is(OpFlags::VALU) && !inst.is(OpFlags::MEMORY);
+        let limit = if is_alu { self.target.constant_bus_limit(inst.operation()) } else { usize::MAX };
+        let mut bus = Bus { used: SmallVec::new(), free: limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC)), has_literal: false };
+        // A source that can only be scalar takes its place on the bus first.
+        let order = (inst.opcode.def_count()..infos.len()).rev();
+        let (first, rest) = (order.clone().filter(|&at| !infos[at].accepts(Bank::Vgpr)), order.filter(|&at| infos[at].accepts(Bank::Vgpr)));
+        for index in first.chain(rest) {
+            let (info, operand) = (&infos[index], inst.operands[index]);
+            inst.operands[index] = match info.tied_to {
+                Some(result) => self.tie(&mut inst.operands[usize::from(result)], operand),
+                None => self.legal_source(info, operand, &mut bus),
+            };
+        }
+        // This instruction tells its first source by its being the same as one of the others.
+        if matches!(inst.operation(), Operation::V_DIV_SCALE_F32 | Operation::V_DIV_SCALE_F64) && !inst.operands[3..].contains(&inst.operands[2]) {
+            for index in 2..5 {
+                inst.operands[index] = self.in_bank(inst.operands[index], Bank::Vgpr, inst.operands[0].dwords());
+            }
+        }
+    }
+
+    /// A source flagged as undefined has no value to keep.
+    fn tie(&mut self, result: &mut Operand, source: Operand) -> Operand {
+        *result = result.as_def();
+        if source.flags().contains(RegFlags::UNDEF) {
+            return result.with_flags(RegFlags::UNDEF);
+        } else if source != result.as_use() {
+            self.copy(*result, source);
+        }
+        result.as_use()
+    }
+
+    #[inline]
+    fn legal_source(&mut self, info: &OperandInfo, mut operand: Operand, bus: &mut Bus) -> Operand {
+        let dwords = info.dwords(self.target);
+        if self.function.bank(operand) == Some(Bank::Vgpr) && info.accepts(Bank::Vgpr) {
+            return self.in_bank(operand, Bank::Vgpr, dwords);
+        } else if let Operand::Imm(number) = &mut operand
+            && matches!(info.value_type, ValueType::I16 | ValueType::F16 | ValueType::BF16)
+        {
+            *number = (*number as i16).into();
+        }
+        if let Some(bits) = operand.constant() {
+            let is_inline = info.accepts_inline_constant() && inline_code(bits, info.value_type).is_some();
+            // A 16-bit integer operand does not see an inline float as the table has it on every target.
+            let is_doubtful = matches!(info.value_type, ValueType::I16 | ValueType::PackedI16) && !(-16..=64).contains(&(bits as i64));
+            if is_inline && !is_doubtful || !info.accepts_register() && !info.is_always_literal() {
+                return operand;
+            }
+            let is_literal = !is_inline && info.accepts_literal(self.target) && info.value_type.literal_for(bits).is_some();
+            if is_literal && bus.take_literal(operand) {
+                return operand;
+            }
+        }
+        let is_refused = operand.physical().is_some_and(|(register, _)| !info.accepts_scalar(register));
+        if info.accepts(Bank::Sgpr) {
+            let register = if is_refused { self.register(Bank::Sgpr, dwords) } else { self.in_bank(operand, Bank::Sgpr, dwords) };
+            if is_refused {
+                self.copy(register, operand);
+            }
+            if bus.take(register) || !info.accepts(Bank::Vgpr) {
+                return register;
+            }
+        }
+        self.in_bank(operand, Bank::Vgpr, dwords)
+    }
+}
+
+/// The scalars that one instruction reads.
+struct Bus {
+    used: SmallVec<[Operand; 4]>,
+    free: usize,
+    has_literal: bool,
+}
+
+impl Bus {
+    fn take(&mut self, operand: Operand) -> bool {
+        if !self.used.contains(&operand) && self.free > 0 {
+            self.free -= 1;
+            self.used.push(operand);
+        }
+        self.used.contains(&operand)
+    }
+
+    fn take_literal(&mut self, literal: Operand) -> bool {
+        let fits = (!self.has_literal || self.used.contains(&literal)) && self.take(literal);
+        self.has_literal |= fits;
+        fits
+    }
+}
+
+fn part_of(operand: Operand, offset: u8, dwords: u8) -> Operand {
+    match operand.constant() {
+        Some(bits) if dwords == 1 => Operand::Imm(bits.checked_shr(32 * u32::from(offset)).unwrap_or(0) as i32),
+        _ => operand.part(offset, dwords),
+    }
+}
