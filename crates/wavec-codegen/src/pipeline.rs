@@ -4,7 +4,7 @@ use wavec_ir::GlobalId;
 use wavec_mir::Function;
 
 use crate::graph::{self, Layout, Uniformity};
-use crate::{Options, Program, Result, alloc, branches, copies, dead_code, frame, late, lower, select, shrink};
+use crate::{Error, Options, Program, Result, alloc, branches, copies, dead_code, frame, late, lower, select, shrink};
 
 pub struct Pass {
     /// LLVM's name, where LLVM has a pass with the same job.
@@ -65,6 +65,9 @@ pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Obser
     for pass in PASSES {
         (pass.run)(&mut function, program.options)?;
         observer(pass.name, Some(&function));
+        if program.options.verify {
+            wavec_mir::verify(&function).map_err(|error| Error::internal(format!("after {}: {error}", pass.name)))?;
+        }
     }
     Ok(function)
 }

@@ -52,10 +52,6 @@ impl Intervals {
         self.block_starts[self.block_starts.len() - 1]
     }
 
-    pub fn block_at(&self, slot: u32) -> usize {
-        self.block_starts.partition_point(|&start| start <= slot) - 1
-    }
-
     pub fn segment_at(&self, value: Value, slot: u32) -> Option<Segment> {
         let segments = &self.segments[value.index()];
         segments.get(segments.partition_point(|segment| segment.end <= slot)).copied().filter(|s| s.start <= slot)

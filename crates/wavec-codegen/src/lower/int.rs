@@ -233,11 +233,6 @@ impl Int {
         self.compare(graph, if sign == Signed { Predicate::Slt } else { Predicate::Ult }, other)
     }
 
-    pub fn is_zero(&self, graph: &mut Graph) -> Val {
-        let zero = self.like(graph, 0);
-        self.compare(graph, Predicate::Eq, &zero)
-    }
-
     pub fn is_negative(&self, graph: &mut Graph) -> Val {
         let top = self.clean(graph, Signed).parts[self.parts.len() - 1];
         graph.compare_constant(Predicate::Slt, top, 0)

@@ -11,6 +11,7 @@ use super::floats::{ADD, ByWidth, CEIL, FLOOR, FMA, Float, LDEXP, MANTISSA, MAX,
 use super::inline_asm::named_register;
 use super::int::Int;
 use super::maths::{self, Base};
+use super::memory::Place;
 use super::operators::{BOTH_HALVES, integer_operator};
 use super::pointers::{from_flat, to_flat};
 use super::{Lowerer, bits};
@@ -185,7 +186,7 @@ impl<'a> Lowerer<'a> {
                 let (width, sign) = (self.elements(call.ty).bits, if call.name == "fptoui.sat" { Unsigned } else { Signed });
                 let wholes = match call.name {
                     "lround" | "llround" => self.map_floats(args, |graph, kind, args| maths::round(graph, kind, args[0])),
-                    "lrint" | "llrint" => simple(ROUND_EVEN),
+                    "lrint" | "llrint" => self.map_floats(args, |graph, kind, args| kind.apply(graph, ROUND_EVEN, args)),
                     _ => self.get(args[0]),
                 };
                 let graph = &mut self.graph;
@@ -290,7 +291,7 @@ impl<'a> Lowerer<'a> {
 
     fn memory_intrinsic(&mut self, call: Intrinsic<'_>) -> Result<()> {
         let (is_volatile, attributes) = (self.immediate(call, 3)? != 0, self.body.call(call.inst).site.attributes);
-        let place = |lowerer: &mut Self, index: usize| {
+        let place = |lowerer: &mut Self, index: usize| -> Result<Place> {
             let align = lowerer.module.int_attribute(lowerer.module.attributes.parameter(attributes, index), "align");
             let mut place = lowerer.place(call.args[index], align.unwrap_or(1))?;
             place.memory.access.flags.set(AccessFlags::VOLATILE, is_volatile);
