@@ -19,9 +19,16 @@ struct Exit {
 pub fn simplify_branches(function: &mut Function) {
     let blocks = &mut function.blocks;
     let mut exits: Vec<Exit> = blocks.iter_mut().enumerate().map(|(index, block)| take_exit(block, index)).collect();
-    if let Some(last) = blocks.len().checked_sub(1).filter(|&last| blocks[last].insts.first().is_some_and(|inst| inst.opcode == Opcode::S_ENDPGM)) {
+    if let Some(last) = blocks
+        .len()
+        .checked_sub(1)
+        .filter(|&last| blocks[last].insts.first().is_some_and(|inst| inst.opcode == Opcode::S_ENDPGM))
+    {
         // No lane needs to be woken for the end.
-        for index in (0..last).rev().take_while(|&index| exits[index].conditional.is_none() && exits[index].otherwise == Some(index + 1)) {
+        for index in (0..last)
+            .rev()
+            .take_while(|&index| exits[index].conditional.is_none() && exits[index].otherwise == Some(index + 1))
+        {
             while blocks[index].insts.pop_if(|inst| is_exec_restore(inst)).is_some() {}
             if !blocks[index].insts.is_empty() {
                 break;
@@ -35,11 +42,15 @@ pub fn simplify_branches(function: &mut Function) {
 }
 
 fn is_exec_restore(inst: &Inst) -> bool {
-    matches!(inst.operation(), Operation::S_MOV_B32 | Operation::S_MOV_B64) && matches!(inst.operands[0].physical(), Some((Reg::EXEC_LO, _)))
+    matches!(inst.operation(), Operation::S_MOV_B32 | Operation::S_MOV_B64)
+        && matches!(inst.operands[0].physical(), Some((Reg::EXEC_LO, _)))
 }
 
 fn target_of(branch: &Inst) -> Option<usize> {
-    branch.operands.first().and_then(|operand| if let Operand::Block(target) = operand { Some(target.index()) } else { None })
+    branch
+        .operands
+        .first()
+        .and_then(|operand| if let Operand::Block(target) = operand { Some(target.index()) } else { None })
 }
 
 fn take_exit(block: &mut Block, index: usize) -> Exit {
@@ -65,19 +76,28 @@ fn thread(blocks: &[Block], exits: &mut [Exit]) {
     }
     for exit in exits {
         exit.otherwise = exit.otherwise.map(|next| leads_to[next]);
-        exit.conditional = exit.conditional.map(|(opcode, target)| (opcode, leads_to[target])).filter(|branch| Some(branch.1) != exit.otherwise);
+        exit.conditional = exit
+            .conditional
+            .map(|(opcode, target)| (opcode, leads_to[target]))
+            .filter(|branch| Some(branch.1) != exit.otherwise);
     }
 }
 
 /// Inner regions go first, so an outer one may follow.
 fn remove_short_skips(blocks: &[Block], exits: &mut [Exit]) {
     for index in (0..blocks.len()).rev() {
-        let Exit { conditional: Some((Opcode::S_CBRANCH_EXECZ, end)), otherwise: Some(mut next) } = exits[index] else { continue };
+        let Exit { conditional: Some((Opcode::S_CBRANCH_EXECZ, end)), otherwise: Some(mut next) } = exits[index] else {
+            continue;
+        };
         let mut budget = MOST_UNSKIPPED as isize;
         while next != end && next > index && budget >= 0 {
             let Exit { conditional: None, otherwise: Some(after) } = exits[next] else { break };
             let insts = &blocks[next].insts;
-            budget -= if insts.len() <= MOST_UNSKIPPED && insts.iter().all(is_harmless) { insts.len().max(1) as isize } else { isize::MAX };
+            budget -= if insts.len() <= MOST_UNSKIPPED && insts.iter().all(is_harmless) {
+                insts.len().max(1) as isize
+            } else {
+                isize::MAX
+            };
             next = after;
         }
         if next == end && budget >= 0 {
@@ -89,10 +109,21 @@ fn remove_short_skips(blocks: &[Block], exits: &mut [Exit]) {
 /// Whether running the instruction with no lane changes nothing that matters. A region's scalar results are only read
 /// by its own lanes, and its mask updates add no lane.
 fn is_harmless(inst: &Inst) -> bool {
-    let is_plain_access = inst.is(OpFlags::VMEM | OpFlags::DS) && !inst.access.is_ordered() && !inst.is(OpFlags::ATOMIC | OpFlags::READS_M0);
+    let is_plain_access = inst.is(OpFlags::VMEM | OpFlags::DS)
+        && !inst.access.is_ordered()
+        && !inst.is(OpFlags::ATOMIC | OpFlags::READS_M0);
     let is_alu = inst.is(OpFlags::VALU | OpFlags::SALU)
-        && !inst.is(OpFlags::SIDE_EFFECTS | OpFlags::SOPP | OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC | OpFlags::CALL | OpFlags::MEMORY)
-        && !matches!(inst.operation(), Operation::V_READFIRSTLANE_B32 | Operation::V_READLANE_B32 | Operation::V_WRITELANE_B32)
+        && !inst.is(OpFlags::SIDE_EFFECTS
+            | OpFlags::SOPP
+            | OpFlags::MFMA
+            | OpFlags::WMMA
+            | OpFlags::SWMMAC
+            | OpFlags::CALL
+            | OpFlags::MEMORY)
+        && !matches!(
+            inst.operation(),
+            Operation::V_READFIRSTLANE_B32 | Operation::V_READLANE_B32 | Operation::V_WRITELANE_B32
+        )
         && !inst.defs().any(|def| matches!(def.physical(), Some((crate::convention::STACK_POINTER, _))));
     is_plain_access || is_alu
 }
@@ -118,9 +149,13 @@ fn rebuild(function: &mut Function, exits: &[Exit]) {
         }
     }
     let (mut numbers, mut joined) = (vec![0; exits.len()], Vec::<(Block, Exit)>::new());
-    for (index, mut block) in std::mem::take(&mut function.blocks).into_iter().enumerate().filter(|(index, _)| edges[*index] > 0) {
+    for (index, mut block) in
+        std::mem::take(&mut function.blocks).into_iter().enumerate().filter(|(index, _)| edges[*index] > 0)
+    {
         match joined.last_mut() {
-            Some((earlier, exit @ Exit { conditional: None, .. })) if exit.otherwise == Some(index) && edges[index] == 1 => {
+            Some((earlier, exit @ Exit { conditional: None, .. }))
+                if exit.otherwise == Some(index) && edges[index] == 1 =>
+            {
                 if earlier.insts.len() < 4 {
                     block.insts.splice(..0, earlier.insts.drain(..));
                     earlier.insts = block.insts;
@@ -133,10 +168,12 @@ fn rebuild(function: &mut Function, exits: &[Exit]) {
         }
         numbers[index] = joined.len() - 1;
     }
-    let is_end = joined.last().is_some_and(|(block, _)| matches!(&block.insts[..], [inst] if inst.opcode == Opcode::S_ENDPGM));
+    let is_end =
+        joined.last().is_some_and(|(block, _)| matches!(&block.insts[..], [inst] if inst.opcode == Opcode::S_ENDPGM));
     let last = joined.len() - 1;
     for (index, (mut block, exit)) in joined.into_iter().enumerate() {
-        let (mut conditional, mut otherwise) = (exit.conditional.map(|(opcode, to)| (opcode, numbers[to])), exit.otherwise.map(|to| numbers[to]));
+        let (mut conditional, mut otherwise) =
+            (exit.conditional.map(|(opcode, to)| (opcode, numbers[to])), exit.otherwise.map(|to| numbers[to]));
         if let (Some((opcode, target)), Some(other)) = (conditional, otherwise)
             && target == index + 1
         {
@@ -144,7 +181,9 @@ fn rebuild(function: &mut Function, exits: &[Exit]) {
         }
         let location = block.insts.last().map_or(wavec_mir::Location::NONE, |inst| inst.location);
         let branch = |(opcode, target): (Opcode, usize)| match opcode {
-            Opcode::S_BRANCH if is_end && target == last && conditional.is_none() => Inst::new(Opcode::S_ENDPGM, &[Operand::Imm(0)]).at(location),
+            Opcode::S_BRANCH if is_end && target == last && conditional.is_none() => {
+                Inst::new(Opcode::S_ENDPGM, &[Operand::Imm(0)]).at(location)
+            }
             _ => Inst::new(opcode, &[Operand::Block(BlockId(target as u32))]).at(location),
         };
         let jump = otherwise.filter(|&target| target != index + 1).map(|target| (Opcode::S_BRANCH, target));
@@ -158,7 +197,8 @@ pub fn find_successors(function: &mut Function) {
     for (index, block) in function.blocks.iter_mut().enumerate() {
         let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH)).filter_map(target_of);
         let falls = !block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN));
-        block.successors = falls.then_some(index + 1).into_iter().chain(branches).map(|next| BlockId(next as u32)).collect();
+        block.successors =
+            falls.then_some(index + 1).into_iter().chain(branches).map(|next| BlockId(next as u32)).collect();
         block.successors.dedup();
     }
 }

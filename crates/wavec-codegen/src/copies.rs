@@ -14,8 +14,12 @@ pub fn expand_pseudos(function: &mut Function) {
     let is_pseudo = |inst: &Inst| {
         matches!(
             inst.opcode,
-            Opcode::COPY | Opcode::IMPLICIT_DEF | Opcode::SCHED_BARRIER | Opcode::SI_PC_ADD_REL_OFFSET
-                | Opcode::V_INDIRECT_REG_READ_GPR_IDX_B32_V32 | Opcode::V_INDIRECT_REG_WRITE_GPR_IDX_B32_V32
+            Opcode::COPY
+                | Opcode::IMPLICIT_DEF
+                | Opcode::SCHED_BARRIER
+                | Opcode::SI_PC_ADD_REL_OFFSET
+                | Opcode::V_INDIRECT_REG_READ_GPR_IDX_B32_V32
+                | Opcode::V_INDIRECT_REG_WRITE_GPR_IDX_B32_V32
         )
     };
     let (mut expansion, mut longer) = (Vec::new(), Insertions::default());
@@ -55,17 +59,38 @@ fn expand(target: Target, inst: &Inst, out: &mut Vec<Inst>) {
         }
         (Opcode::V_INDIRECT_REG_READ_GPR_IDX_B32_V32, &[result, vector, index]) => {
             let operands = [result, vector.part(0, 1), implicit(vector)];
-            indexed(target, index, INDEX_SOURCE, [Opcode::V_MOV_B32_indirect_read, Opcode::V_MOVRELS_B32_e32], &operands, out);
+            indexed(
+                target,
+                index,
+                INDEX_SOURCE,
+                [Opcode::V_MOV_B32_indirect_read, Opcode::V_MOVRELS_B32_e32],
+                &operands,
+                out,
+            );
         }
         (Opcode::V_INDIRECT_REG_WRITE_GPR_IDX_B32_V32, &[result, vector, element, index]) => {
             let operands = [vector.part(0, 1), element, implicit(result), implicit(vector)];
-            indexed(target, index, INDEX_RESULT, [Opcode::V_MOV_B32_indirect_write, Opcode::V_MOVRELD_B32_e32], &operands, out);
+            indexed(
+                target,
+                index,
+                INDEX_RESULT,
+                [Opcode::V_MOV_B32_indirect_write, Opcode::V_MOVRELD_B32_e32],
+                &operands,
+                out,
+            );
         }
         _ => {}
     }
 }
 
-fn indexed(target: Target, index: Operand, mode: i32, [in_region, relative]: [Opcode; 2], operands: &[Operand], out: &mut Vec<Inst>) {
+fn indexed(
+    target: Target,
+    index: Operand,
+    mode: i32,
+    [in_region, relative]: [Opcode; 2],
+    operands: &[Operand],
+    out: &mut Vec<Inst>,
+) {
     if target.is_rdna() {
         out.push(Inst::new(Opcode::S_MOV_B32, &[Operand::phys(Reg::M0, 1).as_def(), index]));
         out.push(Inst::new(relative, operands));
@@ -88,10 +113,16 @@ fn copy(target: Target, to: Operand, from: Operand, out: &mut Vec<Inst>) {
         (Bank::Agpr, _) => (Opcode::V_ACCVGPR_WRITE_B32_e64, None),
     };
     // An aperture is one register of 64 bits.
-    let is_even = |offset: u8| (to_first.0 + u16::from(offset)) % 2 == 0 && ((from_first.0 + u16::from(offset)) % 2 == 0 || from_first == Reg::SHARED_BASE || from_first == Reg::PRIVATE_BASE);
+    let is_even = |offset: u8| {
+        (to_first.0 + u16::from(offset)) % 2 == 0
+            && ((from_first.0 + u16::from(offset)) % 2 == 0
+                || from_first == Reg::SHARED_BASE
+                || from_first == Reg::PRIVATE_BASE)
+    };
     let (start, mut offset) = (out.len(), 0);
     while offset < dwords {
-        let (opcode, size) = wide.filter(|_| offset + 1 < dwords && is_even(offset)).map_or((narrow, 1), |wide| (wide, 2));
+        let (opcode, size) =
+            wide.filter(|_| offset + 1 < dwords && is_even(offset)).map_or((narrow, 1), |wide| (wide, 2));
         out.push(Inst::new(opcode, &[to.part(offset, size), from.part(offset, size)]));
         offset += size;
     }

@@ -23,7 +23,10 @@ pub fn remove_dead_code(function: &mut Function) {
             });
             let dies = !is_read && !(is_scc_live && inst.is(OpFlags::WRITES_SCC)) && !has_effect(inst);
             if dies {
-                inst.operands.iter().flat_map(|&operand| values_read(operand)).for_each(|value| reads[value.index()] -= 1);
+                inst.operands
+                    .iter()
+                    .flat_map(|&operand| values_read(operand))
+                    .for_each(|value| reads[value.index()] -= 1);
             } else {
                 is_scc_live = inst.is(OpFlags::READS_SCC) || is_scc_live && !inst.is(OpFlags::WRITES_SCC);
             }

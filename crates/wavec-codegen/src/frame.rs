@@ -18,11 +18,15 @@ const FLAT_SCRATCH_REGISTER: i32 = 20 | 31 << 11;
 pub fn build_frame(function: &mut Function) -> Result<()> {
     let frame = function.frame;
     let is_kernel = function.is_kernel();
-    if is_kernel && frame.bytes + frame.spill_lanes + frame.spill_dwords == 0 && !convention::has_frame_pointer(function) {
+    if is_kernel
+        && frame.bytes + frame.spill_lanes + frame.spill_dwords == 0
+        && !convention::has_frame_pointer(function)
+    {
         return Ok(());
     }
     let [sgprs, vgprs, agprs] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].map(|bank| named(function, bank, true));
-    let to_save = |written: RegSet, bank: Bank| if is_kernel { RegSet::default() } else { written & callee_saved(bank) };
+    let to_save =
+        |written: RegSet, bank: Bank| if is_kernel { RegSet::default() } else { written & callee_saved(bank) };
     let mut saved_sgprs = to_save(sgprs, Bank::Sgpr) & !RegSet::range(STACK_POINTER.0..FRAME_POINTER.0 + 1);
     if !is_kernel && convention::has_frame_pointer(function) {
         saved_sgprs.insert(FRAME_POINTER.0);
@@ -41,7 +45,16 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     }
     function.frame.bytes = bytes;
     let base = (!is_kernel).then(|| convention::frame_register(function));
-    let layout = Frame { target, base, spill_start, save_start, lane_registers, saved, saved_sgprs, first_save_lane: frame.spill_lanes };
+    let layout = Frame {
+        target,
+        base,
+        spill_start,
+        save_start,
+        lane_registers,
+        saved,
+        saved_sgprs,
+        first_save_lane: frame.spill_lanes,
+    };
 
     let mut prologue = Vec::new();
     match function.interface {
@@ -63,7 +76,13 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
 }
 
 fn most_scratch_bytes(target: Target) -> u32 {
-    let for_wave = if target.generation() == Generation::Gfx12 { ((1 << 18) - 1) * 256 } else if target.generation() == Generation::Gfx11 { ((1 << 15) - 1) * 256 } else { ((1 << 13) - 1) * 1024 };
+    let for_wave = if target.generation() == Generation::Gfx12 {
+        ((1 << 18) - 1) * 256
+    } else if target.generation() == Generation::Gfx11 {
+        ((1 << 15) - 1) * 256
+    } else {
+        ((1 << 13) - 1) * 1024
+    };
     for_wave / u32::from(target.wave_size)
 }
 
@@ -83,9 +102,16 @@ fn lane_candidates(function: &Function, among: RegSet) -> impl DoubleEndedIterat
 
 /// The VGPRs that the allocator must leave alone, so that there are enough lanes later.
 pub fn lane_register_reserve(function: &Function, budget: Budget) -> RegSet {
-    let saves = if function.is_kernel() { 0 } else { u32::from((named(function, Bank::Sgpr, true) & callee_saved(Bank::Sgpr)).len()) + 1 };
+    let saves = if function.is_kernel() {
+        0
+    } else {
+        u32::from((named(function, Bank::Sgpr, true) & callee_saved(Bank::Sgpr)).len()) + 1
+    };
     let count = (function.frame.spill_lanes + saves).div_ceil(function.target.wave_size.into());
-    lane_candidates(function, RegSet::range(0..budget.vgprs) & !named(function, Bank::Vgpr, false)).rev().take(count as usize).collect()
+    lane_candidates(function, RegSet::range(0..budget.vgprs) & !named(function, Bank::Vgpr, false))
+        .rev()
+        .take(count as usize)
+        .collect()
 }
 
 fn choose_lane_registers(function: &Function, lanes: u32) -> Result<Vec<Reg>> {
@@ -93,7 +119,10 @@ fn choose_lane_registers(function: &Function, lanes: u32) -> Result<Vec<Reg>> {
     let unused = if count == 0 { RegSet::default() } else { !named(function, Bank::Vgpr, false) };
     let registers: Vec<Reg> = lane_candidates(function, unused).take(count).map(Reg::vgpr).collect();
     if registers.len() < count {
-        return Err(Error::limit(format!("`{}` spills {lanes} SGPRs, and no VGPR is left to hold them", function.name)));
+        return Err(Error::limit(format!(
+            "`{}` spills {lanes} SGPRs, and no VGPR is left to hold them",
+            function.name
+        )));
     }
     Ok(registers)
 }
@@ -110,7 +139,9 @@ fn scalar(opcode: Opcode, result: Reg, sources: &[Operand]) -> Inst {
 
 fn kernel_prologue(function: &Function, inputs: KernelInputs, out: &mut Vec<Inst>) {
     let has_stack = convention::has_stack_pointer(function);
-    let wave_offset = sgpr(Reg::sgpr(u16::from(inputs.user_sgprs()) + inputs.workgroup_id.iter().filter(|&&is_set| is_set).count() as u16));
+    let wave_offset = sgpr(Reg::sgpr(
+        u16::from(inputs.user_sgprs()) + inputs.workgroup_id.iter().filter(|&&is_set| is_set).count() as u16,
+    ));
     let mut add_wave_offset = |to: Reg, from: Reg| {
         out.push(scalar(Opcode::S_ADD_U32, to, &[sgpr(from), wave_offset]));
         out.push(scalar(Opcode::S_ADDC_U32, to.plus(1), &[sgpr(from.plus(1)), Operand::Imm(0)]));
@@ -122,7 +153,10 @@ fn kernel_prologue(function: &Function, inputs: KernelInputs, out: &mut Vec<Inst
         let given = Reg::sgpr(u16::from(inputs.pointer_sgprs()) - 2);
         add_wave_offset(if function.target.is_rdna() { given } else { Reg::FLAT_SCRATCH_LO }, given);
         for half in (0..2).filter(|_| function.target.is_rdna()) {
-            out.push(Inst::new(Opcode::S_SETREG_B32, &[sgpr(given.plus(half)), Operand::Imm(FLAT_SCRATCH_REGISTER + i32::from(half))]));
+            out.push(Inst::new(
+                Opcode::S_SETREG_B32,
+                &[sgpr(given.plus(half)), Operand::Imm(FLAT_SCRATCH_REGISTER + i32::from(half))],
+            ));
         }
     }
     if has_stack {
@@ -181,8 +215,10 @@ impl Frame {
         if self.lane_registers.is_empty() {
             return;
         }
-        let [held, exec] = [Reg::VCC_LO, Reg::EXEC_LO].map(|register| Operand::phys(register, self.target.mask_dwords()));
-        let enable_all = if self.target.wave_size == 64 { Opcode::S_OR_SAVEEXEC_B64 } else { Opcode::S_OR_SAVEEXEC_B32 };
+        let [held, exec] =
+            [Reg::VCC_LO, Reg::EXEC_LO].map(|register| Operand::phys(register, self.target.mask_dwords()));
+        let enable_all =
+            if self.target.wave_size == 64 { Opcode::S_OR_SAVEEXEC_B64 } else { Opcode::S_OR_SAVEEXEC_B32 };
         out.push(Inst::new(enable_all, &[held.as_def(), Operand::Imm(-1)]));
         for (offset, &register) in (self.save_start..).step_by(4).zip(&self.lane_registers) {
             let register = Operand::phys(register, 1);
@@ -194,7 +230,8 @@ impl Frame {
     /// Reads the lane into `register` if that is a definition, and otherwise writes it.
     fn lane_access(&self, register: Operand, lane: u32) -> Inst {
         let lanes = u32::from(self.target.wave_size);
-        let (vgpr, lane) = (Operand::phys(self.lane_registers[(lane / lanes) as usize], 1), Operand::Imm((lane % lanes) as i32));
+        let (vgpr, lane) =
+            (Operand::phys(self.lane_registers[(lane / lanes) as usize], 1), Operand::Imm((lane % lanes) as i32));
         match register.is_def() {
             true => Inst::new(Opcode::V_READLANE_B32, &[register, vgpr, lane]),
             false => Inst::new(Opcode::V_WRITELANE_B32, &[vgpr.as_def(), register, lane, vgpr]),
@@ -209,7 +246,12 @@ impl Frame {
             (Opcode::SI_SPILL_V32_SAVE | Opcode::SI_SPILL_V32_RESTORE, &[register, Operand::Imm(slot)]) => {
                 let step = if self.target.has_architected_scratch() { register.dwords() } else { 1 };
                 for first in (0..register.dwords()).step_by(step.into()) {
-                    self.scratch_access(register.part(first, step), self.base, self.spill_start + 4 * (slot as u32 + u32::from(first)), out);
+                    self.scratch_access(
+                        register.part(first, step),
+                        self.base,
+                        self.spill_start + 4 * (slot as u32 + u32::from(first)),
+                        out,
+                    );
                 }
             }
             _ => out.push(inst),
@@ -224,8 +266,13 @@ impl Frame {
             (true, false) => [SCRATCH_STORE_DWORD, SCRATCH_STORE_DWORDX2, SCRATCH_STORE_DWORDX3, SCRATCH_STORE_DWORDX4],
             (false, is_load) => [if is_load { BUFFER_LOAD_DWORD } else { BUFFER_STORE_DWORD }; 4],
         };
-        let opcode = |form: Form| self.target.opcode(operations[usize::from(register.dwords()) - 1], form).unwrap_or(Opcode::OPAQUE);
-        if !opcode(if is_architected { Form::St } else { Form::Offset }).offset_range(self.target).contains(&(offset as i32)) {
+        let opcode = |form: Form| {
+            self.target.opcode(operations[usize::from(register.dwords()) - 1], form).unwrap_or(Opcode::OPAQUE)
+        };
+        if !opcode(if is_architected { Form::St } else { Form::Offset })
+            .offset_range(self.target)
+            .contains(&(offset as i32))
+        {
             let distance = Operand::Imm((std::mem::take(&mut offset) * convention::stack_scale(self.target)) as i32);
             match base.replace(SCRATCH_SGPRS) {
                 None => out.push(scalar(Opcode::S_MOV_B32, SCRATCH_SGPRS, &[distance])),
@@ -240,8 +287,13 @@ impl Frame {
         let inst = match (is_architected, base) {
             (true, None) => Inst::new(opcode(Form::St), &[register]),
             (true, Some(base)) => Inst::new(opcode(Form::Saddr), &[register, sgpr(base)]),
-            (false, _) => Inst::new(opcode(Form::Offset), &[register, Operand::phys(SCRATCH_DESCRIPTOR, 4), base.map_or(Operand::Imm(0), sgpr)]),
+            (false, _) => Inst::new(
+                opcode(Form::Offset),
+                &[register, Operand::phys(SCRATCH_DESCRIPTOR, 4), base.map_or(Operand::Imm(0), sgpr)],
+            ),
         };
-        out.push(inst.with_modifiers(Modifiers::NONE.with_offset(offset as i32)).with_access(Access::plain(Spaces::SCRATCH)));
+        out.push(
+            inst.with_modifiers(Modifiers::NONE.with_offset(offset as i32)).with_access(Access::plain(Spaces::SCRATCH)),
+        );
     }
 }

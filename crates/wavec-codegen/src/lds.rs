@@ -106,6 +106,7 @@ fn describe(module: &Module, id: GlobalId) -> Variable {
     let align = module[id].align.unwrap_or(module.types.align(ty)).max(if size == 0 { 1 } else { natural });
     let range = module.global_attachment(id, MetadataKind::ABSOLUTE_SYMBOL);
     let bounds = range.and_then(|range| module.metadata_int(range, 0).zip(module.metadata_int(range, 1)));
-    let fixed = bounds.filter(|&(first, end)| first.checked_add(1) == Some(end) && end <= 1 << 32).map(|bounds| bounds.0);
+    let fixed =
+        bounds.filter(|&(first, end)| first.checked_add(1) == Some(end) && end <= 1 << 32).map(|bounds| bounds.0);
     Variable { id, size, align, fixed, is_shared: false, kernels: Vec::new() }
 }

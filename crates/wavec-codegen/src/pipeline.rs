@@ -28,8 +28,14 @@ macro_rules! simple {
 /// Everything between selection and emission.
 pub const PASSES: &[Pass] = &[
     simple!("dead-mi-elimination", dead_code::remove_dead_code),
-    Pass { name: "register-coalescer", run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))) },
-    Pass { name: "allocate", run: |function, options| checked(function, options, |function| alloc::allocate(function, options)) },
+    Pass {
+        name: "register-coalescer",
+        run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))),
+    },
+    Pass {
+        name: "allocate",
+        run: |function, options| checked(function, options, |function| alloc::allocate(function, options)),
+    },
     Pass { name: "prologepilog", run: |function, _| frame::build_frame(function) },
     simple!("postrapseudos", copies::expand_pseudos),
     simple!("simplify-branches", branches::simplify_branches),

@@ -57,7 +57,8 @@ pub fn aliasee(module: &Module, id: GlobalId) -> GlobalId {
 impl Reach {
     pub fn new(module: &Module) -> Reach {
         let count = module.global_count();
-        let mut reach = Reach { named: vec![Vec::new(); count], calls_unknown: vec![false; count], address_taken: vec![] };
+        let mut reach =
+            Reach { named: vec![Vec::new(); count], calls_unknown: vec![false; count], address_taken: vec![] };
         let matters = |(id, global): (GlobalId, &wavec_ir::Global)| {
             global.body.is_some() && !global.is_kernel() || is_lds(module, id)
         };
@@ -96,7 +97,9 @@ impl Reach {
                 (Some(global), _) if module[global].kind == GlobalKind::Function => self.address_taken.push(global),
                 (Some(global), _) => self.named[id.index()].push(global),
                 (_, Some(Constant::Aggregate(members))) if seen.insert(value) => pending.extend(members),
-                (_, Some(Constant::Expression(expression))) if seen.insert(value) => pending.extend(expression.operands),
+                (_, Some(Constant::Expression(expression))) if seen.insert(value) => {
+                    pending.extend(expression.operands)
+                }
                 _ => {}
             }
         }
@@ -111,7 +114,8 @@ impl Reach {
         while let Some(&function) = found.get(next) {
             let through_pointer = if self.calls_unknown[function.index()] { std::mem::take(&mut unknown) } else { &[] };
             let callees = self.named[function.index()].iter().chain(through_pointer);
-            found.extend(callees.filter(|&&id| module[id].body.is_some() && !module[id].is_kernel() && seen.insert(id)));
+            found
+                .extend(callees.filter(|&&id| module[id].body.is_some() && !module[id].is_kernel() && seen.insert(id)));
             next += 1;
         }
         found

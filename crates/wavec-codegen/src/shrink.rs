@@ -38,7 +38,8 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
     let negated = |source: usize| Modifiers::NONE.with_bit(Field::Neg, source, true);
     match operation {
         V_ADD_F32 | V_ADD_F16 if inst.modifiers == negated(0) || inst.modifiers == negated(1) => {
-            (operation, swaps) = (if operation == V_ADD_F32 { V_SUB_F32 } else { V_SUB_F16 }, inst.modifiers == negated(0));
+            (operation, swaps) =
+                (if operation == V_ADD_F32 { V_SUB_F32 } else { V_SUB_F16 }, inst.modifiers == negated(0));
         }
         _ if inst.modifiers != Modifiers::NONE => return,
         V_FMA_F32 | V_FMA_F64 if inst.operands[0].as_use() == inst.operands[3] => {
@@ -66,12 +67,17 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
         operands.swap(first, first + 1);
     }
     if operands.get(first + 1).is_some_and(|&second| !is_vgpr(second)) {
-        let Some(commuted) = short.commuted().filter(|&commuted| target.encodes(commuted) && is_vgpr(operands[first])) else { return };
+        let Some(commuted) = short.commuted().filter(|&commuted| target.encodes(commuted) && is_vgpr(operands[first]))
+        else {
+            return;
+        };
         operands.swap(first, first + 1);
         short = commuted;
     }
     let is_within_reach = |(info, operand): (&wavec_isa::OperandInfo, &Operand)| {
-        !info.is_low128() || !is_vgpr(*operand) || operand.physical().is_some_and(|(register, _)| register.index() < 128)
+        !info.is_low128()
+            || !is_vgpr(*operand)
+            || operand.physical().is_some_and(|(register, _)| register.index() < 128)
     };
     if short.operands().iter().zip(&operands).all(is_within_reach) {
         (inst.opcode, inst.modifiers, inst.operands) = (short, Modifiers::NONE, operands);
@@ -80,7 +86,8 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
 
 /// A multiply-add with one literal and otherwise VGPRs has two forms of its own.
 fn with_literal(function: &Function, inst: &mut Inst) {
-    let is_literal = |operand: Operand| operand.constant().is_some_and(|bits| inline_code(bits, ValueType::F32).is_none());
+    let is_literal =
+        |operand: Operand| operand.constant().is_some_and(|bits| inline_code(bits, ValueType::F32).is_none());
     let is_vgpr = |operand: Operand| function.bank(operand) == Some(Bank::Vgpr);
     let &[result, a, b, c] = &inst.operands[..] else { return };
     let (operation, sources): (Operation, _) = match [a, b, c].map(is_literal) {

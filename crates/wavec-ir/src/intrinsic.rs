@@ -21,6 +21,14 @@ pub(crate) fn base_name(name: &str) -> Option<&str> {
         let vector = name.match_indices(".v").find(|(dot, _)| is_counted(&name[dot + 1..], "v"));
         return Some(vector.map_or(name, |(dot, _)| &name[..dot]));
     }
+    // These end in `.ptr` by name, and have no mangling.
+    if rest.starts_with("amdgcn.")
+        && ["dispatch", "queue", "implicitarg", "segment"]
+            .iter()
+            .any(|what| rest.strip_suffix(".ptr").is_some_and(|stem| stem.ends_with(what)))
+    {
+        return Some(name);
+    }
     // A struct's mangling may itself hold dots.
     let mut base = [".s_", ".sl_"].iter().fold(name, |base, mark| base.split_once(mark).map_or(base, |(head, _)| head));
     while let Some((head, last)) = base.rsplit_once('.')
@@ -52,6 +60,7 @@ mod tests {
             ("llvm.exp2", ".float"),
             ("llvm.memcpy", ".p1i8.p3i8.i64"),
             ("llvm.amdgcn.workitem.id.x", ""),
+            ("llvm.amdgcn.implicitarg.ptr", ""),
             ("llvm.amdgcn.readlane", ".sl_i32f32s"),
             ("llvm.amdgcn.mul.i24", ".i32"),
             ("llvm.amdgcn.cvt.pk.fp8.f32", ""),

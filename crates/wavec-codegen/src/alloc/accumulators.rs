@@ -119,7 +119,10 @@ fn repair_operands(function: &mut Function) {
                 if takes_agpr(function, &inst, index) {
                     if index == 0 && inst.is(OpFlags::MFMA) {
                         let form = if inst.opcode.form() == Form::MacVgprCd { Form::Mac } else { Form::E64 };
-                        inst.opcode = target.opcode(inst.operation(), form).unwrap_or(inst.opcode).with_matrix_formats(inst.modifiers);
+                        inst.opcode = target
+                            .opcode(inst.operation(), form)
+                            .unwrap_or(inst.opcode)
+                            .with_matrix_formats(inst.modifiers);
                     } else if is_constant_move(&inst) {
                         inst.opcode = Opcode::V_ACCVGPR_WRITE_B32_e64;
                     }

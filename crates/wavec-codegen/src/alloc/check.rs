@@ -76,16 +76,31 @@ fn origins_read(function: &Function) -> Vec<Read> {
     };
     // For each block, its SGPRs and its vector registers, once the wave or a lane has reached it.
     let mut entries: Vec<[Option<State>; 2]> = vec![[None, None]; function.blocks.len()];
-    let given = |bank: Bank| Some((0..256).map(|index| Reg::new(bank, index)).map(|register| (Place::Physical(register), origin(register))).collect());
+    let given = |bank: Bank| {
+        Some(
+            (0..256)
+                .map(|index| Reg::new(bank, index))
+                .map(|register| (Place::Physical(register), origin(register)))
+                .collect(),
+        )
+    };
     entries[0] = [given(Bank::Sgpr), given(Bank::Vgpr)];
     loop {
         let (mut reads, mut changed) = (Vec::new(), false);
         for (index, block) in function.blocks.iter().enumerate() {
-            let mut state: State = entries[index].iter().flatten().flatten().map(|(&place, &origins)| (place, origins)).collect();
+            let mut state: State =
+                entries[index].iter().flatten().flatten().map(|(&place, &origins)| (place, origins)).collect();
             let mut count = 0;
-            block.insts.iter().for_each(|inst| step(inst, !function.target.has_architected_scratch(), (index, &mut count), &mut state, &mut reads));
+            block.insts.iter().for_each(|inst| {
+                step(inst, !function.target.has_architected_scratch(), (index, &mut count), &mut state, &mut reads)
+            });
             for (kind, successors) in [&block.successors, &block.lane_successors].into_iter().enumerate() {
-                let own = || state.iter().filter(|(place, _)| is_scalar(**place) == (kind == 0)).map(|(&place, &origins)| (place, origins));
+                let own = || {
+                    state
+                        .iter()
+                        .filter(|(place, _)| is_scalar(**place) == (kind == 0))
+                        .map(|(&place, &origins)| (place, origins))
+                };
                 for successor in successors {
                     let entry = &mut entries[successor.index()][kind];
                     let mut joined: State = entry.clone().unwrap_or_else(|| own().collect());
@@ -102,9 +117,17 @@ fn origins_read(function: &Function) -> Vec<Read> {
     }
 }
 
-fn step(inst: &Inst, keeps_descriptor: bool, (block, count): (usize, &mut u32), state: &mut State, reads: &mut Vec<Read>) {
+fn step(
+    inst: &Inst,
+    keeps_descriptor: bool,
+    (block, count): (usize, &mut u32),
+    state: &mut State,
+    reads: &mut Vec<Read>,
+) {
     let held = |state: &State, place: Place| state.get(&place).copied().unwrap_or(UNDEFINED);
-    let slots = |kind: fn(i32) -> Place| (inst.operands[1].constant().unwrap_or(0) as i32..).map(kind).take(inst.operands[0].dwords().into()).collect();
+    let slots = |kind: fn(i32) -> Place| {
+        (inst.operands[1].constant().unwrap_or(0) as i32..).map(kind).take(inst.operands[0].dwords().into()).collect()
+    };
     let operand = |index: usize| places(inst.operands[index]).collect();
     let (to, from): (Vec<Place>, Vec<Place>) = match inst.opcode {
         Opcode::COPY => (operand(0), operand(1)),
@@ -115,14 +138,19 @@ fn step(inst: &Inst, keeps_descriptor: bool, (block, count): (usize, &mut u32), 
         Opcode::IMPLICIT_DEF => return places(inst.operands[0]).for_each(|place| _ = state.insert(place, UNDEFINED)),
         _ if is_constant_move(inst) => {
             let bits = inst.operands[1].constant().unwrap_or(0);
-            return (0..).zip(places(inst.operands[0])).for_each(|(index, place)| _ = state.insert(place, origin((bits >> (32 * index)) as u32 as u64 + (1 << 40))));
+            return (0..).zip(places(inst.operands[0])).for_each(|(index, place)| {
+                _ = state.insert(place, origin((bits >> (32 * index)) as u32 as u64 + (1 << 40)))
+            });
         }
         _ => {
-            let sources = inst.uses().filter(|source| !source.flags().contains(wavec_mir::RegFlags::UNDEF)).flat_map(places);
+            let sources =
+                inst.uses().filter(|source| !source.flags().contains(wavec_mir::RegFlags::UNDEF)).flat_map(places);
             reads.extend(sources.map(|place| Read { block, opcode: inst.opcode, origins: held(state, place) }));
             if inst.is(OpFlags::CALL) {
                 let is_special = |register: Reg| register.bank() == Bank::Sgpr && register > Reg::VCC_HI;
-                let is_lost = |register: Reg| !is_callee_saved(register) && !is_special(register) && !(register.0 < 4 && keeps_descriptor);
+                let is_lost = |register: Reg| {
+                    !is_callee_saved(register) && !is_special(register) && !(register.0 < 4 && keeps_descriptor)
+                };
                 state.retain(|place, _| !matches!(*place, Place::Physical(register) if is_lost(register)));
             }
             for place in inst.defs().flat_map(places) {

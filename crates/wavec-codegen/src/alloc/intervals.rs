@@ -210,7 +210,8 @@ impl Contents {
         let mut contents = Contents { of_defs: Vec::with_capacity(count), on_entry: (0..count as u32).collect() };
         let mut latest = vec![(u32::MAX, 0); count];
         let mut fresh = count as u32;
-        for (block, inst) in (0..).zip(&function.blocks).flat_map(|(at, b)| b.insts.iter().map(move |inst| (at, inst))) {
+        for (block, inst) in (0..).zip(&function.blocks).flat_map(|(at, b)| b.insts.iter().map(move |inst| (at, inst)))
+        {
             let copied = match inst.operands[..] {
                 [to, from @ Operand::Virtual { first, .. }]
                     if inst.opcode == Opcode::COPY && function.bank(to) == function.bank(from) =>

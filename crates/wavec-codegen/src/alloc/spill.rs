@@ -20,7 +20,9 @@ const MOST_DWORDS: u8 = 4;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Home {
     /// Numbered dwords: lanes of a VGPR for SGPRs, scratch memory for the rest.
-    Slots { first: u32 },
+    Slots {
+        first: u32,
+    },
     Agprs,
 }
 

@@ -21,7 +21,9 @@ impl Graph {
         match self.op(val) {
             Op::Const => (self.like(val, 0), number(self, val).unwrap_or(0)),
             _ if depth == 0 => (val, 0),
-            Op::Add | Op::Or if flags.contains(exact) && (self.op(val) == Op::Add || flags.contains(NodeFlags::NUW)) => {
+            Op::Add | Op::Or
+                if flags.contains(exact) && (self.op(val) == Op::Add || flags.contains(NodeFlags::NUW)) =>
+            {
                 let (a, b) = (self.arg(val, 0), self.arg(val, 1));
                 // What is left of a signed sum might overflow, unless it is an operand as it stands.
                 if exact == NodeFlags::NSW {

@@ -85,7 +85,8 @@ impl Graph {
         let slot = equal_nodes.entry(hash(head, args), |id| key(id) == (head, args), rehash).or_insert(new).into_mut();
         if let Some(old) = nodes.get(slot.index()) {
             let is_pinned = head.2.contains(NodeFlags::PINNED);
-            if old.is_floating() || (if is_pinned { old.block == *current } else { blocks[old.block.index()].is_open }) {
+            if old.is_floating() || (if is_pinned { old.block == *current } else { blocks[old.block.index()].is_open })
+            {
                 return slot.val();
             }
             *slot = new;

@@ -43,7 +43,9 @@ impl Graph {
                     (self.arg(val, 0), index + bytes().unwrap_or(0))
                 }
                 Op::Shl if bytes().is_some() => (self.arg(val, 0), index - bytes().unwrap_or(0)),
-                Op::And if amount().is_some_and(|mask| (mask >> (8 * index)) as u8 == 0xff) => (self.arg(val, 0), index),
+                Op::And if amount().is_some_and(|mask| (mask >> (8 * index)) as u8 == 0xff) => {
+                    (self.arg(val, 0), index)
+                }
                 Op::SignExtend if u64::from(index) < node.data / 8 => (self.arg(val, 0), index),
                 Op::Or if is_zero(self.arg(val, 1)) => (self.arg(val, 0), index),
                 Op::Or if is_zero(self.arg(val, 0)) => (self.arg(val, 1), index),
@@ -69,8 +71,7 @@ impl Graph {
     }
 
     pub fn pack_bytes(&mut self, mut bytes: [Byte; 4]) -> Val {
-        let constant =
-            u32::from_le_bytes(bytes.map(|byte| if let Byte::Constant(number) = byte { number } else { 0 }));
+        let constant = u32::from_le_bytes(bytes.map(|byte| if let Byte::Constant(number) = byte { number } else { 0 }));
         let mut sources = SmallVec::<[Val; 4]>::new();
         for byte in bytes {
             match byte {
@@ -92,7 +93,8 @@ impl Graph {
         // One permute takes two sources, so the first two become one.
         while sources.len() > 2 {
             let is_early = |byte: &Byte| matches!(byte, Byte::Of(source, _) if sources[..2].contains(source));
-            let early = self.permute(&sources[..2], bytes.map(|byte| if is_early(&byte) { byte } else { Byte::Undefined }));
+            let early =
+                self.permute(&sources[..2], bytes.map(|byte| if is_early(&byte) { byte } else { Byte::Undefined }));
             for (index, byte) in (0..).zip(&mut bytes).filter(|(_, byte)| is_early(byte)) {
                 *byte = Byte::Of(early, index);
             }
@@ -107,7 +109,10 @@ impl Graph {
         let (mut distance, mut dirty, mut kept) = (None, 0u32, 0u32);
         for (place, byte) in (0..).zip(bytes) {
             match byte {
-                Byte::Of(from, index) if from == source && *distance.get_or_insert(i32::from(index) - place) == i32::from(index) - place => {
+                Byte::Of(from, index)
+                    if from == source
+                        && *distance.get_or_insert(i32::from(index) - place) == i32::from(index) - place =>
+                {
                     kept |= 0xff << (8 * place);
                 }
                 Byte::Of(..) => return None,

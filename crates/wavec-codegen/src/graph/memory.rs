@@ -123,7 +123,8 @@ impl Atomic {
             Space::Scratch => return None,
         };
         let spell = |stem: &&str| {
-            let stem = stem.replace('~', if is_wide { "_X2" } else { "" }).replace('#', if is_wide { "64" } else { "32" });
+            let stem =
+                stem.replace('~', if is_wide { "_X2" } else { "" }).replace('#', if is_wide { "64" } else { "32" });
             Operation::from_name(&format!("{family}_{}", stem.replace('*', if returns { "_RTN" } else { "" })))
         };
         stems.iter().filter_map(spell).find(|&operation| target.has(operation))

@@ -189,7 +189,8 @@ fn pair_halves(runs: &mut Vec<Merge>) {
     while let Some(mut first) = rest.next() {
         let (offset, size) = (first.memory.offset, i32::from(first.memory.bytes));
         let window = offset - offset % (256 * size);
-        let neighbours = offsets.partition_point(|&at| at < window + 256 * size) - offsets.partition_point(|&at| at < window);
+        let neighbours =
+            offsets.partition_point(|&at| at < window + 256 * size) - offsets.partition_point(|&at| at < window);
         let rebase = |second: &Merge| {
             let fits = |base: i32, unit: i32| {
                 [offset, second.memory.offset].iter().all(|at| (at - base) % unit == 0 && (at - base) / unit < 256)
@@ -258,7 +259,8 @@ fn read_from(graph: &mut Graph, node: NodeId, load: Val, position: u8) {
     let (block, first_arg) = (graph.current, graph.args.len() as u32);
     graph.args.extend_from_slice(&parts);
     let old = &mut graph[node];
-    (old.op, old.first_arg, old.arg_count) = (if bytes > 4 { Op::Tuple } else { Op::Alias }, first_arg, parts.len() as u32);
+    (old.op, old.first_arg, old.arg_count) =
+        (if bytes > 4 { Op::Tuple } else { Op::Alias }, first_arg, parts.len() as u32);
     graph[block].nodes.push(node);
 }
 

@@ -138,7 +138,9 @@ pub enum Op {
     /// A further result of its argument, counted from zero.
     Result(u8),
     /// The address of the global `data`, or of its entry in the global offset table.
-    Symbol { is_got_entry: bool },
+    Symbol {
+        is_got_entry: bool,
+    },
     Add,
     Sub,
     Mul,
@@ -244,10 +246,23 @@ pub struct CallSite {
 /// One operand or clobber of an inline assembly statement. Outputs come first, and clobbers last.
 #[derive(Clone, Copy, Debug)]
 pub enum AsmOperand {
-    Output { bank: Bank, dwords: u8, fixed: Option<Reg>, is_early_clobber: bool },
+    Output {
+        bank: Bank,
+        dwords: u8,
+        fixed: Option<Reg>,
+        is_early_clobber: bool,
+    },
     /// Each input takes the node's next argument.
-    Input { bank: Bank, fixed: Option<Reg> },
-    Tied { output: u8 },
+    Input {
+        bank: Bank,
+        fixed: Option<Reg>,
+    },
+    Tied {
+        output: u8,
+    },
     Immediate(i32),
-    Clobber { first: Reg, dwords: u8 },
+    Clobber {
+        first: Reg,
+        dwords: u8,
+    },
 }

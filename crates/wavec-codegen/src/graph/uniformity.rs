@@ -44,7 +44,8 @@ impl Uniformity {
     pub fn new(graph: &Graph, layout: &Layout) -> Uniformity {
         let start = |op: Op| matches!(op, Op::Input(input) if input.is_per_lane());
         let classes = graph.nodes.iter().map(|node| if start(node.op) { Class::Divergent } else { Class::Scalar });
-        let mut uniformity = Uniformity { classes: classes.collect(), flows: vec![Flow::default(); graph.blocks.len()] };
+        let mut uniformity =
+            Uniformity { classes: classes.collect(), flows: vec![Flow::default(); graph.blocks.len()] };
         let mut exits = vec![Vec::new(); graph.blocks.len()];
         for &block in layout.order() {
             for edge in &graph[block].edges {
@@ -122,10 +123,11 @@ impl Uniformity {
         }
         let joined = args.iter().fold(Class::Scalar, |class, &arg| class.max(self.class(arg)));
         let vector = joined.max(Class::Uniform);
-        let of_output = |statement: NodeId, index: usize| match graph.asm_operands[graph[statement].data as usize].get(index) {
-            Some(AsmOperand::Output { bank: Bank::Sgpr, .. }) => Class::Scalar,
-            _ => Class::Divergent,
-        };
+        let of_output =
+            |statement: NodeId, index: usize| match graph.asm_operands[graph[statement].data as usize].get(index) {
+                Some(AsmOperand::Output { bank: Bank::Sgpr, .. }) => Class::Scalar,
+                _ => Class::Divergent,
+            };
         match node.op {
             Op::Escape => {
                 let header = Block::from_u32(node.data as u32);

@@ -93,9 +93,10 @@ impl Lowerer<'_> {
             "s.getreg" => Opcode::S_GETREG_B32,
             "s.getpc" => Opcode::S_GETPC_B64,
             "s.barrier.wait" | "s.waitcnt" | "s.setprio" | "s.sleep" | "s.nop" | "s.sethalt" | "s.incperflevel"
-            | "s.decperflevel" | "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt" | "s.wait.expcnt"
-            | "s.wait.samplecnt" | "s.wait.bvhcnt" | "s.dcache.inv" | "s.dcache.wb" | "s.dcache.inv.vol"
-            | "s.dcache.wb.vol" | "buffer.wbinvl1" | "buffer.wbinvl1.vol" | "s.sendmsg" | "s.sendmsghalt" => {
+            | "s.decperflevel" | "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt"
+            | "s.wait.expcnt" | "s.wait.samplecnt" | "s.wait.bvhcnt" | "s.dcache.inv" | "s.dcache.wb"
+            | "s.dcache.inv.vol" | "s.dcache.wb.vol" | "buffer.wbinvl1" | "buffer.wbinvl1.vol" | "s.sendmsg"
+            | "s.sendmsghalt" => {
                 let opcode = operation_named("", name).and_then(|operation| target.opcode(operation, Form::Plain));
                 opcode.ok_or_else(|| call.unsupported())?
             }
@@ -112,7 +113,8 @@ impl Lowerer<'_> {
         if !is_real || !self.fits_operands(opcode, &args) {
             return Ok(None);
         }
-        let shape = Shape::dwords(opcode.operands()[..opcode.def_count()].first().map_or(0, |result| result.dwords(target)));
+        let shape =
+            Shape::dwords(opcode.operands()[..opcode.def_count()].first().map_or(0, |result| result.dwords(target)));
         let result = self.graph.effect(Op::Machine(opcode), shape, 0, &args);
         Ok(Some(if shape == Shape::NONE { Vals::new() } else { smallvec![result] }))
     }
@@ -134,7 +136,8 @@ impl Lowerer<'_> {
             false => (S_GETREG_B32, Some(graph.int(SHADER_CYCLES))),
         };
         let shape = if operation == S_GETREG_B32 { Shape::B32 } else { Shape::B64 };
-        let time = graph.effect(Op::Machine(graph.target.opcode(operation, Form::Plain)?), shape, 0, argument.as_slice());
+        let time =
+            graph.effect(Op::Machine(graph.target.opcode(operation, Form::Plain)?), shape, 0, argument.as_slice());
         Some(smallvec![if shape == Shape::B32 { graph.widen(time, Sign::Unsigned) } else { time }])
     }
 
@@ -149,18 +152,26 @@ impl Lowerer<'_> {
     }
 
     /// One ALU instruction, whose sources are `args`.
-    pub fn instruction(&mut self, call: Intrinsic<'_>, operation: Operation, modifiers: Modifiers, args: &[Value]) -> Lowered {
+    pub fn instruction(
+        &mut self,
+        call: Intrinsic<'_>,
+        operation: Operation,
+        modifiers: Modifiers,
+        args: &[Value],
+    ) -> Lowered {
         let target = self.graph.target;
         let args: Vals = args.iter().map(|&arg| self.register(arg)).collect::<Result<_>>()?;
         let opcode = [Form::E64, Form::E32].into_iter().find_map(|form| target.opcode(operation, form));
         let Some(opcode) = opcode.filter(|&opcode| self.fits_operands(opcode, &args)) else { return Ok(None) };
-        let result = self.graph.alu_with(operation, Shape::dwords(opcode.operands()[0].dwords(target)), modifiers, &args);
+        let result =
+            self.graph.alu_with(operation, Shape::dwords(opcode.operands()[0].dwords(target)), modifiers, &args);
         self.read_register(call.ty, result).map(Some)
     }
 
     fn alu_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
         let kind = call.args.first().and_then(|&arg| Float::of(self.type_of(arg)));
-        let by_width = |operations: ByWidth| kind.and_then(|kind| operations.get(kind as usize).copied()).unwrap_or(V_NOP);
+        let by_width =
+            |operations: ByWidth| kind.and_then(|kind| operations.get(kind as usize).copied()).unwrap_or(V_NOP);
         let operation = match name {
             "rcp" => by_width(RCP),
             "rsq" => by_width(RSQ),
@@ -198,7 +209,9 @@ impl Lowerer<'_> {
                 return self.instruction(call, V_BITOP3_B32, modifiers, &call.args[..3]);
             }
             _ if name.contains("dot") => return self.dot_product(call, name),
-            _ => return Ok(kind.filter(|&kind| kind != Float::Brain).and_then(|kind| self.float_part(call, name, kind))),
+            _ => {
+                return Ok(kind.filter(|&kind| kind != Float::Brain).and_then(|kind| self.float_part(call, name, kind)));
+            }
         };
         self.instruction(call, operation, Modifiers::NONE, call.args)
     }
@@ -209,15 +222,20 @@ impl Lowerer<'_> {
         let (width, graph) = (self.elements(call.ty).bits, &mut self.graph);
         Some(match (name, &args[..]) {
             ("class", &[val, classes]) => smallvec![kind.is_in_class(graph, val, classes)],
-            ("frexp.exp", &[val]) => Int::of(32, kind.exponent(graph, val)).resize(graph, width, Sign::Signed).parts.into_iter().collect(),
-            ("div.fmas", [_, _, _, _]) if kind != Float::Half => smallvec![kind.apply(graph, [V_NOP, V_DIV_FMAS_F32, V_DIV_FMAS_F64], &args)],
+            ("frexp.exp", &[val]) => {
+                Int::of(32, kind.exponent(graph, val)).resize(graph, width, Sign::Signed).parts.into_iter().collect()
+            }
+            ("div.fmas", [_, _, _, _]) if kind != Float::Half => {
+                smallvec![kind.apply(graph, [V_NOP, V_DIV_FMAS_F32, V_DIV_FMAS_F64], &args)]
+            }
             ("div.scale", &[a, b, scales_numerator]) if kind != Float::Half => {
                 let first = if graph.constant(scales_numerator)? != 0 { a } else { b };
                 let scaled = kind.apply(graph, [V_NOP, V_DIV_SCALE_F32, V_DIV_SCALE_F64], &[first, b, a]);
                 smallvec![scaled, graph.pure(Op::Result(1), Shape::BOOL, &[scaled])]
             }
             ("rsq.clamp", &[val]) if kind != Float::Half => {
-                let (root, most) = (kind.apply(graph, RSQ, &[val]), if kind == Float::Single { f32::MAX.into() } else { f64::MAX });
+                let (root, most) =
+                    (kind.apply(graph, RSQ, &[val]), if kind == Float::Single { f32::MAX.into() } else { f64::MAX });
                 let lowered = kind.with(graph, super::floats::MIN, root, most);
                 smallvec![kind.with(graph, super::floats::MAX, lowered, -most)]
             }
@@ -234,8 +252,20 @@ impl Lowerer<'_> {
             "udot2" => (V_DOT2_U32_U16, 0),
             "udot4" => (V_DOT4_U32_U8, 0),
             "udot8" => (V_DOT8_U32_U4, 0),
-            "sdot4" => if has_mixed_signs { (V_DOT4_I32_IU8, 3) } else { (V_DOT4_I32_I8, 0) },
-            "sdot8" => if has_mixed_signs { (V_DOT8_I32_IU4, 3) } else { (V_DOT8_I32_I4, 0) },
+            "sdot4" => {
+                if has_mixed_signs {
+                    (V_DOT4_I32_IU8, 3)
+                } else {
+                    (V_DOT4_I32_I8, 0)
+                }
+            }
+            "sdot8" => {
+                if has_mixed_signs {
+                    (V_DOT8_I32_IU4, 3)
+                } else {
+                    (V_DOT8_I32_I4, 0)
+                }
+            }
             "sudot4" | "sudot8" => {
                 let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
                 let modifiers = BOTH_HALVES.with(Field::Neg, signs).with(Field::Clamp, self.immediate(call, 5)?);
@@ -257,11 +287,15 @@ impl Lowerer<'_> {
             "cvt.pk.u16" => "cvt.pk.u16.u32",
             other => other,
         };
-        let Some(operation) = operation_named("V_", spelled).filter(|&operation| self.graph.target.has(operation)) else { return Ok(None) };
+        let Some(operation) = operation_named("V_", spelled).filter(|&operation| self.graph.target.has(operation))
+        else {
+            return Ok(None);
+        };
         let last = call.args.len().saturating_sub(1);
         let op_sel = |bits: u32| Modifiers::NONE.with(Field::OpSel, bits);
         let is_scaled = name.starts_with("cvt.scalef32.pk.");
-        let (takes_bytes, gives_bytes) = (name.ends_with("fp8") || name.ends_with("bf8"), name.contains("fp8.") || name.contains("bf8."));
+        let (takes_bytes, gives_bytes) =
+            (name.ends_with("fp8") || name.ends_with("bf8"), name.contains("fp8.") || name.contains("bf8."));
         match call.args {
             // Which part to read is a matter of shifting it down.
             &[source, _] | &[source, _, _] if takes_bytes && (is_scaled || !name.contains("scale")) => {
@@ -277,20 +311,37 @@ impl Lowerer<'_> {
             }
             [_, _, _, _] if gives_bytes && name.starts_with("cvt.sr.") => {
                 let byte = self.immediate(call, last)?;
-                let modifiers = if self.graph.target.is_rdna() { Modifiers::NONE.with(Field::ByteSel, byte) } else { op_sel(byte << 2) };
+                let modifiers = if self.graph.target.is_rdna() {
+                    Modifiers::NONE.with(Field::ByteSel, byte)
+                } else {
+                    op_sel(byte << 2)
+                };
                 self.instruction(call, operation, modifiers, &call.args[..last])
             }
-            [old, sources @ .., _] if gives_bytes && is_scaled => {
-                self.instruction(call, operation, op_sel(self.immediate(call, last)? << 3), &[sources, &[*old]].concat())
+            [old, sources @ .., _] if gives_bytes && is_scaled => self.instruction(
+                call,
+                operation,
+                op_sel(self.immediate(call, last)? << 3),
+                &[sources, &[*old]].concat(),
+            ),
+            _ if self
+                .graph
+                .target
+                .opcode(operation, Form::E64)
+                .is_some_and(|opcode| opcode.is(OpFlags::VOP3_OPSEL))
+                && name.contains("scale") =>
+            {
+                Ok(None)
             }
-            _ if self.graph.target.opcode(operation, Form::E64).is_some_and(|opcode| opcode.is(OpFlags::VOP3_OPSEL)) && name.contains("scale") => Ok(None),
             _ => self.instruction(call, operation, Modifiers::NONE, call.args),
         }
     }
 
     /// `amdgcn.icmp` and `amdgcn.fcmp`, as the comparison that they ballot.
     pub fn balloted_comparison(&mut self, call: Intrinsic<'_>) -> Result<Option<Val>> {
-        let (&[a, b, _], Some(predicate)) = (call.args, Predicate::from_code(self.immediate(call, 2)?.into())) else { return Ok(None) };
+        let (&[a, b, _], Some(predicate)) = (call.args, Predicate::from_code(self.immediate(call, 2)?.into())) else {
+            return Ok(None);
+        };
         let is_float = self.module.types.is_float(self.type_of(a));
         Ok(match (predicate.is_float(), is_float) {
             (true, true) => Some(self.float_compare(predicate, &[a, b])[0]),

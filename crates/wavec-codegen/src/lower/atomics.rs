@@ -52,14 +52,22 @@ impl Lowerer<'_> {
             let address = graph.add_constant(place.address[0], place.offset);
             let (is_private, private) = (is_in_aperture(graph, address, PRIVATE), graph.dword(address, 0));
             let private = Place::new(Space::Scratch, &[private], place.align);
-            graph.either(is_private, |graph| smallvec![update.run(graph, private)], |graph| smallvec![update.run(graph, place)])[0]
+            graph.either(
+                is_private,
+                |graph| smallvec![update.run(graph, private)],
+                |graph| smallvec![update.run(graph, place)],
+            )[0]
         } else {
             update.run(graph, place)
         };
         let dwords = graph.dwords(old);
         let mut scalars = elements.unpack(graph, &dwords);
         if atomic == Atomic::CompareSwap {
-            scalars.push(Int::of(elements.bits, old).compare(graph, Predicate::Eq, &Int::of(elements.bits, update.operands[1])));
+            scalars.push(Int::of(elements.bits, old).compare(
+                graph,
+                Predicate::Eq,
+                &Int::of(elements.bits, update.operands[1]),
+            ));
         }
         Ok(scalars)
     }
@@ -73,7 +81,9 @@ impl Lowerer<'_> {
             return false;
         }
         let has = |kind| self.module.attachment(&self.body[inst], kind).is_some();
-        let is_unsafe_allowed = self.module.string_attribute(self.module.function_attributes(self.global), "amdgpu-unsafe-fp-atomics") == Some("true");
+        let is_unsafe_allowed =
+            self.module.string_attribute(self.module.function_attributes(self.global), "amdgpu-unsafe-fp-atomics")
+                == Some("true");
         let is_coarse = has(MetadataKind::NO_FINE_GRAINED_MEMORY) || is_unsafe_allowed;
         let reaches_peers = matches!(target.processor, Processor::Gfx942 | Processor::Gfx950 | Processor::Gfx1201);
         let is_near = has(MetadataKind::NO_REMOTE_MEMORY);
@@ -83,7 +93,9 @@ impl Lowerer<'_> {
             Atomic::CompareSwap | Atomic::Update(AtomicOp::Add | AtomicOp::Xchg) => true,
             Atomic::Update(AtomicOp::FAdd) if ty == Type::FLOAT => {
                 let keeps_denormals = reaches_peers || target.generation() == Generation::Gfx11;
-                let may_flush = has(MetadataKind::IGNORE_DENORMAL_MODE) || is_unsafe_allowed || self.function.mode.denormals_f32 == 0;
+                let may_flush = has(MetadataKind::IGNORE_DENORMAL_MODE)
+                    || is_unsafe_allowed
+                    || self.function.mode.denormals_f32 == 0;
                 is_supported && (keeps_denormals || may_flush)
             }
             Atomic::Update(update) if update < AtomicOp::FAdd || update > AtomicOp::FMin => is_supported || is_near,
@@ -94,7 +106,10 @@ impl Lowerer<'_> {
     /// An atomic intrinsic, which has only its instruction to fall back on.
     pub fn native_atomic(&mut self, atomic: Atomic, place: Place, operands: &[Val], ty: Type) -> Result<Vals> {
         if atomic.operation(self.graph.target, place.memory.space, self.elements(ty).dwords() == 2, true).is_none() {
-            return Err(Error::unsupported(format!("{} has no instruction for this atomic", self.graph.target.processor.name())));
+            return Err(Error::unsupported(format!(
+                "{} has no instruction for this atomic",
+                self.graph.target.processor.name()
+            )));
         }
         let old = issue(&mut self.graph, atomic, &place, operands);
         self.read_register(ty, old)
@@ -173,7 +188,8 @@ impl Update {
         for (scalar, operand) in scalars.iter_mut().zip(operands) {
             let args = [*scalar, operand];
             *scalar = match self.float {
-                Some(Float::Brain) => Float::Brain.through_single(graph, &args, |graph, args| update_float(graph, update, Float::Single, args)),
+                Some(Float::Brain) => Float::Brain
+                    .through_single(graph, &args, |graph, args| update_float(graph, update, Float::Single, args)),
                 Some(kind) => update_float(graph, update, kind, &args),
                 None => update_integer(graph, update, args.map(|val| Int::of(self.elements.bits, val))).val(),
             };

@@ -154,7 +154,8 @@ pub fn saturating(graph: &mut Graph, opcode: Opcode, a: &Int, b: &Int, sign: Sig
         let [a_full, b, least, greatest] = [a, b, &least, &greatest].map(|int| int.resize(graph, 32, sign));
         let exact = if is_add { a_full.add(graph, &b) } else { a_full.sub(graph, &b) };
         let raised = if sign == Signed || !is_add { exact.min_or_max(graph, &least, Signed, true) } else { exact };
-        let lowered = if sign == Signed || is_add { raised.min_or_max(graph, &greatest, Signed, false) } else { raised };
+        let lowered =
+            if sign == Signed || is_add { raised.min_or_max(graph, &greatest, Signed, false) } else { raised };
         return Int { bits: a.bits, ..lowered };
     }
     let (result, overflows) = with_overflow(graph, opcode, a, b, sign);

@@ -18,11 +18,16 @@ const VOLATILE: u32 = 1 << 31;
 impl Lowerer<'_> {
     pub fn buffer_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
         match (name, call.args) {
-            ("make.buffer.rsrc", &[base, stride, records, flags]) => return Ok(self.descriptor(call, base, stride, records, flags)),
+            ("make.buffer.rsrc", &[base, stride, records, flags]) => {
+                return Ok(self.descriptor(call, base, stride, records, flags));
+            }
             ("global.load.tr.b64" | "global.load.tr.b128", &[pointer]) => {
                 return self.transposing_load(call, operation_named("", name), pointer);
             }
-            ("global.load.lds" | "global.load.async.lds" | "load.to.lds" | "load.async.to.lds", &[from, to, _, _, _]) => {
+            (
+                "global.load.lds" | "global.load.async.lds" | "load.to.lds" | "load.async.to.lds",
+                &[from, to, _, _, _],
+            ) => {
                 let mut place = self.place(from, 4)?;
                 place.memory.policy = self.immediate(call, 4)? as u8;
                 return self.load_to_lds(call, place, to, 3);
@@ -36,7 +41,8 @@ impl Lowerer<'_> {
         let Some(first) = aux.checked_sub(address_args + if to_lds { 3 } else { 0 }) else { return Ok(None) };
         let offsets = &call.args[first + if to_lds { 3 } else { 1 }..][..address_args - 1];
         let mut address = Vals::from_slice(&[self.register(call.args[first])?]);
-        address.extend(offsets.iter().cycle().skip(is_indexed.into()).take(offsets.len()).map(|&offset| self.one(offset)));
+        address
+            .extend(offsets.iter().cycle().skip(is_indexed.into()).take(offsets.len()).map(|&offset| self.one(offset)));
         if address.iter().zip([4, 1, 1, 1]).any(|(&arg, dwords)| self.graph.shape(arg) != Shape::dwords(dwords)) {
             return Ok(None);
         }
@@ -58,7 +64,10 @@ impl Lowerer<'_> {
             }
             ("load.format", []) | ("store.format", [_]) => self.formatted(call, action, place),
             (_, values) => {
-                let Some(atomic) = action.strip_prefix("atomic.").and_then(|name| self.buffer_atomic(name, call.ty)) else { return Ok(None) };
+                let Some(atomic) = action.strip_prefix("atomic.").and_then(|name| self.buffer_atomic(name, call.ty))
+                else {
+                    return Ok(None);
+                };
                 if values.len() != 1 + usize::from(atomic == Atomic::CompareSwap) {
                     return Ok(None);
                 }
@@ -68,7 +77,14 @@ impl Lowerer<'_> {
         }
     }
 
-    fn descriptor(&mut self, call: Intrinsic<'_>, base: Value, stride: Value, records: Value, flags: Value) -> Option<Vals> {
+    fn descriptor(
+        &mut self,
+        call: Intrinsic<'_>,
+        base: Value,
+        stride: Value,
+        records: Value,
+        flags: Value,
+    ) -> Option<Vals> {
         let &[low, high] = &self.packed(base)[..] else { return None };
         let [stride, records, flags] = [stride, records, flags].map(|value| self.int(value).low_dword(&mut self.graph));
         let graph = &mut self.graph;
@@ -99,7 +115,10 @@ impl Lowerer<'_> {
     fn formatted(&mut self, call: Intrinsic<'_>, action: &str, mut place: Place) -> Lowered {
         let is_load = action.starts_with("load");
         let elements = self.elements(if is_load { call.ty } else { self.type_of(call.args[0]) });
-        let Some(components) = "xyzw".get(..elements.count as usize).filter(|_| matches!(elements.bits, 16 | 32)) else { return Ok(None) };
+        let Some(components) = "xyzw".get(..elements.count as usize).filter(|_| matches!(elements.bits, 16 | 32))
+        else {
+            return Ok(None);
+        };
         let name = format!("buffer.{action}.{}{components}", if elements.bits == 16 { "d16." } else { "" });
         place.memory.operation = operation_named("", &name).filter(|&operation| self.graph.target.has(operation));
         let (memory, mut args) = place.piece(&mut self.graph, 0, 4 * elements.dwords() as u8);
@@ -124,11 +143,12 @@ impl Lowerer<'_> {
             (12, GLOBAL_LOAD_LDS_DWORDX3, BUFFER_LOAD_DWORDX3_LDS),
             (16, GLOBAL_LOAD_LDS_DWORDX4, BUFFER_LOAD_DWORDX4_LDS),
         ];
-        let operation = choices.into_iter().find(|choice| choice.0 == bytes).and_then(|choice| match place.memory.space {
-            Space::Global => Some(choice.1),
-            Space::Buffer | Space::IndexedBuffer => Some(choice.2),
-            _ => None,
-        });
+        let operation =
+            choices.into_iter().find(|choice| choice.0 == bytes).and_then(|choice| match place.memory.space {
+                Space::Global => Some(choice.1),
+                Space::Buffer | Space::IndexedBuffer => Some(choice.2),
+                _ => None,
+            });
         let Some(operation) = operation.filter(|&operation| self.graph.target.has(operation)) else { return Ok(None) };
         let (mut memory, mut args) = place.at(offset as u64).piece(&mut self.graph, 0, bytes as u8);
         let base = self.one(to);
@@ -140,7 +160,8 @@ impl Lowerer<'_> {
     }
 
     pub fn transposing_load(&mut self, call: Intrinsic<'_>, operation: Option<Operation>, pointer: Value) -> Lowered {
-        let (mut place, dwords) = (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
+        let (mut place, dwords) =
+            (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
         place.memory.operation = operation.filter(|&operation| self.graph.target.has(operation));
         if place.memory.operation.is_none() || !(1..=4).contains(&dwords) {
             return Ok(None);

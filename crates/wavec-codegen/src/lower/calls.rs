@@ -8,13 +8,13 @@ use wavec_ir::address_space::{FLAT, PRIVATE};
 use wavec_ir::{AttributeFlags, AttributeSet, Block, Call, Flags, Inst, Opcode, Type, Value};
 use wavec_isa::{Bank, Generation, Reg, Target};
 
+use super::Lowerer;
 use super::attributes::check_callable;
 use super::copying::{Source, copy};
 use super::int::Int;
 use super::memory::Place;
 use super::pointers::{from_flat, to_flat};
 use super::values::Elements;
-use super::Lowerer;
 use crate::convention::{ARGUMENT_VGPRS, RESULT_VGPRS, input_register};
 use crate::graph::{CallSite, Input, Op, Shape, Sign, Space, Val, Vals};
 use crate::reach::{Needs, aliasee};
@@ -81,11 +81,13 @@ impl Lowerer<'_> {
             let mut widened = Vals::new();
             for parts in leaf.take(&mut scalars).chunks(elements.parts()) {
                 let int = Int::new(graph, elements.bits, parts);
-                widened.extend(match (flags.contains(AttributeFlags::SIGNEXT), flags.contains(AttributeFlags::ZEROEXT)) {
-                    (true, _) => int.clean(graph, Sign::Signed).parts,
-                    (_, true) => int.clean(graph, Sign::Unsigned).parts,
-                    _ => int.parts,
-                });
+                widened.extend(
+                    match (flags.contains(AttributeFlags::SIGNEXT), flags.contains(AttributeFlags::ZEROEXT)) {
+                        (true, _) => int.clean(graph, Sign::Signed).parts,
+                        (_, true) => int.clean(graph, Sign::Unsigned).parts,
+                        _ => int.parts,
+                    },
+                );
             }
             dwords.extend(in_registers(elements).pack(graph, &widened));
         }
@@ -107,7 +109,10 @@ impl Lowerer<'_> {
     /// The size and the alignment of a `byval` argument.
     fn by_value(&self, set: AttributeSet) -> Option<(u64, u64)> {
         let ty = self.module.type_attribute(set, "byval")?;
-        Some((self.module.types.size(ty), self.module.int_attribute(set, "align").unwrap_or(self.module.types.align(ty))))
+        Some((
+            self.module.types.size(ty),
+            self.module.int_attribute(set, "align").unwrap_or(self.module.types.align(ty)),
+        ))
     }
 
     pub fn receive_arguments(&mut self) -> Result<()> {
@@ -130,7 +135,8 @@ impl Lowerer<'_> {
                 let address = self.frame_address(slots.stack(size, align));
                 smallvec![self.as_pointer(address, parameter.ty)]
             } else {
-                let dwords: Vals = (0..self.register_count(parameter.ty)).map(|_| self.receive(slots.dword(in_sgpr))).collect();
+                let dwords: Vals =
+                    (0..self.register_count(parameter.ty)).map(|_| self.receive(slots.dword(in_sgpr))).collect();
                 self.passed_scalars(parameter.ty, &dwords)
             };
             self.define(Value::argument(index as u32), &scalars);
@@ -162,7 +168,11 @@ impl Lowerer<'_> {
             self.store_value(&scratch(address, self.module.types.align(ty).min(16)), ty, scalars);
         } else {
             let attributes = &self.module.attributes;
-            dwords = self.dwords_to_pass(ty, scalars, attributes.flags(attributes.result(self.module[self.global].attributes)));
+            dwords = self.dwords_to_pass(
+                ty,
+                scalars,
+                attributes.flags(attributes.result(self.module[self.global].attributes)),
+            );
         }
         if let wavec_mir::Interface::Kernel(inputs) = &mut self.function.interface {
             inputs.flat_scratch_init = self.inputs.uses_flat;
@@ -175,7 +185,8 @@ impl Lowerer<'_> {
         let call = self.body.call(inst);
         if let Some(asm) = call.callee.as_inline_asm() {
             return self.inline_asm(inst, asm);
-        } else if let Some((id, name)) = call.direct_callee().and_then(|id| Some((id, self.module.intrinsic_name(id)?))) {
+        } else if let Some((id, name)) = call.direct_callee().and_then(|id| Some((id, self.module.intrinsic_name(id)?)))
+        {
             return self.intrinsic(inst, id, name);
         }
         check_callable(call.site.calling_convention)?;
@@ -189,14 +200,22 @@ impl Lowerer<'_> {
             true => Some(self.allocate_frame(self.module.types.size(ty), self.module.types.align(ty).max(4))?),
             false => None,
         };
-        let mut passed = Passed { slots: Slots::new(self.graph.target), registers: SmallVec::new(), args: smallvec![self.one(call.callee)] };
+        let mut passed = Passed {
+            slots: Slots::new(self.graph.target),
+            registers: SmallVec::new(),
+            args: smallvec![self.one(call.callee)],
+        };
         result_place.into_iter().for_each(|address| self.pass(&mut passed, address, false));
         let borrows_frame = self.pass_arguments(&mut passed, &call)? || result_place.is_some();
         self.pass_inputs(&mut passed, self.program.needs(direct));
 
         let is_tail = !borrows_frame && passed.slots.stack_bytes == 0 && self.is_tail_call(block, inst);
         self.inputs.uses_flat = true;
-        self.graph.calls.push(CallSite { registers: passed.registers, direct_callee: direct.map(|id| id.as_u32()), is_tail });
+        self.graph.calls.push(CallSite {
+            registers: passed.registers,
+            direct_callee: direct.map(|id| id.as_u32()),
+            is_tail,
+        });
         let shape = Shape::dwords(if result_place.is_some() { 0 } else { count as u8 });
         let result = self.graph.effect(Op::Call, shape, self.graph.calls.len() as u64 - 1, &passed.args);
         self.graph[result.node()].varies = true;
@@ -212,7 +231,8 @@ impl Lowerer<'_> {
     fn is_tail_call(&self, block: Block, inst: Inst) -> bool {
         let (body, attributes) = (self.body, &self.module.attributes);
         let &[.., call, end] = body.insts(block) else { return false };
-        let extension = |list| attributes.flags(attributes.result(list)) & (AttributeFlags::SIGNEXT | AttributeFlags::ZEROEXT);
+        let extension =
+            |list| attributes.flags(attributes.result(list)) & (AttributeFlags::SIGNEXT | AttributeFlags::ZEROEXT);
         call == inst
             && body[inst].flags.intersects(Flags::TAIL | Flags::MUSTTAIL)
             && body[end].opcode == Opcode::Ret
@@ -228,7 +248,8 @@ impl Lowerer<'_> {
         let (fixed, is_variadic) = signature.map_or((0, false), |signature| (signature.1.len(), signature.2));
         let attributes = |lowerer: &Self, index: usize| {
             let own = lowerer.module.attributes.parameter(call.site.attributes, index);
-            let declared = call.direct_callee().map_or(own, |callee| lowerer.module.parameter_attributes(callee, index));
+            let declared =
+                call.direct_callee().map_or(own, |callee| lowerer.module.parameter_attributes(callee, index));
             (own, lowerer.module.attributes.flags(own) | lowerer.module.attributes.flags(declared))
         };
         for (index, &argument) in call.arguments.iter().enumerate().take(fixed) {

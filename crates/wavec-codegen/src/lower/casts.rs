@@ -38,7 +38,10 @@ impl Lowerer<'_> {
             }
             Opcode::FPToUI | Opcode::FPToSI => {
                 let (kind, scalars, graph) = (self.float_of(from), self.get(operand), &mut self.graph);
-                scalars.into_iter().flat_map(|val| kind.truncate(graph, val, target.bits, sign).scalars(graph)).collect()
+                scalars
+                    .into_iter()
+                    .flat_map(|val| kind.truncate(graph, val, target.bits, sign).scalars(graph))
+                    .collect()
             }
             Opcode::SExt if source.bits == 1 && target.bits <= 32 => {
                 self.get(operand).into_iter().map(|val| self.graph.select_constants(val, u32::MAX, 0)).collect()
@@ -112,9 +115,12 @@ impl Float {
         if self == Double {
             return (Double, graph.alu(if is_signed { V_CVT_F64_I32 } else { V_CVT_F64_U32 }, Shape::B64, &[dword]));
         }
-        if self == Brain && graph.signed_bits(dword) > 24 || self == Brain && !is_signed && !graph.is_non_negative(dword) {
+        if self == Brain && graph.signed_bits(dword) > 24
+            || self == Brain && !is_signed && !graph.is_non_negative(dword)
+        {
             // A large number's low byte becomes a sticky bit, so that the single is exact.
-            let (low, biased) = (graph.and_constant(dword, 0xff), graph.add_constant(dword, i64::from(is_signed) << 24));
+            let (low, biased) =
+                (graph.and_constant(dword, 0xff), graph.add_constant(dword, i64::from(is_signed) << 24));
             let is_large = graph.compare_constant(Predicate::Uge, biased, 1 << (24 + u32::from(is_signed)));
             let sticky = graph.add_constant(low, 0xff);
             let marked = graph.or(dword, sticky);
@@ -150,7 +156,8 @@ impl Float {
         let magnitude = if bits <= 64 {
             to_pair(graph, size, Unsigned).resize(graph, bits, Unsigned)
         } else {
-            let (mantissa, exponent, most) = (kind.apply(graph, MANTISSA, &[size]), kind.exponent(graph, size), graph.int(64));
+            let (mantissa, exponent, most) =
+                (kind.apply(graph, MANTISSA, &[size]), kind.exponent(graph, size), graph.int(64));
             let kept = graph.min(exponent, most, Signed);
             let (leading, rest) = (kind.apply(graph, LDEXP, &[mantissa, kept]), graph.sub(exponent, kept));
             to_pair(graph, leading, Unsigned).resize(graph, bits, Unsigned).shl(graph, rest)
@@ -177,7 +184,8 @@ impl Float {
         let val = self.convert(graph, val, kind);
         let end = 2f64.powi((bits - u32::from(sign == Signed)) as i32);
         let (mut result, zero) = (kind.truncate(graph, val, bits, sign), least.like(graph, 0));
-        let limits = [(Predicate::FOle, if sign == Signed { -end } else { 0.0 }, least), (Predicate::FOge, end, greatest)];
+        let limits =
+            [(Predicate::FOle, if sign == Signed { -end } else { 0.0 }, least), (Predicate::FOge, end, greatest)];
         for (predicate, bound, limit) in limits.into_iter().chain([(Predicate::FUno, 0.0, zero)]) {
             let is_past = kind.compare_with(graph, predicate, val, bound);
             result = Int::select(graph, is_past, &limit, &result);
@@ -188,7 +196,8 @@ impl Float {
 
 fn round_pair(graph: &mut Graph, pair: Val, sign: Sign) -> Val {
     let (low, high) = graph.split(pair);
-    let (low, high, power) = (Double.round_dword(graph, low, Unsigned).1, Double.round_dword(graph, high, sign).1, graph.int(32));
+    let (low, high, power) =
+        (Double.round_dword(graph, low, Unsigned).1, Double.round_dword(graph, high, sign).1, graph.int(32));
     let high = Double.apply(graph, LDEXP, &[high, power]);
     Double.apply(graph, ADD, &[high, low])
 }
@@ -203,7 +212,8 @@ fn round_to_brain(graph: &mut Graph, single: Val) -> Val {
     let upper = graph.shr_by(single, 16, Unsigned);
     let is_odd = graph.and_constant(upper, 1);
     let nudged = graph.add(single, is_odd);
-    let (rounded, is_nan) = (graph.add_constant(nudged, 0x7fff), Single.compare(graph, Predicate::FUno, single, single));
+    let (rounded, is_nan) =
+        (graph.add_constant(nudged, 0x7fff), Single.compare(graph, Predicate::FUno, single, single));
     let quiet = graph.or_constant(single, 1 << 22);
     let result = graph.select(is_nan, quiet, rounded);
     graph.shr_by(result, 16, Unsigned)

@@ -116,7 +116,8 @@ impl Lowerer<'_> {
         let mut args = Vec::with_capacity(self.graph[self.control.heads[to.index()]].params.len());
         for &phi in body.phis(to) {
             let is_usual = body.block_operands(phi).get(usual) == Some(&from);
-            let Some(value) = (if is_usual { Some(body.operand(phi, usual)) } else { body.phi_value(phi, from) }) else {
+            let Some(value) = (if is_usual { Some(body.operand(phi, usual)) } else { body.phi_value(phi, from) })
+            else {
                 continue;
             };
             if self.control.has_one_edge[to.index()] {
@@ -190,7 +191,8 @@ impl Lowerer<'_> {
             }
             for index in tested.clone() {
                 let matches = self.is_in_case(&selector, &cases[index]);
-                let other = if index + 1 == tested.end { otherwise.clone() } else { Edge::new(self.graph.new_block(), &[]) };
+                let other =
+                    if index + 1 == tested.end { otherwise.clone() } else { Edge::new(self.graph.new_block(), &[]) };
                 let next = other.to;
                 self.graph.branch(matches, edges[index].clone(), other);
                 self.graph.current = next;

@@ -57,7 +57,8 @@ pub fn copy(graph: &mut Graph, to: &Place, from: &Source, length: Val, may_overl
             let [first, second] = [source, to].map(|place| place.advanced(graph, zero, 1).moving().to_owned());
             // Where a flat pointer and a short one lead into the same memory, their low dwords compare alike.
             let is_mixed = graph.shape(first) != graph.shape(second) || to.memory.space == Space::Buffer;
-            let [first, second] = [first, second].map(|address| if is_mixed { graph.dword(address, 0) } else { address });
+            let [first, second] =
+                [first, second].map(|address| if is_mixed { graph.dword(address, 0) } else { address });
             let is_below = graph.compare(Predicate::Ult, first, second);
             graph.either(is_below, backwards, forwards)
         }

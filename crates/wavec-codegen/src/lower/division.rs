@@ -76,7 +76,8 @@ fn unsigned_by_constant(graph: &mut Graph, a: &Int, divisor: u64) -> Int {
         return Int::new(graph, 1, &[is_at_least]).resize(graph, a.bits, Unsigned);
     }
     // The least shift whose rounded-up reciprocal errs by less than one over the whole range.
-    let is_exact = |shift: &u32| ((1u128 << shift).div_ceil(divisor_wide) * divisor_wide - (1 << shift)) << needed <= 1 << shift;
+    let is_exact =
+        |shift: &u32| ((1u128 << shift).div_ceil(divisor_wide) * divisor_wide - (1 << shift)) << needed <= 1 << shift;
     let shift = (needed..127).find(is_exact).unwrap_or(127);
     let factor = (1u128 << shift).div_ceil(divisor_wide);
     let quotient = if (factor * u128::from(largest >> 1)) >> 31 == 0 && (factor * u128::from(largest)) >> 32 == 0 {
@@ -180,7 +181,8 @@ fn unsigned_64(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
     let highs = graph.or(a_high, b_high);
     let is_large = graph.compare_constant(Predicate::Ne, highs, 0);
     let large = |graph: &mut Graph| {
-        let [up, down, minus_up] = [2f64.powi(32), 2f64.powi(-32), -(2f64.powi(32))].map(|x| Float::Single.constant(graph, x));
+        let [up, down, minus_up] =
+            [2f64.powi(32), 2f64.powi(-32), -(2f64.powi(32))].map(|x| Float::Single.constant(graph, x));
         let (low, high) = (to_float(graph, b_low), to_float(graph, b_high));
         let divisor = graph.alu(V_FMA_F32, Shape::B32, &[high, up, low]);
         let scaled = scaled_reciprocal(graph, divisor, 2f32.powi(64) - 2f32.powi(42));

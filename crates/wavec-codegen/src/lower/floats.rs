@@ -185,7 +185,8 @@ impl Float {
                 bits & quiet_bit != 0 || magnitude <= self.sign_bit() - 2 * quiet_bit
             }
             Op::Alu(operation) => {
-                let arithmetic = [ADD, MUL, FMA, MIN, MAX, TRUNC, FLOOR, CEIL, ROUND_EVEN, LDEXP, RCP, DIV_FIXUP, converts];
+                let arithmetic =
+                    [ADD, MUL, FMA, MIN, MAX, TRUNC, FLOOR, CEIL, ROUND_EVEN, LDEXP, RCP, DIV_FIXUP, converts];
                 arithmetic.iter().any(|&operations| self.pick(operations) == operation)
             }
             Op::Select => inner(1) && inner(2),
@@ -228,7 +229,8 @@ impl Float {
         if precision.allows(Flags::NNAN) {
             return number;
         }
-        let (is_ordered, nan) = (self.compare(graph, Predicate::FOrd, args[0], args[1]), self.constant(graph, f64::NAN));
+        let (is_ordered, nan) =
+            (self.compare(graph, Predicate::FOrd, args[0], args[1]), self.constant(graph, f64::NAN));
         graph.select(is_ordered, number, nan)
     }
 }
@@ -240,7 +242,8 @@ impl Lowerer<'_> {
 
     pub fn precision(&self, inst: Inst) -> Precision {
         let data = &self.body[inst];
-        let bound = self.module.attachment(data, MetadataKind::FPMATH).and_then(|node| self.module.metadata_value(node, 0));
+        let bound =
+            self.module.attachment(data, MetadataKind::FPMATH).and_then(|node| self.module.metadata_value(node, 0));
         let ulps = match bound.and_then(|bound| self.module.constants.of(bound)) {
             Some(wavec_ir::Constant::Float(bits)) => f32::from_bits(bits as u32),
             _ => 0.0,
@@ -255,7 +258,9 @@ impl Lowerer<'_> {
         let each = |index: usize| {
             let args: SmallVec<[Val; 4]> = operands.iter().map(|scalars| scalars[index]).collect();
             match kind {
-                Float::Brain => kind.through_single(&mut self.graph, &args, |graph, args| apply(graph, Float::Single, args)),
+                Float::Brain => {
+                    kind.through_single(&mut self.graph, &args, |graph, args| apply(graph, Float::Single, args))
+                }
                 _ => apply(&mut self.graph, kind, &args),
             }
         };
@@ -281,13 +286,22 @@ impl Lowerer<'_> {
             Opcode::FAdd => self.float_arithmetic(ADD, false, operands, precision),
             Opcode::FSub => self.float_arithmetic(ADD, true, operands, precision),
             Opcode::FMul => self.float_arithmetic(MUL, false, operands, precision),
-            Opcode::FDiv => self.map_floats(operands, |graph, kind, args| maths::divide(graph, kind, args[0], args[1], precision)),
-            _ => self.map_floats(operands, |graph, kind, args| maths::remainder(graph, kind, args[0], args[1], precision)),
+            Opcode::FDiv => {
+                self.map_floats(operands, |graph, kind, args| maths::divide(graph, kind, args[0], args[1], precision))
+            }
+            _ => self
+                .map_floats(operands, |graph, kind, args| maths::remainder(graph, kind, args[0], args[1], precision)),
         }
     }
 
     /// `ADD`, `MUL` or `FMA`, two elements at a time where the target can.
-    pub fn float_arithmetic(&mut self, operations: ByWidth, subtracts: bool, operands: &[Value], precision: Precision) -> Vals {
+    pub fn float_arithmetic(
+        &mut self,
+        operations: ByWidth,
+        subtracts: bool,
+        operands: &[Value],
+        precision: Precision,
+    ) -> Vals {
         let ty = self.type_of(operands[0]);
         let (kind, elements, flags) = (self.float_of(ty), self.elements(ty), precision.node_flags());
         let packed = match operations {
@@ -302,7 +316,8 @@ impl Lowerer<'_> {
             }
             kind.apply_with(graph, operations, flags, &args)
         };
-        let packed = packed.get(kind as usize).copied().filter(|&packed| elements.count > 1 && self.graph.target.has(packed));
+        let packed =
+            packed.get(kind as usize).copied().filter(|&packed| elements.count > 1 && self.graph.target.has(packed));
         let Some(packed) = packed else { return self.map_floats(operands, scalar) };
 
         let modifiers = BOTH_HALVES.with_bit(Field::Neg, 1, subtracts).with_bit(Field::NegHi, 1, subtracts);
@@ -345,7 +360,9 @@ fn packed_source(graph: &mut Graph, kind: Float, mut vals: [Val; 2], source: usi
         }
     }
     let [low, high] = vals;
-    let (pair, halves) = if low.node() == high.node() && !low.is_whole() && low.offset() / 2 == high.offset() / 2
+    let (pair, halves) = if low.node() == high.node()
+        && !low.is_whole()
+        && low.offset() / 2 == high.offset() / 2
         && low.offset() | 1 < graph[low.node()].shape.len()
     {
         let both = [0, 1].map(|half| graph.dword(low.node().val(), low.offset() & !1 | half));

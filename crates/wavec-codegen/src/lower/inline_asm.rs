@@ -14,22 +14,32 @@ const IMMEDIATES: &str = "inIJABCD";
 impl Lowerer<'_> {
     pub fn inline_asm(&mut self, inst: Inst, id: InlineAsmId) -> Result<Vals> {
         let (module, ty, target) = (self.module, self.body[inst].ty, self.graph.target);
-        let output_type = |index: usize| if module.types.is_aggregate(ty) { module.types.member(ty, index as u64) } else { Some(ty) };
+        let output_type =
+            |index: usize| if module.types.is_aggregate(ty) { module.types.member(ty, index as u64) } else { Some(ty) };
         let mut arguments = self.body.call(inst).arguments.iter().copied();
         let (mut operands, mut args, mut results) = (Vec::new(), Vals::new(), Vec::new());
         for constraint in module[module[id].constraints].split(',').filter(|constraint| !constraint.is_empty()) {
-            let refusal = || Error::unsupported(format!("the inline assembly constraint `{constraint}` is not supported"));
+            let refusal =
+                || Error::unsupported(format!("the inline assembly constraint `{constraint}` is not supported"));
             if let Some(clobber) = constraint.strip_prefix('~') {
-                operands.extend(named_register(clobber, target).map(|(first, dwords)| AsmOperand::Clobber { first, dwords }));
+                operands.extend(
+                    named_register(clobber, target).map(|(first, dwords)| AsmOperand::Clobber { first, dwords }),
+                );
             } else if let Some(output) = constraint.strip_prefix('=') {
                 let (bank, fixed) = register_class(output.trim_start_matches('&'), target).ok_or_else(refusal)?;
                 let ty = output_type(results.len()).filter(|&ty| module.types.is_sized(ty)).ok_or_else(refusal)?;
-                let dwords = if ty == Type::I1 && bank == Bank::Sgpr { target.mask_dwords().into() } else { self.elements(ty).dwords() };
-                let dwords = u8::try_from(dwords).ok().filter(|dwords| (1..=32).contains(dwords)).ok_or_else(refusal)?;
+                let dwords = if ty == Type::I1 && bank == Bank::Sgpr {
+                    target.mask_dwords().into()
+                } else {
+                    self.elements(ty).dwords()
+                };
+                let dwords =
+                    u8::try_from(dwords).ok().filter(|dwords| (1..=32).contains(dwords)).ok_or_else(refusal)?;
                 operands.push(AsmOperand::Output { bank, dwords, fixed, is_early_clobber: output.starts_with('&') });
                 results.push((ty, bank, dwords));
             } else {
-                let argument = arguments.next().ok_or_else(|| Error::invalid("inline assembly has more inputs than arguments"))?;
+                let argument =
+                    arguments.next().ok_or_else(|| Error::invalid("inline assembly has more inputs than arguments"))?;
                 let (operand, arg) = self.asm_input(constraint, argument, &operands)?.ok_or_else(refusal)?;
                 operands.push(operand);
                 args.extend(arg);
@@ -38,10 +48,12 @@ impl Lowerer<'_> {
         let text = module[module[id].text].to_owned();
         self.function.inline_asm.push(wavec_mir::InlineAsm { text, position: self.body[inst].position });
         self.graph.asm_operands.push(operands);
-        let is_effect = module[id].has_side_effects || results.is_empty() || module[module[id].constraints].contains("memory");
+        let is_effect =
+            module[id].has_side_effects || results.is_empty() || module[module[id].constraints].contains("memory");
         let flags = if is_effect { NodeFlags::EFFECT | NodeFlags::PINNED } else { NodeFlags::PINNED };
         let shape = results.first().map_or(Shape::NONE, |result| Shape::dwords(result.2));
-        let statement = self.graph.append((Op::InlineAsm, shape, flags, self.graph.asm_operands.len() as u64 - 1), &args);
+        let statement =
+            self.graph.append((Op::InlineAsm, shape, flags, self.graph.asm_operands.len() as u64 - 1), &args);
         self.inputs.uses_flat = true;
 
         let mut scalars = Vals::new();
@@ -58,11 +70,18 @@ impl Lowerer<'_> {
         Ok(scalars)
     }
 
-    fn asm_input(&mut self, constraint: &str, argument: Value, earlier: &[AsmOperand]) -> Result<Option<(AsmOperand, Option<Val>)>> {
+    fn asm_input(
+        &mut self,
+        constraint: &str,
+        argument: Value,
+        earlier: &[AsmOperand],
+    ) -> Result<Option<(AsmOperand, Option<Val>)>> {
         let letters = constraint.trim_start_matches(['%', '^']);
-        if !letters.starts_with('{') && letters.contains(|letter| IMMEDIATES.contains(letter)) && argument.is_constant() {
+        if !letters.starts_with('{') && letters.contains(|letter| IMMEDIATES.contains(letter)) && argument.is_constant()
+        {
             let (val, bits) = (self.register(argument)?, self.elements_of(argument).bits);
-            let number = self.module.as_signed(argument).filter(|_| bits > 1).or_else(|| self.graph.signed_constant(val));
+            let number =
+                self.module.as_signed(argument).filter(|_| bits > 1).or_else(|| self.graph.signed_constant(val));
             if let Some(number) = number.and_then(|number| i32::try_from(number).ok()) {
                 return Ok(Some((AsmOperand::Immediate(number), None)));
             }

@@ -32,7 +32,8 @@ impl Lowerer<'_> {
         for (index, parameter) in self.body.parameters.iter().enumerate() {
             let set = module.parameter_attributes(self.global, index);
             let flags = module.attributes.flags(set);
-            let by_reference = flags.contains(AttributeFlags::BYREF).then(|| module.type_attribute(set, "byref")).flatten();
+            let by_reference =
+                flags.contains(AttributeFlags::BYREF).then(|| module.type_attribute(set, "byref")).flatten();
             let ty = by_reference.unwrap_or(parameter.ty);
             let align = by_reference.and_then(|_| module.int_attribute(set, "align")).unwrap_or(types.align(ty));
             let offset = self.inputs.explicit_bytes.next_multiple_of(align.max(1));
@@ -73,10 +74,13 @@ impl Lowerer<'_> {
     fn kernel_argument(&mut self, segment: Val, offset: u64, ty: Type) -> Vals {
         let mut scalars = Vals::new();
         for leaf in self.leaves(ty) {
-            let (start, bytes) = (offset + leaf.offset, u64::from(leaf.elements.bits * leaf.elements.count).div_ceil(8));
+            let (start, bytes) =
+                (offset + leaf.offset, u64::from(leaf.elements.bits * leaf.elements.count).div_ceil(8));
             let mut dwords: Vals;
             if start < self.inputs.preloaded_bytes {
-                dwords = (start / 4..(start + bytes).div_ceil(4)).map(|at| self.graph.input(Input::Preloaded(at as u8))).collect();
+                dwords = (start / 4..(start + bytes).div_ceil(4))
+                    .map(|at| self.graph.input(Input::Preloaded(at as u8)))
+                    .collect();
                 dwords[0] = self.graph.shr_by(dwords[0], start as u32 % 4 * 8, Sign::Unsigned);
             } else {
                 dwords = self.load_constant(segment, start as i64, bytes, 1 << (start | 16).trailing_zeros());

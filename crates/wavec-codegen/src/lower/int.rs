@@ -264,7 +264,11 @@ impl Int {
     pub fn min_or_max(&self, graph: &mut Graph, other: &Int, sign: Sign, is_max: bool) -> Int {
         if self.is_wide() {
             let is_less = self.less(graph, other, sign);
-            return if is_max { Int::select(graph, is_less, other, self) } else { Int::select(graph, is_less, self, other) };
+            return if is_max {
+                Int::select(graph, is_less, other, self)
+            } else {
+                Int::select(graph, is_less, self, other)
+            };
         }
         let (a, b) = (self.clean(graph, sign), other.clean(graph, sign));
         Int::of(self.bits, graph.extreme(a.val(), b.val(), sign, is_max))
@@ -290,7 +294,8 @@ fn move_down(graph: &mut Graph, dwords: &mut [Val], amount: Val, beyond: Val) {
     for step in (0..dwords.len().next_power_of_two().trailing_zeros()).rev() {
         let moves = bit_is_set(graph, amount, 5 + step);
         for index in 0..dwords.len() {
-            dwords[index] = graph.select(moves, dwords.get(index + (1 << step)).copied().unwrap_or(beyond), dwords[index]);
+            dwords[index] =
+                graph.select(moves, dwords.get(index + (1 << step)).copied().unwrap_or(beyond), dwords[index]);
         }
     }
 }

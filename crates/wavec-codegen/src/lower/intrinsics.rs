@@ -32,7 +32,10 @@ pub struct Intrinsic<'a> {
 
 impl Intrinsic<'_> {
     pub fn unsupported(&self) -> Error {
-        Error::unsupported(format!("the intrinsic `llvm.{}` is not supported, with these operands and this target", self.name))
+        Error::unsupported(format!(
+            "the intrinsic `llvm.{}` is not supported, with these operands and this target",
+            self.name
+        ))
     }
 
     fn sign(&self) -> Sign {
@@ -40,7 +43,10 @@ impl Intrinsic<'_> {
     }
 
     fn operator(&self) -> Opcode {
-        [("add", Opcode::Add), ("sub", Opcode::Sub)].into_iter().find(|(word, _)| self.name[1..].starts_with(word)).map_or(Opcode::Mul, |found| found.1)
+        [("add", Opcode::Add), ("sub", Opcode::Sub)]
+            .into_iter()
+            .find(|(word, _)| self.name[1..].starts_with(word))
+            .map_or(Opcode::Mul, |found| found.1)
     }
 }
 
@@ -61,7 +67,9 @@ impl<'a> Lowerer<'a> {
         // Front ends declare intrinsics with whatever types they like.
         let fits = |scalars: &Vals| {
             scalars.len() as u64 == self.scalar_count(call.ty)
-                && (scalars.is_empty() || self.module.types.is_aggregate(call.ty) || self.graph.shape(scalars[0]) == self.elements(call.ty).shape())
+                && (scalars.is_empty()
+                    || self.module.types.is_aggregate(call.ty)
+                    || self.graph.shape(scalars[0]) == self.elements(call.ty).shape())
         };
         lowered.filter(fits).ok_or_else(|| call.unsupported())
     }
@@ -69,7 +77,9 @@ impl<'a> Lowerer<'a> {
     /// An argument that has to be a constant.
     pub fn immediate(&self, call: Intrinsic<'_>, index: usize) -> Result<u32> {
         let number = call.args.get(index).and_then(|&arg| self.module.constants.as_int(arg));
-        number.map(|number| number as u32).ok_or_else(|| Error::invalid(format!("operand {} of `llvm.{}` must be a constant", index + 1, call.name)))
+        number
+            .map(|number| number as u32)
+            .ok_or_else(|| Error::invalid(format!("operand {} of `llvm.{}` must be a constant", index + 1, call.name)))
     }
 
     fn integer_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
@@ -89,16 +99,22 @@ impl<'a> Lowerer<'a> {
             ("ctpop", _) => self.map_ints(&args[..1], |graph, ints| bits::count_ones(graph, ints[0])),
             ("ctlz" | "cttz", _) => {
                 let may_be_zero = self.immediate(call, 1).ok()? == 0;
-                self.map_ints(&args[..1], |graph, ints| bits::count_zeros_as_int(graph, ints[0], call.name == "ctlz", may_be_zero))
+                self.map_ints(&args[..1], |graph, ints| {
+                    bits::count_zeros_as_int(graph, ints[0], call.name == "ctlz", may_be_zero)
+                })
             }
-            ("bswap" | "bitreverse", _) => self.map_ints(&args[..1], |graph, ints| bits::reverse(graph, ints[0], call.name == "bswap")),
-            ("fshl" | "fshr", 3) => {
-                self.map_ints(args, |graph, ints| bits::funnel_shift(graph, ints[0], ints[1], ints[2], call.name == "fshl"))
+            ("bswap" | "bitreverse", _) => {
+                self.map_ints(&args[..1], |graph, ints| bits::reverse(graph, ints[0], call.name == "bswap"))
             }
+            ("fshl" | "fshr", 3) => self.map_ints(args, |graph, ints| {
+                bits::funnel_shift(graph, ints[0], ints[1], ints[2], call.name == "fshl")
+            }),
             ("sadd.sat" | "uadd.sat" | "ssub.sat" | "usub.sat", 2) => {
                 self.map_ints(args, |graph, ints| bits::saturating(graph, call.operator(), ints[0], ints[1], sign))
             }
-            ("sshl.sat" | "ushl.sat", 2) => self.map_ints(args, |graph, ints| bits::saturating_shl(graph, ints[0], ints[1], sign)),
+            ("sshl.sat" | "ushl.sat", 2) => {
+                self.map_ints(args, |graph, ints| bits::saturating_shl(graph, ints[0], ints[1], sign))
+            }
             ("scmp" | "ucmp", 2) => {
                 let width = self.elements(call.ty).bits;
                 self.map_ints(args, |graph, ints| bits::three_way(graph, ints[0], ints[1], sign, width))
@@ -122,8 +138,15 @@ impl<'a> Lowerer<'a> {
         let alike = args.iter().take_while(|&&arg| self.type_of(arg) == self.type_of(args[0])).count();
         let (kind, elements) = (self.float_of(self.type_of(args[0])), self.elements_of(args[0]));
         let extreme = if call.name.starts_with("min") { MIN } else { MAX };
-        let base = if call.name.ends_with('2') { Base::Two } else if call.name.ends_with("10") { Base::Ten } else { Base::E };
-        let mut simple = |operations: ByWidth| self.map_floats(args, |graph, kind, args| kind.apply(graph, operations, args));
+        let base = if call.name.ends_with('2') {
+            Base::Two
+        } else if call.name.ends_with("10") {
+            Base::Ten
+        } else {
+            Base::E
+        };
+        let mut simple =
+            |operations: ByWidth| self.map_floats(args, |graph, kind, args| kind.apply(graph, operations, args));
         Some(match (call.name, alike) {
             ("floor", 1) => simple(FLOOR),
             ("ceil", 1) => simple(CEIL),
@@ -142,26 +165,43 @@ impl<'a> Lowerer<'a> {
             ("minnum" | "maxnum" | "minimumnum" | "maximumnum", 2) if kind == Float::Half && elements.is_packed() => {
                 let operation = if extreme == MIN { Operation::V_PK_MIN_F16 } else { Operation::V_PK_MAX_F16 };
                 self.map_dwords(elements, args, |graph, dwords| {
-                    let quiet = [0, 1].map(|at| graph.alu_with(Operation::V_PK_MAX_F16, Shape::B32, BOTH_HALVES, &[dwords[at]; 2]));
+                    let quiet = [0, 1]
+                        .map(|at| graph.alu_with(Operation::V_PK_MAX_F16, Shape::B32, BOTH_HALVES, &[dwords[at]; 2]));
                     graph.alu_with(operation, Shape::B32, BOTH_HALVES, &quiet)
                 })
             }
             ("minnum" | "maxnum" | "minimumnum" | "maximumnum", 2) => {
                 self.map_floats(args, |graph, kind, args| kind.extreme_number(graph, extreme, args, precision))
             }
-            ("minimum" | "maximum", 2) => self.map_floats(args, |graph, kind, args| kind.extreme(graph, extreme, args, precision)),
-            ("sqrt", 1) => self.map_floats(args, |graph, kind, args| maths::square_root(graph, kind, args[0], precision)),
-            ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "sin" | "cos" | "pow", _) if kind == Float::Double => return None,
-            ("exp" | "exp2" | "exp10", 1) => self.map_floats(args, |graph, kind, args| maths::exponential(graph, kind, base, args[0], precision)),
-            ("log" | "log2" | "log10", 1) => self.map_floats(args, |graph, kind, args| maths::logarithm(graph, kind, base, args[0], precision)),
-            ("sin" | "cos", 1) => self.map_floats(args, |graph, kind, args| maths::sine_or_cosine(graph, kind, args[0], call.name == "sin")),
-            ("pow", 2) => self.map_floats(args, |graph, kind, args| maths::power(graph, kind, args[0], args[1], precision)),
+            ("minimum" | "maximum", 2) => {
+                self.map_floats(args, |graph, kind, args| kind.extreme(graph, extreme, args, precision))
+            }
+            ("sqrt", 1) => {
+                self.map_floats(args, |graph, kind, args| maths::square_root(graph, kind, args[0], precision))
+            }
+            ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "sin" | "cos" | "pow", _)
+                if kind == Float::Double =>
+            {
+                return None;
+            }
+            ("exp" | "exp2" | "exp10", 1) => {
+                self.map_floats(args, |graph, kind, args| maths::exponential(graph, kind, base, args[0], precision))
+            }
+            ("log" | "log2" | "log10", 1) => {
+                self.map_floats(args, |graph, kind, args| maths::logarithm(graph, kind, base, args[0], precision))
+            }
+            ("sin" | "cos", 1) => self
+                .map_floats(args, |graph, kind, args| maths::sine_or_cosine(graph, kind, args[0], call.name == "sin")),
+            ("pow", 2) => {
+                self.map_floats(args, |graph, kind, args| maths::power(graph, kind, args[0], args[1], precision))
+            }
             ("ldexp" | "powi", 1) if args.len() == 2 => {
                 let exponents = self.ints(args[1]);
                 let mut exponents = exponents.iter().cycle();
                 self.map_floats(&args[..1], |graph, kind, args| {
                     let Some(exponent) = exponents.next() else { return args[0] };
-                    let exponent = clamp_to(graph, exponent, if kind == Float::Half && call.name == "ldexp" { 16 } else { 32 });
+                    let exponent =
+                        clamp_to(graph, exponent, if kind == Float::Half && call.name == "ldexp" { 16 } else { 32 });
                     match call.name {
                         "ldexp" => kind.apply(graph, LDEXP, &[args[0], exponent]),
                         _ => maths::integer_power(graph, kind, args[0], exponent, precision),
@@ -171,7 +211,8 @@ impl<'a> Lowerer<'a> {
             ("frexp", 1) => {
                 let (mut exponents, width) = (Vals::new(), self.elements(self.module.types.member(call.ty, 1)?).bits);
                 let mut scalars = self.map_floats(args, |graph, kind, args| {
-                    exponents.extend(Int::of(32, kind.exponent(graph, args[0])).resize(graph, width, Signed).scalars(graph));
+                    exponents
+                        .extend(Int::of(32, kind.exponent(graph, args[0])).resize(graph, width, Signed).scalars(graph));
                     kind.apply(graph, MANTISSA, args)
                 });
                 scalars.append(&mut exponents);
@@ -183,10 +224,15 @@ impl<'a> Lowerer<'a> {
                 self.get(args[0]).into_iter().map(|val| kind.is_in_class(&mut self.graph, val, classes)).collect()
             }
             ("fptosi.sat" | "fptoui.sat" | "lround" | "llround" | "lrint" | "llrint", 1) => {
-                let (width, sign) = (self.elements(call.ty).bits, if call.name == "fptoui.sat" { Unsigned } else { Signed });
+                let (width, sign) =
+                    (self.elements(call.ty).bits, if call.name == "fptoui.sat" { Unsigned } else { Signed });
                 let wholes = match call.name {
-                    "lround" | "llround" => self.map_floats(args, |graph, kind, args| maths::round(graph, kind, args[0])),
-                    "lrint" | "llrint" => self.map_floats(args, |graph, kind, args| kind.apply(graph, ROUND_EVEN, args)),
+                    "lround" | "llround" => {
+                        self.map_floats(args, |graph, kind, args| maths::round(graph, kind, args[0]))
+                    }
+                    "lrint" | "llrint" => {
+                        self.map_floats(args, |graph, kind, args| kind.apply(graph, ROUND_EVEN, args))
+                    }
                     _ => self.get(args[0]),
                 };
                 let graph = &mut self.graph;
@@ -200,7 +246,8 @@ impl<'a> Lowerer<'a> {
     fn brain_fma(&mut self, args: &[Value]) -> Vals {
         let [a, b, c] = [0, 1, 2].map(|index| self.get(args[index]));
         let each = |index: usize| {
-            let wide = [a[index], b[index], c[index]].map(|val| Float::Brain.convert(&mut self.graph, val, Float::Double));
+            let wide =
+                [a[index], b[index], c[index]].map(|val| Float::Brain.convert(&mut self.graph, val, Float::Double));
             let sum = Float::Double.apply(&mut self.graph, FMA, &wide);
             Float::Double.convert(&mut self.graph, sum, Float::Brain)
         };
@@ -224,7 +271,13 @@ impl<'a> Lowerer<'a> {
                 _ => combine(graph, kind, &[a, b]),
             })?]);
         }
-        let operators = [("add", Opcode::Add), ("mul", Opcode::Mul), ("and", Opcode::And), ("or", Opcode::Or), ("xor", Opcode::Xor)];
+        let operators = [
+            ("add", Opcode::Add),
+            ("mul", Opcode::Mul),
+            ("and", Opcode::And),
+            ("or", Opcode::Or),
+            ("xor", Opcode::Xor),
+        ];
         let operator = operators.into_iter().find(|found| found.0 == name).map(|found| found.1);
         let (ints, graph) = (self.ints(*call.args.first()?), &mut self.graph);
         let total = ints.into_iter().reduce(|a, b| match operator {
@@ -239,7 +292,9 @@ impl<'a> Lowerer<'a> {
             ("assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "fake.use" | "var.annotation", _)
             | ("lifetime.start" | "lifetime.end" | "invariant.end" | "experimental.noalias.scope.decl", _) => {}
             (name, _) if name.starts_with("experimental.convergence.") || name.starts_with("dbg.") => {}
-            ("invariant.start" | "is.constant" | "returnaddress" | "frameaddress", _) => return Ok(Some(self.blank(call.ty, true))),
+            ("invariant.start" | "is.constant" | "returnaddress" | "frameaddress", _) => {
+                return Ok(Some(self.blank(call.ty, true)));
+            }
             ("expect" | "expect.with.probability" | "ssa.copy" | "annotation" | "ptr.annotation", [value, ..])
             | ("launder.invariant.group" | "strip.invariant.group" | "threadlocal.address", [value]) => {
                 return Ok(Some(self.get(*value)));
@@ -256,7 +311,9 @@ impl<'a> Lowerer<'a> {
                 let id = self.graph.int(if call.name == "debugtrap" { 3 } else { 2 });
                 self.graph.command(Machine::S_TRAP, &[id]);
             }
-            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => self.memory_intrinsic(call)?,
+            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => {
+                self.memory_intrinsic(call)?
+            }
             ("va_start", &[list]) => self.start_variadic(list)?,
             ("va_copy", &[to, from]) => {
                 let (to, from, length) = (self.place(to, 8)?, Source::Memory(self.place(from, 8)?), self.graph.int(8));
@@ -264,7 +321,11 @@ impl<'a> Lowerer<'a> {
             }
             ("stacksave", []) => {
                 let top = self.stack_pointer();
-                return Ok(Some(smallvec![if call.ty == Type::PTR { to_flat(&mut self.graph, top, PRIVATE) } else { top }]));
+                return Ok(Some(smallvec![if call.ty == Type::PTR {
+                    to_flat(&mut self.graph, top, PRIVATE)
+                } else {
+                    top
+                }]));
             }
             ("stackrestore", &[pointer]) => {
                 let (top, is_flat) = (self.one(pointer), self.space_of(self.type_of(pointer)) == FLAT);
@@ -280,7 +341,9 @@ impl<'a> Lowerer<'a> {
 
     fn named_register(&mut self, call: Intrinsic<'_>) -> Lowered {
         let name = call.args.first().and_then(|arg| self.module.metadata_string(arg.as_metadata()?, 0));
-        let Some((register, dwords)) = name.and_then(|name| named_register(name, self.graph.target)) else { return Ok(None) };
+        let Some((register, dwords)) = name.and_then(|name| named_register(name, self.graph.target)) else {
+            return Ok(None);
+        };
         if let Some(&value) = call.args.get(1) {
             let val = self.register(value)?;
             self.graph.effect(Op::Write(register), Shape::NONE, 0, &[val]);

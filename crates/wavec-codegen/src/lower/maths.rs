@@ -81,7 +81,8 @@ fn refined_reciprocal(graph: &mut Graph, kind: Float, val: Val, steps: u32) -> V
 
 /// The sequence that `v_div_scale`, `v_div_fmas` and `v_div_fixup` are made for.
 fn divide_exactly(graph: &mut Graph, kind: Float, a: Val, b: Val) -> Val {
-    let (scale, finish) = if kind == Double { (V_DIV_SCALE_F64, V_DIV_FMAS_F64) } else { (V_DIV_SCALE_F32, V_DIV_FMAS_F32) };
+    let (scale, finish) =
+        if kind == Double { (V_DIV_SCALE_F64, V_DIV_FMAS_F64) } else { (V_DIV_SCALE_F32, V_DIV_FMAS_F32) };
     let divisor = graph.alu(scale, kind.shape(), &[b, b, a]);
     let reciprocal = refined_reciprocal(graph, kind, divisor, if kind == Double { 2 } else { 1 });
     let dividend = graph.alu(scale, kind.shape(), &[a, b, a]);
@@ -103,7 +104,8 @@ pub fn remainder(graph: &mut Graph, kind: Float, a: Val, b: Val, precision: Prec
         let whole = kind.apply(graph, TRUNC, &[quotient]);
         return kind.residual(graph, whole, b, a);
     } else if kind == Half {
-        return kind.through_single(graph, &[a, b], |graph, args| remainder(graph, Single, args[0], args[1], precision));
+        return kind
+            .through_single(graph, &[a, b], |graph, args| remainder(graph, Single, args[0], args[1], precision));
     }
     let (dividend, divisor) = (kind.abs(graph, a), kind.abs(graph, b));
     let is_finite = kind.compare_with(graph, Predicate::FOlt, dividend, f64::INFINITY);
@@ -135,7 +137,9 @@ pub fn square_root(graph: &mut Graph, kind: Float, val: Val, precision: Precisio
         let estimate = kind.apply(graph, SQRT, &[scaled]);
         let mut root = estimate;
         // A neighbour is nearer if the number is past the product of the two. Zeros and infinity give NaNs, and stay.
-        for (step, predicate) in [(-1, Predicate::FOle), (1, Predicate::FOgt)].into_iter().filter(|_| precision.ulps < 1.0) {
+        for (step, predicate) in
+            [(-1, Predicate::FOle), (1, Predicate::FOgt)].into_iter().filter(|_| precision.ulps < 1.0)
+        {
             let neighbour = graph.add_constant(estimate, step);
             let rest = kind.residual(graph, neighbour, estimate, scaled);
             let is_nearer = kind.compare_with(graph, predicate, rest, 0.0);
@@ -221,7 +225,8 @@ pub fn exponential(graph: &mut Graph, kind: Float, base: Base, val: Val, precisi
     let mut result = kind.apply(graph, LDEXP, &[mantissa, exponent]);
     for (predicate, power, limit) in [(Predicate::FUge, -151.0, 0.0), (Predicate::FUle, 129.0, f64::INFINITY)] {
         if limit == 0.0 || !precision.allows(Flags::NINF) {
-            let (is_within, limit) = (kind.compare_with(graph, predicate, val, power / factor), kind.constant(graph, limit));
+            let (is_within, limit) =
+                (kind.compare_with(graph, predicate, val, power / factor), kind.constant(graph, limit));
             result = graph.select(is_within, result, limit);
         }
     }
@@ -238,7 +243,8 @@ pub fn logarithm(graph: &mut Graph, kind: Float, base: Base, val: Val, precision
             _ => kind.through_single(graph, &[val], |graph, args| logarithm(graph, Single, base, args[0], rough)),
         };
     }
-    let is_tiny = precision.keeps_denormals.then(|| kind.compare_with(graph, Predicate::FOlt, val, f32::MIN_POSITIVE.into()));
+    let is_tiny =
+        precision.keeps_denormals.then(|| kind.compare_with(graph, Predicate::FOlt, val, f32::MIN_POSITIVE.into()));
     let scaled = is_tiny.map_or(val, |is_tiny| scale_if(graph, kind, is_tiny, val, 32));
     let mut result = single(graph, V_LOG_F32, scaled);
     if base != Base::Two && precision.allows(Flags::AFN) {
@@ -269,10 +275,15 @@ pub fn integer_power(graph: &mut Graph, kind: Float, val: Val, exponent: Val, pr
     let (one, count) = (kind.constant(graph, 1.0), super::int::Int::of(32, exponent).abs(graph).val());
     let last = graph.repeat(&[one, val, count], |graph, state| {
         let (is_odd, product) = (super::values::bit_is_set(graph, state[2], 0), kind.apply(graph, MUL, &state[..2]));
-        let (square, rest) = (kind.apply(graph, MUL, &[state[1]; 2]), graph.shr_by(state[2], 1, crate::graph::Sign::Unsigned));
-        (smallvec![graph.select(is_odd, product, state[0]), square, rest], graph.compare_constant(Predicate::Ne, rest, 0))
+        let (square, rest) =
+            (kind.apply(graph, MUL, &[state[1]; 2]), graph.shr_by(state[2], 1, crate::graph::Sign::Unsigned));
+        (
+            smallvec![graph.select(is_odd, product, state[0]), square, rest],
+            graph.compare_constant(Predicate::Ne, rest, 0),
+        )
     });
-    let (is_negative, inverse) = (graph.compare_constant(Predicate::Slt, exponent, 0), divide(graph, kind, one, last[0], precision));
+    let (is_negative, inverse) =
+        (graph.compare_constant(Predicate::Slt, exponent, 0), divide(graph, kind, one, last[0], precision));
     graph.select(is_negative, inverse, last[0])
 }
 

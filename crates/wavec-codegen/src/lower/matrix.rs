@@ -15,11 +15,15 @@ fn operation(name: &str) -> Option<Operation> {
 
 impl Lowerer<'_> {
     pub fn matrix_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        let Some(operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else { return Ok(None) };
+        let Some(operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else {
+            return Ok(None);
+        };
         self.operations.insert(call.id, operation);
         let with = |lowerer: &Self, first: usize, fields: &[Field]| {
             let mut fields = fields.iter().zip(first..);
-            fields.try_fold(Modifiers::NONE, |all, (&field, index)| lowerer.immediate(call, index).map(|bits| all.with(field, bits)))
+            fields.try_fold(Modifiers::NONE, |all, (&field, index)| {
+                lowerer.immediate(call, index).map(|bits| all.with(field, bits))
+            })
         };
         let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (&name[..4], call.args.len()) {
             ("mfma", 6) => (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2]),
@@ -31,11 +35,17 @@ impl Lowerer<'_> {
             }
             ("smfm", 6) => (Form::E64, with(self, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
             ("wmma", 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
-            ("wmma", 4) => (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2]),
+            ("wmma", 4) => {
+                (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2])
+            }
             ("swmm", 4) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2, 3]),
             ("wmma" | "swmm", count @ (6 | 7)) => {
                 let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
-                (Form::TwoAddr, with(self, count - 1, &[Field::Clamp])?.with(Field::Neg, signs), &[1, 3, 4, 5][..count - 3])
+                (
+                    Form::TwoAddr,
+                    with(self, count - 1, &[Field::Clamp])?.with(Field::Neg, signs),
+                    &[1, 3, 4, 5][..count - 3],
+                )
             }
             _ => return Ok(None),
         };
@@ -56,7 +66,9 @@ impl Lowerer<'_> {
             return Ok(None);
         }
         let shape = Shape::dwords(opcode.operands()[0].dwords(target));
-        let result = self.graph.append((Op::Machine(opcode), shape, NodeFlags::PINNED | NodeFlags::DIVERGENT, modifiers.bits()), &args);
+        let result = self
+            .graph
+            .append((Op::Machine(opcode), shape, NodeFlags::PINNED | NodeFlags::DIVERGENT, modifiers.bits()), &args);
         self.read_register(call.ty, result).map(Some)
     }
 }

@@ -37,8 +37,18 @@ impl Place {
             _ => Spaces::GLOBAL,
         };
         let (access, objects) = (Access::plain(spaces), Objects::ANY);
-        let memory =
-            Memory { space, bytes: 0, align: 1, offset: 0, access, objects, policy: 0, operation: None, atomic: None, second_half: None };
+        let memory = Memory {
+            space,
+            bytes: 0,
+            align: 1,
+            offset: 0,
+            access,
+            objects,
+            policy: 0,
+            operation: None,
+            atomic: None,
+            second_half: None,
+        };
         Place { address: address.into(), offset: 0, align, memory }
     }
 
@@ -128,7 +138,8 @@ impl Place {
                 dwords.extend(graph.dwords(loaded));
             } else {
                 graph.assume_active_bits(loaded, u32::from(size) * 8);
-                (0..size).for_each(|index| loose[(position % 4) as usize + usize::from(index)] = Byte::Of(loaded, index));
+                (0..size)
+                    .for_each(|index| loose[(position % 4) as usize + usize::from(index)] = Byte::Of(loaded, index));
             }
             position += u64::from(size);
             if size < 4 && (position % 4 == 0 || position == bytes) {
@@ -235,7 +246,8 @@ impl Lowerer<'_> {
             }
             _ => Place::new(Space::Global, &parts, align),
         };
-        place.memory.objects = if number == space::BUFFER_FAT_POINTER { Objects::ANY } else { self.objects_of(pointer) };
+        place.memory.objects =
+            if number == space::BUFFER_FAT_POINTER { Objects::ANY } else { self.objects_of(pointer) };
         if matches!(number, space::CONSTANT | space::CONSTANT_32BIT) {
             place.memory.access.flags |= AccessFlags::INVARIANT;
         }
@@ -248,7 +260,9 @@ impl Lowerer<'_> {
 
     /// A base in the same object as the address is in the same aperture.
     fn split_in_bounds(&mut self, place: &mut Place, pointer: Value) {
-        let Some(inst) = pointer.as_inst().filter(|&inst| self.body[inst].opcode == Opcode::GetElementPtr) else { return };
+        let Some(inst) = pointer.as_inst().filter(|&inst| self.body[inst].opcode == Opcode::GetElementPtr) else {
+            return;
+        };
         let (base, address) = (self.one(self.body.operand(inst, 0)), place.address[0]);
         if let Some((inner, offset)) = self.graph.with_constant(address, Op::Add)
             && inner == base
@@ -260,7 +274,8 @@ impl Lowerer<'_> {
 
     /// The place of a load, a store or an atomic.
     pub fn place_of(&mut self, inst: Inst) -> Result<Place> {
-        let (data, pointer) = (&self.body[inst], self.body.operand(inst, usize::from(self.body[inst].opcode == Opcode::Store)));
+        let (data, pointer) =
+            (&self.body[inst], self.body.operand(inst, usize::from(self.body[inst].opcode == Opcode::Store)));
         let mut place = self.place(pointer, data.memory.align())?;
         let has = |kind| self.module.attachment(data, kind).is_some();
         let is_invariant = place.memory.access.flags.contains(AccessFlags::INVARIANT)
@@ -289,8 +304,12 @@ impl Lowerer<'_> {
             return Ok(self.elements(data.ty).unpack(&mut self.graph, &dwords));
         }
         let scalars = self.load_value(&place, data.ty);
-        let range = self.module.attachment(data, MetadataKind::RANGE).filter(|&node| self.module.metadata.elements(node).len() == 2);
-        if let Some(range) = range.and_then(|node| self.module.metadata_int(node, 0).zip(self.module.metadata_int(node, 1)))
+        let range = self
+            .module
+            .attachment(data, MetadataKind::RANGE)
+            .filter(|&node| self.module.metadata.elements(node).len() == 2);
+        if let Some(range) =
+            range.and_then(|node| self.module.metadata_int(node, 0).zip(self.module.metadata_int(node, 1)))
             && self.graph.op(scalars[0]) == Op::Load
             && matches!(data.ty, Type::I32 | Type::I64)
         {
@@ -313,7 +332,8 @@ impl Lowerer<'_> {
         if (before == 0 && bytes % 4 == 0) || self.graph.trailing_zeros(base) < 2 {
             return place.load(&mut self.graph, bytes);
         }
-        let whole = Place { offset: offset & !3, align: 4, ..place }.load(&mut self.graph, (before + bytes).next_multiple_of(4));
+        let whole = Place { offset: offset & !3, align: 4, ..place }
+            .load(&mut self.graph, (before + bytes).next_multiple_of(4));
         let (graph, shift) = (&mut self.graph, before as u32 * 8);
         let each = |index: usize| match whole.get(index + 1) {
             Some(&next) => {
@@ -356,8 +376,12 @@ impl Lowerer<'_> {
 
     pub fn check_atomic_size(&self, place: &Place, ty: Type) -> Result<()> {
         let bytes = self.module.types.store_size(ty);
-        if place.memory.access.ordering != Ordering::NotAtomic && (bytes > 8 || !bytes.is_power_of_two() || place.align < bytes) {
-            return Err(Error::unsupported("an atomic access must have 1, 2, 4 or 8 bytes, and be aligned to its size"));
+        if place.memory.access.ordering != Ordering::NotAtomic
+            && (bytes > 8 || !bytes.is_power_of_two() || place.align < bytes)
+        {
+            return Err(Error::unsupported(
+                "an atomic access must have 1, 2, 4 or 8 bytes, and be aligned to its size",
+            ));
         }
         Ok(())
     }

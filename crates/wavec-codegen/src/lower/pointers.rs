@@ -45,11 +45,16 @@ impl Lowerer<'_> {
         }
         let is_local = global.linkage.is_local() || global.dso_local || global.visibility != Visibility::Default;
         let is_got_entry = !is_local || global.linkage == Linkage::ExternWeak;
-        let symbol = self.graph.intern((Op::Symbol { is_got_entry }, Shape::B64, NodeFlags::empty(), id.as_u32().into()), &[]);
+        let symbol =
+            self.graph.intern((Op::Symbol { is_got_entry }, Shape::B64, NodeFlags::empty(), id.as_u32().into()), &[]);
         let dwords = if is_got_entry { self.load_constant(symbol, 0, 8, 8) } else { self.graph.dwords(symbol) };
         let address = self.graph.tuple(&dwords);
         self.graph.assume_zeros(address, global.align.unwrap_or(1) - 1);
-        Int::of(64, address).resize(&mut self.graph, self.module.types.bits(global.ty), Sign::Unsigned).parts.into_iter().collect()
+        Int::of(64, address)
+            .resize(&mut self.graph, self.module.types.bits(global.ty), Sign::Unsigned)
+            .parts
+            .into_iter()
+            .collect()
     }
 
     pub fn element_pointer(&mut self, flags: Flags, source: Type, ty: Type, operands: &[Value]) -> Vals {
@@ -68,7 +73,9 @@ impl Lowerer<'_> {
                 let member = inner.map_or(source, |outer| types.member(outer, field).unwrap_or(outer));
                 let stride = types.size(member);
                 match (inner.replace(member), number) {
-                    (Some(outer), _) if is_field => constant = constant.wrapping_add(types.member_offset(outer, field) as i64),
+                    (Some(outer), _) if is_field => {
+                        constant = constant.wrapping_add(types.member_offset(outer, field) as i64)
+                    }
                     (_, Some(number)) => constant = constant.wrapping_add(number.wrapping_mul(stride as i64)),
                     _ => {
                         let (ints, graph) = (self.ints(index), &mut self.graph);
@@ -103,7 +110,8 @@ impl Lowerer<'_> {
                 (LOCAL | PRIVATE | space::REGION, _) | (_, LOCAL | PRIVATE | space::REGION) => {
                     scalars.resize(scalars.len() + target.parts(), graph.undef(target.shape()));
                 }
-                _ => scalars.extend(Int::new(graph, source.bits, pointer).resize(graph, target.bits, Sign::Unsigned).parts),
+                _ => scalars
+                    .extend(Int::new(graph, source.bits, pointer).resize(graph, target.bits, Sign::Unsigned).parts),
             }
         }
         scalars

@@ -61,7 +61,9 @@ impl Elements {
             8 | 16 => {
                 let size = self.bits as usize / 8;
                 let pack = |scalars: &[Val]| {
-                    let byte = |at: usize| scalars.get(at / size).map_or(Byte::Undefined, |&val| graph.byte(val, (at % size) as u8));
+                    let byte = |at: usize| {
+                        scalars.get(at / size).map_or(Byte::Undefined, |&val| graph.byte(val, (at % size) as u8))
+                    };
                     if scalars.len() == 1 { scalars[0] } else { graph.pack_bytes(std::array::from_fn(byte)) }
                 };
                 scalars.chunks(4 / size).map(pack).collect()
@@ -92,7 +94,9 @@ impl Elements {
             64 => dwords.chunks(2).take(count).map(|pair| graph.tuple(pair)).collect(),
             8 | 16 => {
                 let size = self.bits as usize / 8;
-                (0..count).map(|at| graph.take_bytes(dwords[at * size / 4], (at * size % 4) as u8, size as u8)).collect()
+                (0..count)
+                    .map(|at| graph.take_bytes(dwords[at * size / 4], (at * size % 4) as u8, size as u8))
+                    .collect()
             }
             1 => (0..count).map(|at| bit_is_set(graph, dwords[at / 32], at as u32 % 32)).collect(),
             _ => {
@@ -155,7 +159,9 @@ impl Lowerer<'_> {
     pub fn scalar_count(&self, ty: Type) -> u64 {
         match &self.module.types[ty] {
             TypeKind::Array { element, length } => self.scalar_count(*element).saturating_mul(*length),
-            TypeKind::Struct { fields, .. } => fields.iter().fold(0, |sum, &ty| sum.saturating_add(self.scalar_count(ty))),
+            TypeKind::Struct { fields, .. } => {
+                fields.iter().fold(0, |sum, &ty| sum.saturating_add(self.scalar_count(ty)))
+            }
             _ if !self.module.types.is_sized(ty) => 0,
             _ => u64::from(self.elements(ty).count) * self.elements(ty).parts() as u64,
         }
@@ -245,7 +251,8 @@ impl Lowerer<'_> {
     pub fn blank(&mut self, ty: Type, is_zero: bool) -> Vals {
         let mut scalars = Vals::new();
         for Leaf { elements, .. } in self.leaves(ty) {
-            let scalar = if is_zero { self.graph.number(elements.shape(), 0) } else { self.graph.undef(elements.shape()) };
+            let scalar =
+                if is_zero { self.graph.number(elements.shape(), 0) } else { self.graph.undef(elements.shape()) };
             scalars.resize(scalars.len() + elements.count as usize * elements.parts(), scalar);
         }
         scalars
@@ -259,7 +266,9 @@ impl Lowerer<'_> {
             _ => Constant::Undef,
         };
         match constant {
-            Constant::Int(bits) | Constant::Float(bits) => smallvec![self.graph.number(self.elements(ty).shape(), bits)],
+            Constant::Int(bits) | Constant::Float(bits) => {
+                smallvec![self.graph.number(self.elements(ty).shape(), bits)]
+            }
             Constant::WideInt(words) => {
                 let dwords = words.iter().flat_map(|&word| [word as u32, (word >> 32) as u32]);
                 dwords.take(self.elements(ty).parts()).map(|dword| self.graph.int(dword)).collect()

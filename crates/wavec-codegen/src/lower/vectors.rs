@@ -68,7 +68,9 @@ impl Lowerer<'_> {
     fn is_read_once(&mut self, inst: Inst) -> bool {
         if self.use_counts.is_empty() {
             self.use_counts = vec![0; self.body.inst_count()];
-            for used in self.body.all_insts().flat_map(|user| self.body.operands(user)).filter_map(|value| value.as_inst()) {
+            for used in
+                self.body.all_insts().flat_map(|user| self.body.operands(user)).filter_map(|value| value.as_inst())
+            {
                 self.use_counts[used.index()] = (self.use_counts[used.index()] + 1).min(2);
             }
         }

@@ -18,11 +18,14 @@ impl Selector<'_> {
     pub fn call(&mut self, id: NodeId) -> Operand {
         let (site, args) = (&self.graph.calls[self.graph[id].data as usize], self.graph.args(id));
         match site.direct_callee {
-            Some(callee) if !self.function.callees.direct.contains(&callee) => self.function.callees.direct.push(callee),
+            Some(callee) if !self.function.callees.direct.contains(&callee) => {
+                self.function.callees.direct.push(callee)
+            }
             Some(_) => {}
             None => self.function.callees.has_indirect = true,
         }
-        let (return_address, passed) = (Operand::phys(RETURN_ADDRESS, 2), site.registers.iter().copied().zip(args[1..].iter().copied()));
+        let (return_address, passed) =
+            (Operand::phys(RETURN_ADDRESS, 2), site.registers.iter().copied().zip(args[1..].iter().copied()));
         if self.is_tail_call(id) {
             let target = Operand::phys(TAIL_CALL_TARGET, 2);
             self.assign(target, args[0]);
@@ -36,7 +39,8 @@ impl Selector<'_> {
             let (target, dwords) = (selector.in_bank(target[0], Bank::Sgpr, 2), selector.graph[id].shape.len());
             let mut call = Inst::new(Opcode::SI_CALL, &[return_address.as_def(), target, NOTHING]);
             let returned = (0..dwords.into()).map(|index| Operand::phys(Reg::vgpr(index), 1));
-            call.operands.extend(returned.clone().map(|register| register.with_flags(RegFlags::DEF | RegFlags::IMPLICIT)));
+            call.operands
+                .extend(returned.clone().map(|register| register.with_flags(RegFlags::DEF | RegFlags::IMPLICIT)));
             selector.transfer(call, passed);
             if selector.graph[id].shape == Shape::NONE {
                 return NOTHING;
@@ -63,7 +67,10 @@ impl Selector<'_> {
         } else {
             let return_address = Operand::phys(RETURN_ADDRESS, 2);
             self.copy(return_address, self.return_address);
-            self.transfer(Inst::new(Opcode::S_SETPC_B64_return, &[return_address]), (0..).map(Reg::vgpr).zip(results.iter().copied()));
+            self.transfer(
+                Inst::new(Opcode::S_SETPC_B64_return, &[return_address]),
+                (0..).map(Reg::vgpr).zip(results.iter().copied()),
+            );
         }
         NOTHING
     }

@@ -68,7 +68,9 @@ impl Selector<'_> {
             (Op::Const | Op::Undef, _) => match node.shape {
                 Shape::BOOL => Operand::Imm(-(node.data as i32)),
                 Shape::B32 => Operand::Imm(node.data as i32),
-                _ => short_constant(node.data).unwrap_or_else(|| self.moved(Source::Constant(node.data), Bank::Sgpr, 2)),
+                _ => {
+                    short_constant(node.data).unwrap_or_else(|| self.moved(Source::Constant(node.data), Bank::Sgpr, 2))
+                }
             },
             (_, None) => self.results[val.node().index()],
             (_, Some(dwords)) => part_of(self.results[val.node().index()], val.offset(), dwords),
@@ -116,18 +118,22 @@ impl Selector<'_> {
     /// Makes the copy once for the block, or before the loop if the source does not change in it.
     fn moved(&mut self, source: Source, bank: Bank, dwords: u8) -> Operand {
         let key = (source, bank, dwords);
-        let known = self.cache.get(&key).or_else(|| self.loops.iter().rev().take(2).find_map(|open| open.cache.get(&key)));
+        let known =
+            self.cache.get(&key).or_else(|| self.loops.iter().rev().take(2).find_map(|open| open.cache.get(&key)));
         if let Some(&register) = known {
             return register;
         }
         let is_invariant = match source {
-            Source::Operand(Operand::Virtual { first, .. }) => usize::from(self.depths[first.index()]) < self.loops.len().min(255),
+            Source::Operand(Operand::Virtual { first, .. }) => {
+                usize::from(self.depths[first.index()]) < self.loops.len().min(255)
+            }
             Source::Operand(operand) => !operand.is_register(),
             Source::Constant(_) => true,
             Source::Tuple(val) => (self.layout.loops.depth(self.graph[val.node()].block) as usize) < self.loops.len(),
         };
         let hoists = is_invariant && self.loops.last().is_some_and(|open| open.cache.len() < MOST_HOISTED);
-        let (register, start) = (self.register_at(bank, dwords, self.loops.len() - usize::from(hoists)), self.insts.len());
+        let (register, start) =
+            (self.register_at(bank, dwords, self.loops.len() - usize::from(hoists)), self.insts.len());
         match source {
             Source::Operand(operand) => self.copy(register, operand),
             Source::Constant(bits) => self.move_constant(register, bits),
@@ -150,7 +156,10 @@ impl Selector<'_> {
                 // The instruction cannot write every special register.
                 let read = if to.physical().is_some() { self.register(Bank::Sgpr, to.dwords()) } else { to };
                 for index in 0..to.dwords() {
-                    self.push(Inst::new(Opcode::V_READFIRSTLANE_B32, &[read.part(index, 1).as_def(), from.part(index, 1)]));
+                    self.push(Inst::new(
+                        Opcode::V_READFIRSTLANE_B32,
+                        &[read.part(index, 1).as_def(), from.part(index, 1)],
+                    ));
                 }
                 if read != to {
                     self.push(Inst::copy(to, read));
@@ -179,7 +188,8 @@ impl Selector<'_> {
             return self.push(Inst::new(opcode, &[to.as_def(), constant]));
         }
         for index in 0..to.dwords() {
-            let (to, constant) = (to.part(index, 1), Operand::Imm(bits.checked_shr(32 * u32::from(index)).unwrap_or(0) as i32));
+            let (to, constant) =
+                (to.part(index, 1), Operand::Imm(bits.checked_shr(32 * u32::from(index)).unwrap_or(0) as i32));
             let inst = match bank {
                 Some(Bank::Sgpr) => Inst::new(Opcode::S_MOV_B32, &[to.as_def(), constant]),
                 Some(Bank::Vgpr) => Inst::new(Opcode::V_MOV_B32_e32, &[to.as_def(), constant]),
@@ -228,12 +238,23 @@ impl Selector<'_> {
     }
 
     /// Emits an instruction with its sources made legal, and returns its first result. That is new unless it is given.
-    pub fn emit(&mut self, opcode: Opcode, modifiers: Modifiers, result: Option<Operand>, sources: &[Operand]) -> Operand {
+    pub fn emit(
+        &mut self,
+        opcode: Opcode,
+        modifiers: Modifiers,
+        result: Option<Operand>,
+        sources: &[Operand],
+    ) -> Operand {
         let mut operands = Operands::new();
         for (index, info) in opcode.operands()[..opcode.def_count()].iter().enumerate() {
             let bank = [Bank::Vgpr, Bank::Sgpr].into_iter().find(|&bank| info.accepts(bank)).unwrap_or(Bank::Agpr);
-            let register = result.filter(|_| index == 0).unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
-            operands.push(register.with_flags(if info.is_early_clobber() { RegFlags::DEF | RegFlags::EARLY_CLOBBER } else { RegFlags::DEF }));
+            let register =
+                result.filter(|_| index == 0).unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
+            operands.push(register.with_flags(if info.is_early_clobber() {
+                RegFlags::DEF | RegFlags::EARLY_CLOBBER
+            } else {
+                RegFlags::DEF
+            }));
         }
         operands.extend(sources.iter().copied());
         let mut inst = Inst { operands, modifiers, ..Inst::new(opcode, &[]) };
@@ -250,10 +271,17 @@ impl Selector<'_> {
         let infos = inst.opcode.operands();
         let is_alu = inst.is(OpFlags::VALU) && !inst.is(OpFlags::MEMORY);
         let limit = if is_alu { self.target.constant_bus_limit(inst.operation()) } else { usize::MAX };
-        let mut bus = Bus { used: SmallVec::new(), free: limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC)), has_literal: false };
+        let mut bus = Bus {
+            used: SmallVec::new(),
+            free: limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC)),
+            has_literal: false,
+        };
         // A source that can only be scalar takes its place on the bus first.
         let order = (inst.opcode.def_count()..infos.len()).rev();
-        let (first, rest) = (order.clone().filter(|&at| !infos[at].accepts(Bank::Vgpr)), order.filter(|&at| infos[at].accepts(Bank::Vgpr)));
+        let (first, rest) = (
+            order.clone().filter(|&at| !infos[at].accepts(Bank::Vgpr)),
+            order.filter(|&at| infos[at].accepts(Bank::Vgpr)),
+        );
         for index in first.chain(rest) {
             let (info, operand) = (&infos[index], inst.operands[index]);
             inst.operands[index] = match info.tied_to {
@@ -262,7 +290,9 @@ impl Selector<'_> {
             };
         }
         // This instruction tells its first source by its being the same as one of the others.
-        if matches!(inst.operation(), Operation::V_DIV_SCALE_F32 | Operation::V_DIV_SCALE_F64) && !inst.operands[3..].contains(&inst.operands[2]) {
+        if matches!(inst.operation(), Operation::V_DIV_SCALE_F32 | Operation::V_DIV_SCALE_F64)
+            && !inst.operands[3..].contains(&inst.operands[2])
+        {
             for index in 2..5 {
                 inst.operands[index] = self.in_bank(inst.operands[index], Bank::Vgpr, inst.operands[0].dwords());
             }
@@ -293,18 +323,21 @@ impl Selector<'_> {
         if let Some(bits) = operand.constant() {
             let is_inline = info.accepts_inline_constant() && inline_code(bits, info.value_type).is_some();
             // A 16-bit integer operand does not see an inline float as the table has it on every target.
-            let is_doubtful = matches!(info.value_type, ValueType::I16 | ValueType::PackedI16) && !(-16..=64).contains(&(bits as i64));
+            let is_doubtful = matches!(info.value_type, ValueType::I16 | ValueType::PackedI16)
+                && !(-16..=64).contains(&(bits as i64));
             if is_inline && !is_doubtful || !info.accepts_register() && !info.is_always_literal() {
                 return operand;
             }
-            let is_literal = !is_inline && info.accepts_literal(self.target) && info.value_type.literal_for(bits).is_some();
+            let is_literal =
+                !is_inline && info.accepts_literal(self.target) && info.value_type.literal_for(bits).is_some();
             if is_literal && bus.take_literal(operand) {
                 return operand;
             }
         }
         let is_refused = operand.physical().is_some_and(|(register, _)| !info.accepts_scalar(register));
         if info.accepts(Bank::Sgpr) {
-            let register = if is_refused { self.register(Bank::Sgpr, dwords) } else { self.in_bank(operand, Bank::Sgpr, dwords) };
+            let register =
+                if is_refused { self.register(Bank::Sgpr, dwords) } else { self.in_bank(operand, Bank::Sgpr, dwords) };
             if is_refused {
                 self.copy(register, operand);
             }

@@ -13,8 +13,10 @@ impl Selector<'_> {
     pub fn receive_inputs(&mut self) {
         let graph = self.graph;
         let mut nodes = self.layout.order().iter().flat_map(|&block| &graph[block].nodes);
-        self.function.frame.has_calls = !graph.calls.is_empty() && nodes.any(|&id| graph[id].op == Op::Call && !self.is_tail_call(id));
-        let inputs: Vec<(NodeId, Input)> = graph.inputs.iter().copied().filter(|(id, _)| graph.uses[id.index()] > 0).collect();
+        self.function.frame.has_calls =
+            !graph.calls.is_empty() && nodes.any(|&id| graph[id].op == Op::Call && !self.is_tail_call(id));
+        let inputs: Vec<(NodeId, Input)> =
+            graph.inputs.iter().copied().filter(|(id, _)| graph.uses[id.index()] > 0).collect();
         match self.function.interface {
             Interface::Kernel(asked) => self.receive_dispatch(asked, &inputs),
             Interface::Callable => self.receive_call(&inputs),
@@ -42,10 +44,15 @@ impl Selector<'_> {
     fn receive_dispatch(&mut self, mut asked: KernelInputs, inputs: &[(NodeId, Input)]) {
         let reads = |input: Input| inputs.iter().any(|other| other.1 == input);
         let frame = self.function.frame;
-        let preloaded = inputs.iter().filter_map(|input| if let Input::Preloaded(index) = input.1 { Some(index + 1) } else { None }).max();
+        let preloaded = inputs
+            .iter()
+            .filter_map(|input| if let Input::Preloaded(index) = input.1 { Some(index + 1) } else { None })
+            .max();
         asked.private_segment_buffer = !self.target.has_architected_scratch();
-        asked.flat_scratch_init &= asked.private_segment_buffer && (frame.bytes > 0 || frame.has_calls || frame.is_dynamic);
-        (asked.dispatch_ptr, asked.queue_ptr, asked.dispatch_id) = (reads(Input::DispatchPtr), reads(Input::QueuePtr), reads(Input::DispatchId));
+        asked.flat_scratch_init &=
+            asked.private_segment_buffer && (frame.bytes > 0 || frame.has_calls || frame.is_dynamic);
+        (asked.dispatch_ptr, asked.queue_ptr, asked.dispatch_id) =
+            (reads(Input::DispatchPtr), reads(Input::QueuePtr), reads(Input::DispatchId));
         asked.kernarg_segment_ptr = reads(Input::KernargPtr) || preloaded.is_some();
         asked.preloaded_dwords = preloaded.unwrap_or(0).min(MOST_USER_SGPRS - asked.pointer_sgprs());
         for (axis, is_asked) in (0..).zip(&mut asked.workgroup_id) {
@@ -55,7 +62,8 @@ impl Selector<'_> {
 
         let pointers = [asked.dispatch_ptr, asked.queue_ptr, asked.kernarg_segment_ptr];
         let count = |flags: &[bool]| flags.iter().filter(|&&is_set| is_set).count() as u16;
-        let pointer = |place: usize| Reg::sgpr(4 * u16::from(asked.private_segment_buffer) + 2 * count(&pointers[..place]));
+        let pointer =
+            |place: usize| Reg::sgpr(4 * u16::from(asked.private_segment_buffer) + 2 * count(&pointers[..place]));
         let kernarg = if asked.kernarg_segment_ptr { self.receive(pointer(2), 2) } else { super::NOTHING };
         let mut unloaded = Vec::new();
         for &(id, input) in inputs {
@@ -63,12 +71,16 @@ impl Selector<'_> {
                 Input::DispatchPtr => pointer(0),
                 Input::QueuePtr => pointer(1),
                 Input::DispatchId => pointer(3),
-                Input::Preloaded(index) if index < asked.preloaded_dwords => Reg::sgpr((asked.pointer_sgprs() + index).into()),
+                Input::Preloaded(index) if index < asked.preloaded_dwords => {
+                    Reg::sgpr((asked.pointer_sgprs() + index).into())
+                }
                 Input::Preloaded(index) => {
                     unloaded.push((id, index));
                     continue;
                 }
-                Input::WorkgroupId(axis) => Reg::sgpr(u16::from(asked.user_sgprs()) + count(&asked.workgroup_id[..axis.into()])),
+                Input::WorkgroupId(axis) => {
+                    Reg::sgpr(u16::from(asked.user_sgprs()) + count(&asked.workgroup_id[..axis.into()]))
+                }
                 Input::WorkitemId(axis) => Reg::vgpr(axis.into()),
                 Input::PackedWorkitemIds => Reg::vgpr(0),
                 _ => {
@@ -79,9 +91,12 @@ impl Selector<'_> {
             self.results[id.index()] = self.receive(register, self.graph[id].shape.len());
         }
         for (id, index) in unloaded {
-            let (opcode, offset) = (self.opcode(Operation::S_LOAD_DWORD, Form::Imm), Modifiers::NONE.with_offset(4 * i32::from(index)));
+            let (opcode, offset) =
+                (self.opcode(Operation::S_LOAD_DWORD, Form::Imm), Modifiers::NONE.with_offset(4 * i32::from(index)));
             self.results[id.index()] = self.emit(opcode, offset, None, &[kernarg]);
-            self.insts.last_mut().into_iter().for_each(|load| load.access = Access { flags: AccessFlags::INVARIANT, ..Access::plain(Spaces::GLOBAL) });
+            self.insts.last_mut().into_iter().for_each(|load| {
+                load.access = Access { flags: AccessFlags::INVARIANT, ..Access::plain(Spaces::GLOBAL) }
+            });
         }
     }
 }

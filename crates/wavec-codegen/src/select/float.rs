@@ -25,7 +25,9 @@ impl Selector<'_> {
     pub fn alu(&mut self, id: NodeId, operation: Operation) -> Operand {
         let (args, modifiers) = (self.graph.args(id), Modifiers::from_bits(self.graph[id].data));
         if self.is_scalar(id.val()) {
-            if let Some(twin) = scalar_twin(self.target, operation).filter(|_| args.iter().all(|&arg| self.is_scalar(arg))) {
+            if let Some(twin) =
+                scalar_twin(self.target, operation).filter(|_| args.iter().all(|&arg| self.is_scalar(arg)))
+            {
                 return self.scalar_alu(twin, args);
             }
             let result = self.float_instruction(operation, modifiers, args);
@@ -37,13 +39,18 @@ impl Selector<'_> {
             V_MIN_F32 | V_MAX_F32 | V_MIN_I32 | V_MAX_I32 | V_MIN_U32 | V_MAX_U32 => self.three_way(operation, args),
             V_CVT_F32_U32 | V_CVT_F32_I32 => self.convert_field(operation, args[0]),
             V_DIV_FMAS_F32 | V_DIV_FMAS_F64 => {
-                let (flag, sources) = (self.operand(args[3]), self.fold_sources(self.vector_opcode(operation), Modifiers::NONE, &args[..3]));
+                let (flag, sources) = (
+                    self.operand(args[3]),
+                    self.fold_sources(self.vector_opcode(operation), Modifiers::NONE, &args[..3]),
+                );
                 self.copy(Operand::phys(Reg::VCC_LO, self.target.mask_dwords()), flag);
                 Some(self.emit(sources.0, sources.1, None, &sources.2))
             }
             _ => None,
         };
-        let result = combined.or_else(|| self.across_lanes(id, operation)).unwrap_or_else(|| self.float_instruction(operation, modifiers, args));
+        let result = combined
+            .or_else(|| self.across_lanes(id, operation))
+            .unwrap_or_else(|| self.float_instruction(operation, modifiers, args));
         if matches!(operation, V_DIV_SCALE_F32 | V_DIV_SCALE_F64) {
             self.further_results.insert((id, 1), self.second_result());
         }
@@ -61,7 +68,9 @@ impl Selector<'_> {
         if bits == 64 {
             let Some((low, high)) = self.graph.binary(val, Op::Tuple) else { return signed };
             let inner = self.signed(high, 32, may_be_absolute);
-            let is_whole = low.node() == inner.val.node() && self.graph[low.node()].shape == Shape::B64 && (low.offset(), inner.val.offset()) == (0, 1);
+            let is_whole = low.node() == inner.val.node()
+                && self.graph[low.node()].shape == Shape::B64
+                && (low.offset(), inner.val.offset()) == (0, 1);
             return if is_whole { Signed { val: low.node().val(), ..inner } } else { signed };
         }
         let (sign, all) = (1 << (bits - 1), u64::MAX >> (64 - bits));
@@ -83,17 +92,25 @@ impl Selector<'_> {
 
     /// The dword whose high half `val` has in its low one.
     pub fn high_half_of(&self, val: Val) -> Option<Val> {
-        let shifted = [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(val, Op::Shr(sign)));
+        let shifted =
+            [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(val, Op::Shr(sign)));
         shifted.filter(|&(_, amount)| amount == 16 && self.graph.shape(val) == Shape::B32).map(|(inner, _)| inner)
     }
 
-    fn fold_sources(&mut self, mut opcode: Opcode, mut modifiers: Modifiers, args: &[Val]) -> (Opcode, Modifiers, SmallVec<[Operand; 4]>) {
+    fn fold_sources(
+        &mut self,
+        mut opcode: Opcode,
+        mut modifiers: Modifiers,
+        args: &[Val],
+    ) -> (Opcode, Modifiers, SmallVec<[Operand; 4]>) {
         let (target, operation) = (self.target, opcode.operation());
         let (negs, abses) = (opcode.encodes(Field::Neg, target), opcode.encodes(Field::Abs, target));
         let mut vals: SmallVec<[Val; 4]> = args.into();
         let mut in_high_half = 0;
         let infos = &opcode.operands()[opcode.def_count()..];
-        for (index, (val, info)) in vals.iter_mut().zip(infos).enumerate().filter(|(_, (_, info))| info.tied_to.is_none()) {
+        for (index, (val, info)) in
+            vals.iter_mut().zip(infos).enumerate().filter(|(_, (_, info))| info.tied_to.is_none())
+        {
             let is_exponent = operation == V_LDEXP_F16 && index == 1;
             let bits = match info.value_type {
                 ValueType::F16 if !is_exponent => 16,
@@ -105,14 +122,21 @@ impl Selector<'_> {
             if bits != 0 && negs >> index & 1 != 0 && info.has_source_modifiers() && !opcode.is(OpFlags::VOP3P) {
                 let signed = self.signed(*val, bits, abses >> index & 1 != 0);
                 modifiers = modifiers.with_bit(Field::Abs, index, signed.is_absolute);
-                (*val, modifiers) = (signed.val, modifiers.with_bit(Field::Neg, index, signed.is_negated ^ modifiers.bit(Field::Neg, index)));
+                (*val, modifiers) = (
+                    signed.val,
+                    modifiers.with_bit(Field::Neg, index, signed.is_negated ^ modifiers.bit(Field::Neg, index)),
+                );
             }
-            if matches!(info.value_type, ValueType::F16 | ValueType::I16) && self.high_half_of(*val).is_some_and(|whole| !self.is_scalar(whole)) {
+            if matches!(info.value_type, ValueType::F16 | ValueType::I16)
+                && self.high_half_of(*val).is_some_and(|whole| !self.is_scalar(whole))
+            {
                 in_high_half |= 1 << index;
             }
         }
         if in_high_half != 0 {
-            let sdwa = target.opcode(operation, Form::Sdwa).filter(|_| vals.iter().all(|&val| self.graph.constant(val).is_none()));
+            let sdwa = target
+                .opcode(operation, Form::Sdwa)
+                .filter(|_| vals.iter().all(|&val| self.graph.constant(val).is_none()));
             if opcode.has_field(Field::OpSel) && opcode.encodes(Field::OpSel, target) & in_high_half == in_high_half {
                 modifiers = modifiers.with(Field::OpSel, modifiers.get(Field::OpSel) | in_high_half);
             } else if let Some(sdwa) = sdwa {
@@ -129,7 +153,9 @@ impl Selector<'_> {
         for (index, (&val, info)) in vals.iter().zip(infos).enumerate() {
             sources.push(match info.value_type {
                 _ if info.tied_to.is_some() => self.tied_operand(val),
-                ValueType::PackedF16 | ValueType::PackedI16 if opcode.is(OpFlags::VOP3P) && !opcode.is(OpFlags::DOT) => {
+                ValueType::PackedF16 | ValueType::PackedI16
+                    if opcode.is(OpFlags::VOP3P) && !opcode.is(OpFlags::DOT) =>
+                {
                     self.packed_halves(val, index, info.value_type, &mut modifiers)
                 }
                 ValueType::PackedF32 => self.packed_singles(val, index, modifiers),
@@ -150,7 +176,9 @@ impl Selector<'_> {
     }
 
     fn packed_halves(&mut self, mut val: Val, index: usize, ty: ValueType, modifiers: &mut Modifiers) -> Operand {
-        if let Some((inner, 0x8000_8000)) = self.graph.with_constant(val, Op::Xor).filter(|_| ty == ValueType::PackedF16) {
+        if let Some((inner, 0x8000_8000)) =
+            self.graph.with_constant(val, Op::Xor).filter(|_| ty == ValueType::PackedF16)
+        {
             for field in [Field::Neg, Field::NegHi] {
                 *modifiers = modifiers.with_bit(field, index, !modifiers.bit(field, index));
             }
@@ -162,7 +190,9 @@ impl Selector<'_> {
             val = inner;
         }
         match self.operand(val) {
-            Operand::Imm(bits) if bits >> 16 == i32::from(bits as i16) && inline_code(u64::from(bits as u16), ty).is_some() => {
+            Operand::Imm(bits)
+                if bits >> 16 == i32::from(bits as i16) && inline_code(u64::from(bits as u16), ty).is_some() =>
+            {
                 *modifiers = modifiers.with_bit(Field::OpSelHi, index, false);
                 Operand::Imm((bits as u16).into())
             }
@@ -174,7 +204,9 @@ impl Selector<'_> {
     fn packed_singles(&mut self, val: Val, index: usize, modifiers: Modifiers) -> Operand {
         let reads_low = !modifiers.bit(Field::OpSel, index) && !modifiers.bit(Field::OpSelHi, index);
         match (self.graph.constant(val), self.operand(val)) {
-            (Some(bits), _) if reads_low && inline_code(u64::from(bits as u32), ValueType::F32).is_some() => Operand::Imm(bits as i32),
+            (Some(bits), _) if reads_low && inline_code(u64::from(bits as u32), ValueType::F32).is_some() => {
+                Operand::Imm(bits as i32)
+            }
             (_, operand) if !operand.is_register() => self.in_bank(operand, Bank::Sgpr, 2),
             (_, operand) => operand,
         }
@@ -189,21 +221,30 @@ impl Selector<'_> {
             V_PK_ADD_F16 => (V_PK_MUL_F16, V_PK_FMA_F16, 0),
             _ => (V_PK_MUL_F32, V_PK_FMA_F32, 0),
         };
-        let (args, contracts) = (self.graph.args(id), |node: NodeId| self.graph[node].flags.contains(NodeFlags::CONTRACT));
+        let (args, contracts) =
+            (self.graph.args(id), |node: NodeId| self.graph[node].flags.contains(NodeFlags::CONTRACT));
         let (side, product) = (0..2).filter(|_| contracts(id)).find_map(|side| {
             let plain = Signed { val: args[side], is_negated: false, is_absolute: false };
             let product = if bits == 0 { plain } else { self.signed(args[side], bits, false) };
             let is_straight = bits != 0 || !outer.bit(Field::OpSel, side) && outer.bit(Field::OpSelHi, side);
-            let is_product = self.graph.op(product.val) == Op::Alu(mul) && contracts(product.val.node()) && !self.is_scalar(product.val);
+            let is_product = self.graph.op(product.val) == Op::Alu(mul)
+                && contracts(product.val.node())
+                && !self.is_scalar(product.val);
             // A negated double is read by halves.
             let reads = if bits == 64 && product.is_negated { 2 } else { 1 };
-            (is_product && is_straight && self.graph.uses[product.val.node().index()] == reads).then_some((side, product))
+            (is_product && is_straight && self.graph.uses[product.val.node().index()] == reads)
+                .then_some((side, product))
         })?;
         let factors = self.graph.args(product.val.node());
         let mut modifiers = Modifiers::from_bits(self.graph[product.val.node()].data);
         for field in [Field::Neg, Field::NegHi, Field::OpSel, Field::OpSelHi] {
-            let flips = matches!(field, Field::Neg | Field::NegHi) && outer.bit(field, side) || field == Field::Neg && product.is_negated;
-            modifiers = modifiers.with_bit(field, 0, modifiers.bit(field, 0) ^ flips).with_bit(field, 2, outer.bit(field, 1 - side));
+            let flips = matches!(field, Field::Neg | Field::NegHi) && outer.bit(field, side)
+                || field == Field::Neg && product.is_negated;
+            modifiers = modifiers.with_bit(field, 0, modifiers.bit(field, 0) ^ flips).with_bit(
+                field,
+                2,
+                outer.bit(field, 1 - side),
+            );
         }
         let args = [factors[0], factors[1], args[1 - side]];
         let mixed = if fma == V_FMA_F32 { self.mixed(&args, modifiers) } else { None };
@@ -222,7 +263,8 @@ impl Selector<'_> {
         let sources: [Operand; 3] = std::array::from_fn(|index| {
             let Signed { mut val, is_negated, is_absolute } = signed[index];
             modifiers = modifiers.with_bit(Field::Neg, index, modifiers.bit(Field::Neg, index) ^ is_negated);
-            modifiers = modifiers.with_bit(Field::Abs, index, is_absolute).with_bit(Field::OpSelHi, index, is_half[index]);
+            modifiers =
+                modifiers.with_bit(Field::Abs, index, is_absolute).with_bit(Field::OpSelHi, index, is_half[index]);
             if is_half[index] {
                 let (half, whole) = (self.graph.arg(val, 0), self.high_half_of(self.graph.arg(val, 0)));
                 (val, modifiers) = (whole.unwrap_or(half), modifiers.with_bit(Field::OpSel, index, whole.is_some()));
@@ -242,17 +284,28 @@ impl Selector<'_> {
             V_MIN_U32 => (V_MIN3_U32, V_MAX_U32, V_MED3_U32),
             _ => (V_MAX3_U32, V_MIN_U32, V_MED3_U32),
         };
-        let number = |val: Val| if median == V_MED3_I32 { self.graph.signed_constant(val) } else { self.graph.constant(val).map(|bits| bits as i64) };
+        let number = |val: Val| {
+            if median == V_MED3_I32 {
+                self.graph.signed_constant(val)
+            } else {
+                self.graph.constant(val).map(|bits| bits as i64)
+            }
+        };
         let (fused, args) = [(args[0], args[1]), (args[1], args[0])].into_iter().find_map(|(inner, other)| {
             let &[x, y] = self.graph.args(inner.node()) else { return None };
-            let is_ordered = || number(y).zip(number(other)).is_some_and(|(first, second)| (first < second) == matches!(operation, V_MIN_I32 | V_MIN_U32));
+            let is_ordered = || {
+                number(y)
+                    .zip(number(other))
+                    .is_some_and(|(first, second)| (first < second) == matches!(operation, V_MIN_I32 | V_MIN_U32))
+            };
             let fused = match self.graph.op(inner) {
                 // A maximum of a value with itself quiets a NaN, which has to come first.
                 Op::Alu(same) if same == operation && x != y => triple,
                 Op::Alu(other) if other == opposite && is_ordered() => median,
                 _ => return None,
             };
-            (self.is_foldable(inner) && !self.is_scalar(inner) && self.fits_bus(fused, &[x, y, other])).then_some((fused, [x, y, other]))
+            (self.is_foldable(inner) && !self.is_scalar(inner) && self.fits_bus(fused, &[x, y, other]))
+                .then_some((fused, [x, y, other]))
         })?;
         Some(self.float_instruction(fused, Modifiers::NONE, &args))
     }
@@ -263,16 +316,21 @@ impl Selector<'_> {
             _ if !val.is_whole() || self.graph.args(val.node()).is_empty() => return None,
             Some((inner, amount)) => (inner, amount as u32, 32 - amount as u32, Sign::Unsigned),
             None => self.bit_field(val.node()).or_else(|| {
-                let (inner, mask) = self.graph.with_constant(val, Op::And).filter(|by| matches!(by.1, 0xff | 0xffff))?;
+                let (inner, mask) =
+                    self.graph.with_constant(val, Op::And).filter(|by| matches!(by.1, 0xff | 0xffff))?;
                 Some((inner, 0, mask.count_ones(), Sign::Unsigned))
             })?,
         };
         if !matches!(width, 8 | 16) || offset % width != 0 {
             return None;
         } else if (width, sign) == (8, Sign::Unsigned) {
-            return Some(self.valu_on([V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3][offset as usize / 8], &[source]));
+            return Some(self.valu_on(
+                [V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3][offset as usize / 8],
+                &[source],
+            ));
         }
-        let (sdwa, selector) = (self.target.opcode(operation, Form::Sdwa)?, if width == 8 { offset / 8 } else { LOW_WORD + offset / 16 });
+        let (sdwa, selector) =
+            (self.target.opcode(operation, Form::Sdwa)?, if width == 8 { offset / 8 } else { LOW_WORD + offset / 16 });
         let modifiers = selecting(sdwa, Modifiers::NONE.with(Field::Sext, sign as u32), [selector, DWORD]);
         let source = self.operand(source);
         Some(self.emit(sdwa, modifiers, None, &[source]))
@@ -298,12 +356,16 @@ impl Selector<'_> {
                 && self.graph[val.node()].block == self.graph[id].block
                 && self.graph.is_undef(self.graph.arg(val, 0))
         };
-        let (moved, other) = [(a, b), (b, a)].into_iter().find(|&(moved, other)| is_move(moved) && !self.is_scalar(other))?;
-        let commutes = matches!(operation, V_ADD_F32 | V_MUL_F32 | V_MIN_F32 | V_MAX_F32 | V_ADD_U32 | V_AND_B32 | V_OR_B32 | V_XOR_B32)
-            || matches!(operation, V_MIN_I32 | V_MAX_I32 | V_MIN_U32 | V_MAX_U32);
+        let (moved, other) =
+            [(a, b), (b, a)].into_iter().find(|&(moved, other)| is_move(moved) && !self.is_scalar(other))?;
+        let commutes = matches!(
+            operation,
+            V_ADD_F32 | V_MUL_F32 | V_MIN_F32 | V_MAX_F32 | V_ADD_U32 | V_AND_B32 | V_OR_B32 | V_XOR_B32
+        ) || matches!(operation, V_MIN_I32 | V_MAX_I32 | V_MIN_U32 | V_MAX_U32);
         let opcode = self.target.opcode(operation, Form::Dpp).filter(|_| commutes && self.graph[id].data == 0)?;
         // Where the move writes nothing, its result is undefined, and so is this one.
-        let sources = [self.tied_operand(self.graph.arg(moved, 0)), self.operand(self.graph.arg(moved, 1)), self.operand(other)];
+        let sources =
+            [self.tied_operand(self.graph.arg(moved, 0)), self.operand(self.graph.arg(moved, 1)), self.operand(other)];
         Some(self.emit(opcode, Modifiers::from_bits(self.graph[moved.node()].data), None, &sources))
     }
 }

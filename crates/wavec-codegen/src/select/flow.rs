@@ -59,7 +59,12 @@ impl Selector<'_> {
     /// Ends the block being filled.
     pub fn close(&mut self, lanes_go_to: &[BlockId]) {
         let (insts, loop_depth) = (std::mem::take(&mut self.insts), self.loops.len().min(255) as u8);
-        self.function.blocks.push(wavec_mir::Block { insts, lane_successors: lanes_go_to.into(), loop_depth, ..Default::default() });
+        self.function.blocks.push(wavec_mir::Block {
+            insts,
+            lane_successors: lanes_go_to.into(),
+            loop_depth,
+            ..Default::default()
+        });
         if !self.cache.is_empty() {
             self.cache = Cache::default();
         }
@@ -186,7 +191,14 @@ impl Selector<'_> {
     /// A divergent branch, to `near` in the lanes where the condition is `sense`.
     ///
     /// A parked block's arguments are passed in all active lanes. Those that do not go there now pass their own later.
-    fn diverge(&mut self, block: Block, (condition, sense): (Val, bool), near: &Edge, far: &Edge, to_save: Option<Operand>) {
+    fn diverge(
+        &mut self,
+        block: Block,
+        (condition, sense): (Val, bool),
+        near: &Edge,
+        far: &Edge,
+        to_save: Option<Operand>,
+    ) {
         let (mask, exec) = (self.operand(condition), self.exec());
         let lanes = |holds: bool| if holds { AND } else { AND_NOT };
         self.pass_args(far);
@@ -244,7 +256,8 @@ impl Selector<'_> {
             for (index, &arg) in edge.args.iter().enumerate().filter(|(_, arg)| self.graph.constant(**arg).is_none()) {
                 let is_built_here = self.graph.op(arg) == Op::Tuple && self.is_scalar(arg);
                 if is_built_here || index > 0 && is_between(self.operand(arg), registers[0], registers[index - 1]) {
-                    let (operand, bank) = (self.operand(arg), self.function.bank(registers[index]).unwrap_or(Bank::Vgpr));
+                    let (operand, bank) =
+                        (self.operand(arg), self.function.bank(registers[index]).unwrap_or(Bank::Vgpr));
                     let held = self.register(bank, registers[index].dwords());
                     self.copy(held, operand);
                     saved[index] = Some(held);
@@ -347,9 +360,11 @@ impl Selector<'_> {
 /// Whether `operand` is in one of the registers from `first` to `last`. A header's parameters are made in a row.
 fn is_between(operand: Operand, first: Operand, last: Operand) -> bool {
     match (operand, first, last) {
-        (Operand::Virtual { first: value, .. }, Operand::Virtual { first, .. }, Operand::Virtual { first: last, dwords, .. }) => {
-            (first..last.plus(dwords)).contains(&value)
-        }
+        (
+            Operand::Virtual { first: value, .. },
+            Operand::Virtual { first, .. },
+            Operand::Virtual { first: last, dwords, .. },
+        ) => (first..last.plus(dwords)).contains(&value),
         _ => false,
     }
 }

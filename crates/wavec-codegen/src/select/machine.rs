@@ -11,7 +11,9 @@ impl Selector<'_> {
     pub fn special(&mut self, id: NodeId) -> Operand {
         let (node, args) = (&self.graph[id], self.graph.args(id));
         match node.op {
-            Op::Machine(opcode) if opcode.is(OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC) => self.matrix(id, opcode),
+            Op::Machine(opcode) if opcode.is(OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC) => {
+                self.matrix(id, opcode)
+            }
             Op::Machine(opcode) => self.machine(id, opcode),
             Op::FirstLane => {
                 let operand = self.operand(args[0]);
@@ -31,8 +33,13 @@ impl Selector<'_> {
                 NOTHING
             }
             Op::Symbol { is_got_entry } => {
-                let parts = if is_got_entry { [SymbolPart::GotLow, SymbolPart::GotHigh] } else { [SymbolPart::RelativeLow, SymbolPart::RelativeHigh] };
-                let [low, high] = parts.map(|part| self.function.new_symbol(Symbol { global: node.data as u32, part, offset: 0 }));
+                let parts = if is_got_entry {
+                    [SymbolPart::GotLow, SymbolPart::GotHigh]
+                } else {
+                    [SymbolPart::RelativeLow, SymbolPart::RelativeHigh]
+                };
+                let [low, high] =
+                    parts.map(|part| self.function.new_symbol(Symbol { global: node.data as u32, part, offset: 0 }));
                 let address = self.register(Bank::Sgpr, 2);
                 self.push(Inst::new(Opcode::SI_PC_ADD_REL_OFFSET, &[address.as_def(), low, high]));
                 address
@@ -48,7 +55,9 @@ impl Selector<'_> {
             return self.operand(args[0]);
         }
         let infos = opcode.operands()[opcode.def_count()..].iter().zip(args);
-        let mut sources: SmallVec<[Operand; 4]> = infos.map(|(info, &arg)| if info.tied_to.is_some() { self.tied_operand(arg) } else { self.operand(arg) }).collect();
+        let mut sources: SmallVec<[Operand; 4]> = infos
+            .map(|(info, &arg)| if info.tied_to.is_some() { self.tied_operand(arg) } else { self.operand(arg) })
+            .collect();
         // With one place on the constant bus, the lane goes in M0, which takes none.
         if opcode == Opcode::V_WRITELANE_B32 && !self.target.is_rdna() && !matches!(sources[1], Operand::Imm(0..64)) {
             self.assign(Operand::phys(Reg::M0, 1), args[1]);
@@ -64,12 +73,23 @@ impl Selector<'_> {
     /// An accumulator that nothing else reads is updated in place.
     fn matrix(&mut self, id: NodeId, opcode: Opcode) -> Operand {
         let (args, infos, target) = (self.graph.args(id), &opcode.operands()[1..], self.target);
-        let place = infos.iter().position(|info| info.tied_to.is_some()).or_else(|| infos.iter().position(|info| info.role == Role::Src2)).unwrap_or(2);
+        let place = infos
+            .iter()
+            .position(|info| info.tied_to.is_some())
+            .or_else(|| infos.iter().position(|info| info.role == Role::Src2))
+            .unwrap_or(2);
         let (addend, result) = (args[place], self.register(Bank::Vgpr, self.graph[id].shape.len()));
-        let untied = if opcode.is(OpFlags::MFMA) { Some(opcode) } else { target.opcode(opcode.operation(), Form::ThreeAddr) };
+        let untied =
+            if opcode.is(OpFlags::MFMA) { Some(opcode) } else { target.opcode(opcode.operation(), Form::ThreeAddr) };
         let untied = untied.filter(|untied| untied.operands()[place + 1].tied_to.is_none());
-        let constant = self.splat(addend).filter(|&bits| bits == 0 || opcode.is(OpFlags::MFMA) && !opcode.is(OpFlags::DGEMM) && inline_code(bits, infos[place].value_type).is_some());
-        let mut sources: SmallVec<[Operand; 5]> = (0..args.len()).map(|index| if index == place { result } else { self.vector(args[index]) }).collect();
+        let constant = self.splat(addend).filter(|&bits| {
+            bits == 0
+                || opcode.is(OpFlags::MFMA)
+                    && !opcode.is(OpFlags::DGEMM)
+                    && inline_code(bits, infos[place].value_type).is_some()
+        });
+        let mut sources: SmallVec<[Operand; 5]> =
+            (0..args.len()).map(|index| if index == place { result } else { self.vector(args[index]) }).collect();
         let modifiers = Modifiers::from_bits(self.graph[id].data);
         if let Some(untied) = untied.filter(|_| constant.is_some() || !self.is_last_read(addend, id)) {
             sources[place] = constant.map_or_else(|| self.vector(addend), |bits| Operand::Imm(bits as i32));
@@ -77,7 +97,9 @@ impl Selector<'_> {
             self.set_result_flags(RegFlags::DEF | RegFlags::EARLY_CLOBBER);
         } else {
             self.assign(result, addend);
-            let in_place = target.opcode(opcode.operation(), Form::MacVgprCd).filter(|_| args.len() == 3 && opcode.is(OpFlags::MFMA));
+            let in_place = target
+                .opcode(opcode.operation(), Form::MacVgprCd)
+                .filter(|_| args.len() == 3 && opcode.is(OpFlags::MFMA));
             self.emit(in_place.unwrap_or(opcode), modifiers, Some(result), &sources);
             self.set_result_flags(RegFlags::DEF);
         }
@@ -95,7 +117,11 @@ impl Selector<'_> {
 
     /// The constant that every dword of `val` is.
     fn splat(&self, val: Val) -> Option<u64> {
-        let parts = if self.graph.op(val) == Op::Tuple { self.graph.args(val.node()) } else { return self.graph.constant(val).filter(|&bits| bits == 0) };
+        let parts = if self.graph.op(val) == Op::Tuple {
+            self.graph.args(val.node())
+        } else {
+            return self.graph.constant(val).filter(|&bits| bits == 0);
+        };
         self.graph.constant(parts[0]).filter(|&bits| parts.iter().all(|&part| self.graph.constant(part) == Some(bits)))
     }
 
@@ -105,7 +131,8 @@ impl Selector<'_> {
         let Some(&element) = args.get(2) else {
             return self.for_each_value(&args[1..2], |selector, index| {
                 let (result, index) = (selector.register(Bank::Vgpr, 1), selector.in_bank(index[0], Bank::Sgpr, 1));
-                selector.push(Inst::new(Opcode::V_INDIRECT_REG_READ_GPR_IDX_B32_V32, &[result.as_def(), vector, index]));
+                selector
+                    .push(Inst::new(Opcode::V_INDIRECT_REG_READ_GPR_IDX_B32_V32, &[result.as_def(), vector, index]));
                 result
             });
         };
@@ -113,7 +140,10 @@ impl Selector<'_> {
         self.copy(result, vector);
         self.for_each_value(&args[1..2], |selector, index| {
             let index = selector.in_bank(index[0], Bank::Sgpr, 1);
-            selector.push(Inst::new(Opcode::V_INDIRECT_REG_WRITE_GPR_IDX_B32_V32, &[result.as_def(), result, element, index]));
+            selector.push(Inst::new(
+                Opcode::V_INDIRECT_REG_WRITE_GPR_IDX_B32_V32,
+                &[result.as_def(), result, element, index],
+            ));
             result
         })
     }
@@ -121,13 +151,19 @@ impl Selector<'_> {
     fn inline_asm(&mut self, id: NodeId) -> Operand {
         let (number, mut args) = (self.graph[id].data as usize, self.graph.args(id).iter().copied());
         let mut inst = Inst::new(Opcode::INLINEASM, &[Operand::Imm(number as i32)]);
-        let place = |selector: &mut Self, bank: Bank, dwords: u8, fixed: Option<Reg>| fixed.map_or_else(|| selector.register(bank, dwords), |first| Operand::phys(first, dwords));
+        let place = |selector: &mut Self, bank: Bank, dwords: u8, fixed: Option<Reg>| {
+            fixed.map_or_else(|| selector.register(bank, dwords), |first| Operand::phys(first, dwords))
+        };
         for &operand in &self.graph.asm_operands[number] {
             let operand = match operand {
                 AsmOperand::Output { bank, dwords, fixed, is_early_clobber } => {
                     let is_tied = |other: &AsmOperand| matches!(*other, AsmOperand::Tied { output } if usize::from(output) + 1 == inst.operands.len());
                     let is_early = is_early_clobber && !self.graph.asm_operands[number].iter().any(is_tied);
-                    place(self, bank, dwords, fixed).with_flags(if is_early { RegFlags::DEF | RegFlags::EARLY_CLOBBER } else { RegFlags::DEF })
+                    place(self, bank, dwords, fixed).with_flags(if is_early {
+                        RegFlags::DEF | RegFlags::EARLY_CLOBBER
+                    } else {
+                        RegFlags::DEF
+                    })
                 }
                 AsmOperand::Input { .. } | AsmOperand::Tied { .. } => {
                     let Some(val) = args.next() else { continue };
@@ -140,11 +176,13 @@ impl Selector<'_> {
                     register
                 }
                 AsmOperand::Immediate(number) => Operand::Imm(number),
-                AsmOperand::Clobber { first, dwords } => Operand::phys(first, dwords).with_flags(RegFlags::DEF | RegFlags::IMPLICIT | RegFlags::EARLY_CLOBBER),
+                AsmOperand::Clobber { first, dwords } => Operand::phys(first, dwords)
+                    .with_flags(RegFlags::DEF | RegFlags::IMPLICIT | RegFlags::EARLY_CLOBBER),
             };
             inst.operands.push(operand);
         }
-        let outputs: SmallVec<[Operand; 4]> = inst.defs().filter(|output| !output.flags().contains(RegFlags::IMPLICIT)).collect();
+        let outputs: SmallVec<[Operand; 4]> =
+            inst.defs().filter(|output| !output.flags().contains(RegFlags::IMPLICIT)).collect();
         self.push(inst);
         for (index, output) in (0..).zip(outputs) {
             let bank = if self.function.bank(output) == Some(Bank::Sgpr) { Bank::Sgpr } else { Bank::Vgpr };

@@ -80,7 +80,13 @@ impl Selector<'_> {
         if self.graph[id].op == Op::Load && self.is_scalar(id.val()) {
             return self.scalar_load(memory, args[0]);
         }
-        let mut address = Address { form: Form::Plain, vector: NOTHING, scalar: NOTHING, scalar_offset: NOTHING, offset: memory.offset };
+        let mut address = Address {
+            form: Form::Plain,
+            vector: NOTHING,
+            scalar: NOTHING,
+            scalar_offset: NOTHING,
+            offset: memory.offset,
+        };
         match memory.space {
             Space::Global => self.global_address(&mut address, args[0], memory.bytes),
             Space::Flat | Space::Lds => address.vector = self.vector(args[0]),
@@ -108,7 +114,9 @@ impl Selector<'_> {
     /// A scalar base, and the one dword that is added to it without a sign.
     fn base_and_offset(&self, address: Val) -> Option<(Val, Val)> {
         let (a, b) = self.graph.binary(address, Op::Add)?;
-        [(a, b), (b, a)].into_iter().find(|&(base, offset)| self.is_scalar(base) && self.graph.active_bits(offset) <= 32)
+        [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(base, offset)| self.is_scalar(base) && self.graph.active_bits(offset) <= 32)
     }
 
     fn global_address(&mut self, address: &mut Address, val: Val, bytes: u8) {
@@ -131,17 +139,28 @@ impl Selector<'_> {
         let is_zero = self.graph.constant(val) == Some(0);
         (address.vector, address.scalar) = (self.operand(val), self.operand(val));
         if self.target.has_architected_scratch() {
-            address.form = if is_zero { Form::St } else if self.is_scalar(val) { Form::Saddr } else { Form::Plain };
+            address.form = if is_zero {
+                Form::St
+            } else if self.is_scalar(val) {
+                Form::Saddr
+            } else {
+                Form::Plain
+            };
             return;
         }
         let is_frame = self.graph.op(val) == Op::Input(Input::Frame);
         address.scalar = Operand::phys(SCRATCH_DESCRIPTOR, 4);
-        address.scalar_offset = if is_frame { Operand::phys(frame_register(&self.function), 1) } else { Operand::Imm(0) };
+        address.scalar_offset =
+            if is_frame { Operand::phys(frame_register(&self.function), 1) } else { Operand::Imm(0) };
         address.form = if is_zero || is_frame { Form::Offset } else { Form::Offen };
     }
 
     fn family(&self, space: Space) -> usize {
-        if space == Space::Scratch && !self.target.has_architected_scratch() { Space::Buffer as usize } else { space.min(Space::Buffer) as usize }
+        if space == Space::Scratch && !self.target.has_architected_scratch() {
+            Space::Buffer as usize
+        } else {
+            space.min(Space::Buffer) as usize
+        }
     }
 
     fn issue(&mut self, id: NodeId, address: Address) -> Operand {
@@ -154,7 +173,10 @@ impl Selector<'_> {
             (Op::Load, None) => {
                 let result = self.register(Bank::Vgpr, memory.bytes.div_ceil(4));
                 for start in (0..memory.bytes).step_by(16) {
-                    let (bytes, address) = ((memory.bytes - start).min(16), Address { offset: address.offset + i32::from(start), ..address });
+                    let (bytes, address) = (
+                        (memory.bytes - start).min(16),
+                        Address { offset: address.offset + i32::from(start), ..address },
+                    );
                     let part = result.part(start / 4, bytes.div_ceil(4));
                     self.memory_instruction(LOADS[family][size_index(bytes)], memory, address, Some(part), &[]);
                 }
@@ -173,7 +195,14 @@ impl Selector<'_> {
         }
     }
 
-    fn memory_instruction(&mut self, operation: Operation, memory: &Memory, address: Address, result: Option<Operand>, data: &[Operand]) -> Operand {
+    fn memory_instruction(
+        &mut self,
+        operation: Operation,
+        memory: &Memory,
+        address: Address,
+        result: Option<Operand>,
+        data: &[Operand],
+    ) -> Operand {
         let (opcode, is_gfx12) = (self.opcode(operation, address.form), self.target.generation() == Generation::Gfx12);
         let mut data = data.iter().copied();
         let sources: SmallVec<[Operand; 5]> = (opcode.operands()[opcode.def_count()..].iter())
@@ -188,7 +217,10 @@ impl Selector<'_> {
         let mut modifiers = Modifiers::NONE.with_offset(address.offset);
         if !opcode.is(OpFlags::DS) {
             let (policy, swizzle) = (u32::from(memory.policy), if is_gfx12 { 64 } else { 8 });
-            let policy = policy & !swizzle & !u32::from(opcode.is(OpFlags::ATOMIC)) & opcode.encodes(Field::CachePolicy, self.target);
+            let policy = policy
+                & !swizzle
+                & !u32::from(opcode.is(OpFlags::ATOMIC))
+                & opcode.encodes(Field::CachePolicy, self.target);
             modifiers = modifiers.with(Field::CachePolicy, policy | u32::from(opcode.is(OpFlags::ATOMIC_RETURN)));
             if opcode.has_field(Field::Swizzle) {
                 modifiers = modifiers.with(Field::Swizzle, u32::from(u32::from(memory.policy) & swizzle != 0));
@@ -219,7 +251,8 @@ impl Selector<'_> {
             sources.push(self.side_by_side(&parts));
         }
         let opcode = self.opcode(operations[usize::from(dwords) - 1][usize::from(is_strided)], Form::Plain);
-        let result = self.emit(opcode, Modifiers::NONE.with(Field::Offset0, first).with(Field::Offset1, second), None, &sources);
+        let result =
+            self.emit(opcode, Modifiers::NONE.with(Field::Offset0, first).with(Field::Offset1, second), None, &sources);
         self.describe_access(memory);
         result
     }
@@ -241,7 +274,11 @@ impl Selector<'_> {
         let mut operands: SmallVec<[Operand; 2]> = data.iter().map(|&val| self.operand(val)).collect();
         if memory.space != Space::Lds {
             address.form = if returns { returning(address.form) } else { address.form };
-            let parts: SmallVec<[Operand; 4]> = data.iter().flat_map(|&val| (0..dwords).map(move |at| (val, at))).map(|(val, at)| self.dword(val, at)).collect();
+            let parts: SmallVec<[Operand; 4]> = data
+                .iter()
+                .flat_map(|&val| (0..dwords).map(move |at| (val, at)))
+                .map(|(val, at)| self.dword(val, at))
+                .collect();
             operands[0] = self.side_by_side(&parts);
         } else if self.target.generation() < Generation::Gfx11 {
             operands.reverse();
@@ -250,19 +287,32 @@ impl Selector<'_> {
     }
 
     fn scalar_load(&mut self, memory: &Memory, address: Val) -> Operand {
-        let split = self.base_and_offset(address).filter(|&(_, offset)| memory.offset >= 0 && self.is_foldable(address) && self.graph.constant(offset).is_none());
+        let split = self.base_and_offset(address).filter(|&(_, offset)| {
+            memory.offset >= 0 && self.is_foldable(address) && self.graph.constant(offset).is_none()
+        });
         let (form, sources) = match split {
             Some((base, offset)) => (Form::SgprImm, [self.operand(base), self.dword(offset, 0)]),
             None => (Form::Imm, [self.operand(address), NOTHING]),
         };
         let result = self.register(Bank::Sgpr, memory.bytes.div_ceil(4));
         let mut start = 0;
-        while let Some((bytes, operation)) = SCALAR_LOADS.into_iter().find(|&(bytes, operation)| bytes <= memory.bytes - start && self.target.has(operation)) {
-            let (opcode, modifiers) = (self.opcode(operation, form), Modifiers::NONE.with_offset(memory.offset + i32::from(start)));
-            self.emit(opcode, modifiers, Some(result.part(start / 4, bytes.div_ceil(4))), &sources[..opcode.operands().len() - 1]);
+        while let Some((bytes, operation)) = SCALAR_LOADS
+            .into_iter()
+            .find(|&(bytes, operation)| bytes <= memory.bytes - start && self.target.has(operation))
+        {
+            let (opcode, modifiers) =
+                (self.opcode(operation, form), Modifiers::NONE.with_offset(memory.offset + i32::from(start)));
+            self.emit(
+                opcode,
+                modifiers,
+                Some(result.part(start / 4, bytes.div_ceil(4))),
+                &sources[..opcode.operands().len() - 1],
+            );
             self.describe_access(memory);
             // After a page fault the load runs again, and part of the result may have arrived.
-            if let Some(inst) = self.insts.last_mut().filter(|_| bytes > 4 && matches!(self.target.xnack, Setting::Any | Setting::On)) {
+            if let Some(inst) =
+                self.insts.last_mut().filter(|_| bytes > 4 && matches!(self.target.xnack, Setting::Any | Setting::On))
+            {
                 inst.operands[0] = inst.operands[0].with_flags(RegFlags::DEF | RegFlags::EARLY_CLOBBER);
             }
             start += bytes;
@@ -279,7 +329,12 @@ impl Selector<'_> {
         let (memory, result) = (self.graph.memory(load.node()), self.operand(load));
         let is_exact = memory.bytes < 4 && self.graph[id].data == u64::from(memory.bytes) * 8;
         let signed = LOADS[self.family(memory.space)][is_exact.then(|| size_index(memory.bytes) + 6)?];
-        let inst = self.insts.iter_mut().rev().take(LOAD_REACH).find(|inst| inst.operands.first() == Some(&result.as_def()))?;
+        let inst = self
+            .insts
+            .iter_mut()
+            .rev()
+            .take(LOAD_REACH)
+            .find(|inst| inst.operands.first() == Some(&result.as_def()))?;
         inst.opcode = self.target.opcode(signed, inst.opcode.form())?;
         Some(result)
     }

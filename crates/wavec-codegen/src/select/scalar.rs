@@ -17,7 +17,10 @@ impl Selector<'_> {
             return match (sign, offset, width) {
                 (Sign::Signed, 0, 8) => self.salu(S_SEXT_I32_I8, &[source]),
                 (Sign::Signed, 0, 16) => self.salu(S_SEXT_I32_I16, &[source]),
-                _ => self.salu([S_BFE_U32, S_BFE_I32][sign as usize], &[source, Operand::Imm((width << 16 | offset) as i32)]),
+                _ => self.salu(
+                    [S_BFE_U32, S_BFE_I32][sign as usize],
+                    &[source, Operand::Imm((width << 16 | offset) as i32)],
+                ),
             };
         }
         let (operation, args) = match node.op {
@@ -48,10 +51,14 @@ impl Selector<'_> {
         let (node, source) = (&self.graph[id], self.graph.args(id)[0]);
         let (width, sign) = match node.op {
             Op::SignExtend => (node.data as u32, Sign::Signed),
-            Op::And => (self.graph.constant(self.graph.args(id)[1]).filter(|mask| (mask + 1).is_power_of_two())?.count_ones(), Sign::Unsigned),
+            Op::And => (
+                self.graph.constant(self.graph.args(id)[1]).filter(|mask| (mask + 1).is_power_of_two())?.count_ones(),
+                Sign::Unsigned,
+            ),
             _ => return None,
         };
-        let shifted = [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(source, Op::Shr(sign)));
+        let shifted =
+            [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(source, Op::Shr(sign)));
         match shifted.filter(|&(_, offset)| offset as u32 + width <= 32 && self.is_foldable(source)) {
             Some((inner, offset)) => Some((inner, offset as u32, width, sign)),
             None => (sign == Sign::Signed).then_some((source, 0, width, sign)),
@@ -67,7 +74,9 @@ impl Selector<'_> {
     }
 
     fn with_complement(&self, operation: Operation, a: Val, b: Val) -> Option<(Operation, [Val; 2])> {
-        [(a, b), (b, a)].into_iter().find_map(|(plain, inverted)| Some((operation, [plain, self.complement_of(inverted)?])))
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(plain, inverted)| Some((operation, [plain, self.complement_of(inverted)?])))
     }
 
     pub fn complement_of(&self, val: Val) -> Option<Val> {
@@ -75,7 +84,8 @@ impl Selector<'_> {
     }
 
     fn scalar_wide_sum(&mut self, adds: bool, a: Val, b: Val) -> Operand {
-        let [whole, first, second] = if adds { [S_ADD_U64, S_ADD_U32, S_ADDC_U32] } else { [S_SUB_U64, S_SUB_U32, S_SUBB_U32] };
+        let [whole, first, second] =
+            if adds { [S_ADD_U64, S_ADD_U32, S_ADDC_U32] } else { [S_SUB_U64, S_SUB_U32, S_SUBB_U32] };
         if self.target.has(whole) {
             let sources = [self.operand(a), self.operand(b)];
             return self.salu(whole, &sources);
@@ -119,7 +129,12 @@ impl Selector<'_> {
                 };
                 self.salu(twin, &[pair, amount]).part(0, 1)
             }
-            S_MAX_I32 if self.graph.binary(args[1], Op::Sub).is_some_and(|(zero, x)| x == args[0] && self.graph.constant(zero) == Some(0)) => {
+            S_MAX_I32
+                if self
+                    .graph
+                    .binary(args[1], Op::Sub)
+                    .is_some_and(|(zero, x)| x == args[0] && self.graph.constant(zero) == Some(0)) =>
+            {
                 self.salu(S_ABS_I32, &sources[..1])
             }
             _ => self.salu(twin, &sources),

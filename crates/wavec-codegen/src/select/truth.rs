@@ -86,7 +86,12 @@ impl Selector<'_> {
     pub fn active_lanes(&mut self, val: Val) -> Operand {
         let mask = self.operand(val);
         // A vector compare clears the bits of inactive lanes.
-        let is_fresh = self.insts.iter().rev().take(32).any(|inst| inst.is(OpFlags::COMPARE) && inst.operands[0].as_use() == mask && inst.is(OpFlags::VALU));
+        let is_fresh = self
+            .insts
+            .iter()
+            .rev()
+            .take(32)
+            .any(|inst| inst.is(OpFlags::COMPARE) && inst.operands[0].as_use() == mask && inst.is(OpFlags::VALU));
         if is_fresh { mask } else { self.salu(self.on_masks(AND), &[mask, self.exec()]) }
     }
 
@@ -103,7 +108,9 @@ impl Selector<'_> {
             _ => &[Sign::Unsigned],
         };
         let is_short = |sign: &Sign| {
-            let needed = |&arg: &Val| if *sign == Sign::Signed { self.graph.signed_bits(arg) } else { self.graph.active_bits(arg) };
+            let needed = |&arg: &Val| {
+                if *sign == Sign::Signed { self.graph.signed_bits(arg) } else { self.graph.active_bits(arg) }
+            };
             args.iter().map(needed).all(|bits| bits <= 16)
         };
         let bare = [args[0], args[1]].map(|arg| self.graph.demanding(arg, 0xffff));
@@ -142,11 +149,15 @@ impl Selector<'_> {
 
     /// Puts a uniform truth value in SCC. Returns whether SCC is set where it holds, or clear.
     pub fn set_scc(&mut self, val: Val) -> bool {
-        if let Some((_, sense, _)) = self.in_scc.filter(|&(held, _, since)| held == val && self.insts.len() <= since + SCC_REACH) {
+        if let Some((_, sense, _)) =
+            self.in_scc.filter(|&(held, _, since)| held == val && self.insts.len() <= since + SCC_REACH)
+        {
             return sense;
         }
         let sense = match self.graph.op(val) {
-            Op::Compare(predicate) if self.is_scalar(val) => self.scalar_compare(predicate, self.graph.arg(val, 0), self.graph.arg(val, 1)),
+            Op::Compare(predicate) if self.is_scalar(val) => {
+                self.scalar_compare(predicate, self.graph.arg(val, 0), self.graph.arg(val, 1))
+            }
             _ => {
                 let mask = self.operand(val);
                 match self.is_scalar(val) {

@@ -24,17 +24,29 @@ impl Selector<'_> {
             return self.valu([V_BFE_U32, V_BFE_I32][sign as usize], &sources);
         }
         let plain = [(Op::Add, V_ADD_U32), (Op::And, V_AND_B32), (Op::Or, V_OR_B32), (Op::Xor, V_XOR_B32)];
-        if let Some(moved) = plain.into_iter().find(|plain| plain.0 == node.op).and_then(|plain| self.across_lanes(id, plain.1)) {
+        if let Some(moved) =
+            plain.into_iter().find(|plain| plain.0 == node.op).and_then(|plain| self.across_lanes(id, plain.1))
+        {
             return moved;
-        } else if let Some((operation, args)) = self.fused(id, a, b).or_else(|| self.fused(id, b, a).filter(|_| node.op != Op::Shl)) {
+        } else if let Some((operation, args)) =
+            self.fused(id, a, b).or_else(|| self.fused(id, b, a).filter(|_| node.op != Op::Shl))
+        {
             return self.valu_on(operation, &args);
         }
         match node.op {
-            Op::Add => self.add_truth(a, b).or_else(|| self.add_truth(b, a)).unwrap_or_else(|| self.valu_on(V_ADD_U32, args)),
+            Op::Add => {
+                self.add_truth(a, b).or_else(|| self.add_truth(b, a)).unwrap_or_else(|| self.valu_on(V_ADD_U32, args))
+            }
             Op::Sub => self.valu_on(V_SUB_U32, args),
-            Op::Mul => self.valu_on(self.fits_24_bits(a, b).map_or(V_MUL_LO_U32, |sign| [V_MUL_U32_U24, V_MUL_I32_I24][sign as usize]), args),
+            Op::Mul => self.valu_on(
+                self.fits_24_bits(a, b).map_or(V_MUL_LO_U32, |sign| [V_MUL_U32_U24, V_MUL_I32_I24][sign as usize]),
+                args,
+            ),
             Op::And if self.is_only_id(a, b) => self.operand(a),
-            Op::And => match [(a, b), (b, a)].into_iter().find_map(|(x, y)| Some((self.complement_of(x).filter(|_| self.is_foldable(x))?, y))) {
+            Op::And => match [(a, b), (b, a)]
+                .into_iter()
+                .find_map(|(x, y)| Some((self.complement_of(x).filter(|_| self.is_foldable(x))?, y)))
+            {
                 Some((mask, other)) => {
                     let sources = [self.operand(mask), Operand::Imm(0), self.operand(other)];
                     self.valu(V_BFI_B32, &sources)
@@ -65,8 +77,12 @@ impl Selector<'_> {
 
     /// Whether one instruction can read all of `args` without a copy to a VGPR.
     pub fn fits_bus(&self, operation: Operation, args: &[Val]) -> bool {
-        let is_inline = |val: Val| self.graph.constant(val).is_some_and(|bits| inline_code(bits, ValueType::I32).is_some());
-        let scalars = args.iter().enumerate().filter(|&(at, &arg)| self.is_scalar(arg) && !is_inline(arg) && !args[..at].contains(&arg));
+        let is_inline =
+            |val: Val| self.graph.constant(val).is_some_and(|bits| inline_code(bits, ValueType::I32).is_some());
+        let scalars = args
+            .iter()
+            .enumerate()
+            .filter(|&(at, &arg)| self.is_scalar(arg) && !is_inline(arg) && !args[..at].contains(&arg));
         scalars.count() <= self.target.constant_bus_limit(operation)
     }
 
@@ -76,12 +92,17 @@ impl Selector<'_> {
             return None;
         }
         let &[x, y] = self.graph.args(inner.node()) else { return None };
-        let adds = |node: NodeId| self.graph[node].op == Op::Add || self.graph[node].op == Op::Or && self.graph[node].flags.contains(NodeFlags::NUW);
+        let adds = |node: NodeId| {
+            self.graph[node].op == Op::Add
+                || self.graph[node].op == Op::Or && self.graph[node].flags.contains(NodeFlags::NUW)
+        };
         let (operation, args) = match (self.graph[id].op, self.graph.op(inner)) {
             (Op::Or, Op::Shl) => (V_LSHL_OR_B32, [x, y, other]),
             (Op::Or, Op::Or) => (V_OR3_B32, [x, y, other]),
             (Op::Or, Op::And) => match (self.graph.constant(y), self.graph.with_constant(other, Op::And)) {
-                (Some(mask), Some((rest, inverse))) if mask ^ inverse == u64::from(u32::MAX) => (V_BFI_B32, [y, x, rest]),
+                (Some(mask), Some((rest, inverse))) if mask ^ inverse == u64::from(u32::MAX) => {
+                    (V_BFI_B32, [y, x, rest])
+                }
                 _ => (V_AND_OR_B32, [x, y, other]),
             },
             (Op::Xor, Op::Xor) if self.target.has(V_XOR3_B32) => (V_XOR3_B32, [x, y, other]),
@@ -104,7 +125,8 @@ impl Selector<'_> {
     /// Adds a truth value, extended either way, as a carry.
     fn add_truth(&mut self, extended: Val, other: Val) -> Option<Operand> {
         let &[condition, then, otherwise] = self.graph.args(extended.node()) else { return None };
-        let is_candidate = self.graph.op(extended) == Op::Select && self.is_foldable(extended) && !self.is_scalar(other);
+        let is_candidate =
+            self.graph.op(extended) == Op::Select && self.is_foldable(extended) && !self.is_scalar(other);
         let operation = match (self.graph.constant(then)?, self.graph.constant(otherwise)?) {
             (1, 0) if is_candidate => V_ADDC_U32,
             (0xffff_ffff, 0) if is_candidate => V_SUBBREV_U32,
@@ -188,7 +210,10 @@ impl Selector<'_> {
         if self.is_scalar(inner) {
             return None;
         } else if let Some((x, amount)) = self.graph.with_constant(inner, Op::Shl) {
-            if self.target.has(V_LSHL_ADD_U64) && amount <= MOST_WIDE_SHIFT && !(self.is_foldable(x) && self.extended(x).is_some()) {
+            if self.target.has(V_LSHL_ADD_U64)
+                && amount <= MOST_WIDE_SHIFT
+                && !(self.is_foldable(x) && self.extended(x).is_some())
+            {
                 let sources = [self.operand(x), Operand::Imm(amount as i32), self.operand(other)];
                 return Some(self.valu(V_LSHL_ADD_U64, &sources));
             }
@@ -197,7 +222,9 @@ impl Selector<'_> {
             return Some(self.multiply_add(sign, sources));
         }
         let Op::MulWide(sign) = self.graph.op(inner) else { return None };
-        let sources = self.is_foldable(inner).then(|| [self.graph.arg(inner, 0), self.graph.arg(inner, 1), other].map(|arg| self.operand(arg)))?;
+        let sources = self
+            .is_foldable(inner)
+            .then(|| [self.graph.arg(inner, 0), self.graph.arg(inner, 1), other].map(|arg| self.operand(arg)))?;
         Some(self.multiply_add(sign, sources))
     }
 
@@ -215,7 +242,12 @@ impl Selector<'_> {
         let [first, second] = if adds { [V_ADD_CO_U32, V_ADDC_U32] } else { [V_SUB_CO_U32, V_SUBB_U32] };
         let sum = self.register(Bank::Vgpr, 2);
         self.emit(self.opcode(first, Form::E64), Modifiers::NONE, Some(sum.part(0, 1)), &low);
-        self.emit(self.opcode(second, Form::E64), Modifiers::NONE, Some(sum.part(1, 1)), &[high[0], high[1], self.second_result()]);
+        self.emit(
+            self.opcode(second, Form::E64),
+            Modifiers::NONE,
+            Some(sum.part(1, 1)),
+            &[high[0], high[1], self.second_result()],
+        );
         sum
     }
 }
