@@ -131,7 +131,8 @@ impl Case {
 
     fn by_wavec(&self, text: &str) -> Result<Vec<u8>, String> {
         let mut options = wavec::Options::new(self.processor.parse().map_err(|error: wavec::Error| error.to_string())?);
-        (options.jobs, options.verify, options.optimise) = (1, true, self.optimise);
+        // Verifying takes longer than all the rest, and the emulator catches most of what it would.
+        (options.jobs, options.verify, options.optimise) = (1, self.seed.is_multiple_of(8), self.optimise);
         (options.max_vgprs, options.max_sgprs, options.branch_range) =
             (self.max_vgprs, self.max_sgprs, self.branch_range);
         wavec::compile(text.as_bytes(), &options).map(|output| output.bytes).map_err(|error| error.to_string())

@@ -1,5 +1,14 @@
 use wavec_fuzz::{Case, Compiler, Failure};
 
+#[test]
+fn wavec_agrees_with_the_interpreter() {
+    for seed in 0..140 {
+        if let Err(failure) = Case::new(seed).check(&Compiler::Wavec) {
+            panic!("{failure}\n`cargo xtask fuzz --from {seed} --count 1` reduces it");
+        }
+    }
+}
+
 /// Tests the generator, the interpreter and the emulator, with no part of wavec's compiler between them.
 #[test]
 fn llc_agrees_with_the_interpreter() {

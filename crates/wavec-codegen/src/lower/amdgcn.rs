@@ -210,7 +210,9 @@ impl Lowerer<'_> {
             }
             _ if name.contains("dot") => return self.dot_product(call, name),
             _ => {
-                return Ok(kind.filter(|&kind| kind != Float::Brain).and_then(|kind| self.float_part(call, name, kind)));
+                return Ok(kind
+                    .filter(|&kind| kind != Float::Brain)
+                    .and_then(|kind| self.float_part(call, name, kind)));
             }
         };
         self.instruction(call, operation, Modifiers::NONE, call.args)
