@@ -1,6 +1,7 @@
 //! `wavec llc`: LLVM's `llc`, as far as its flags go, over wavec's own passes.
 
 use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -8,9 +9,9 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use wavec_codegen::emit::Format;
 use wavec_codegen::{
     Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
-    embedded_module,
+    embedded_module, global_name,
 };
-use wavec_ir::{GlobalId, Module};
+use wavec_ir::Module;
 use wavec_isa::{Processor, Target};
 use wavec_mir::Function;
 use wavec_mir::text::{Document, print_function, print_module};
@@ -205,7 +206,9 @@ fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
             eprintln!("warning: the input is not verified further: {fault}");
         }
         for pass in &passes {
-            (pass.run)(function, &options)?;
+            // A pass may count on what selection promises, which a file need not keep.
+            catch_unwind(AssertUnwindSafe(|| (pass.run)(function, &options)))
+                .map_err(|_| anyhow!("`{}` is not in the form that {} needs", function.name, pass.name))??;
             clock.lap(pass.name);
             flags.show(pass.name, function, &machine.module);
             if options.verify && fault.is_none() {
@@ -245,9 +248,4 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     }
     let request = Request { format: Some(flags.format()), jobs: 0, time_passes: false };
     Ok(compile_module(&module, &options, request)?.bytes)
-}
-
-fn global_name(module: &Module, global: u32) -> String {
-    let id = ((global as usize) < module.global_count()).then(|| GlobalId::from_u32(global));
-    id.map_or("unknown", |id| module.name(id)).to_owned()
 }

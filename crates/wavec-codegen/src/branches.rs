@@ -17,6 +17,18 @@ struct Exit {
 }
 
 pub fn simplify_branches(function: &mut Function) {
+    // Only MIR from elsewhere has two conditions at the end of one block, or a jump through a register.
+    let is_odd = |block: &Block| {
+        let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH));
+        branches
+            .filter(|inst| inst.opcode != Opcode::S_BRANCH)
+            .map(|inst| 1 + usize::from(target_of(inst).is_none()))
+            .sum::<usize>()
+            > 1
+    };
+    if function.blocks.iter().any(is_odd) {
+        return;
+    }
     let blocks = &mut function.blocks;
     let mut exits: Vec<Exit> = blocks.iter_mut().enumerate().map(|(index, block)| take_exit(block, index)).collect();
     if let Some(last) = blocks

@@ -31,7 +31,8 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     if !is_kernel && convention::has_frame_pointer(function) {
         saved_sgprs.insert(FRAME_POINTER.0);
     }
-    let lane_registers = choose_lane_registers(function, frame.spill_lanes + u32::from(saved_sgprs.len()))?;
+    let mut lane_registers = choose_lane_registers(function, frame.spill_lanes + u32::from(saved_sgprs.len()))?;
+    lane_registers.extend(&function.whole_wave_registers);
     let saved_vgprs = to_save(vgprs, Bank::Vgpr).iter().map(Reg::vgpr);
     let saved: Vec<Reg> = saved_vgprs.chain(to_save(agprs, Bank::Agpr).iter().map(Reg::agpr)).collect();
 
@@ -140,7 +141,8 @@ fn scalar(opcode: Opcode, result: Reg, sources: &[Operand]) -> Inst {
 fn kernel_prologue(function: &Function, inputs: KernelInputs, out: &mut Vec<Inst>) {
     let has_stack = convention::has_stack_pointer(function);
     let wave_offset = sgpr(Reg::sgpr(
-        u16::from(inputs.user_sgprs()) + inputs.workgroup_id.iter().filter(|&&is_set| is_set).count() as u16,
+        u16::from(inputs.first_system_sgpr(function.target))
+            + inputs.workgroup_id.iter().filter(|&&is_set| is_set).count() as u16,
     ));
     let mut add_wave_offset = |to: Reg, from: Reg| {
         out.push(scalar(Opcode::S_ADD_U32, to, &[sgpr(from), wave_offset]));

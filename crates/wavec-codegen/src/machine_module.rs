@@ -1,9 +1,10 @@
 //! A MIR file as functions that the passes can run on.
 
-use cranelift_entity::EntityRef;
 use wavec_ir::{GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, Target};
-use wavec_mir::text::{Document, FunctionText, Node, Notes, ReadError, global_reference, read_function, reprint};
+use wavec_mir::text::{
+    Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
+};
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Location, Operand};
 
 use crate::emit::{Code, Format, write_module};
@@ -58,8 +59,10 @@ impl<'a> MachineModule<'a> {
     }
 
     pub fn print(&self) -> String {
-        let mut text = self.module_text.map_or(String::new(), |module| format!("--- |\n{}\n...\n", module.trim_end()));
-        let name = |global: u32| self.module.name(GlobalId::new(global as usize)).to_owned();
+        let mut text = self
+            .module_text
+            .map_or(String::new(), |module| format!("--- |\n{}\n...\n", module.trim_end().replace("\r\n", "\n")));
+        let name = |global: u32| global_name(&self.module, global);
         text.extend(self.functions.iter().zip(&self.notes).map(|(function, notes)| reprint(function, notes, &name)));
         text
     }
@@ -108,6 +111,12 @@ impl<'a> MachineModule<'a> {
     }
 }
 
+/// MIR has operands that stand for no global.
+pub fn global_name(module: &Module, global: u32) -> String {
+    let id = ((global as usize) < module.global_count()).then(|| GlobalId::from_u32(global));
+    id.map_or("unknown", |id| module.name(id)).to_owned()
+}
+
 /// A function with no blocks yet, and with what its properties and the IR say about it.
 fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Target, features: &str) -> Function {
     let properties = &text.properties;
@@ -153,6 +162,8 @@ fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Targe
     let largest_workgroup =
         attribute("amdgpu-flat-work-group-size").and_then(|range| range.rsplit(',').next()?.trim().parse().ok());
     function.max_workgroup_size = largest_workgroup.unwrap_or(function.max_workgroup_size);
+    let reserved = info.items("wwmReservedRegs").filter_map(|register| parse_physical(&register.text));
+    function.whole_wave_registers = reserved.map(|register| register.0).collect();
 
     function
 }

@@ -4,7 +4,10 @@ use wavec_ir::GlobalId;
 use wavec_mir::Function;
 
 use crate::graph::{self, Layout, Uniformity};
-use crate::{Error, Options, Program, Result, alloc, branches, copies, dead_code, frame, late, lower, select, shrink};
+use crate::{
+    Error, Options, Program, Result, alloc, branches, dead_code, frame, late, lower, peephole, pseudos, select,
+    whole_wave,
+};
 
 pub struct Pass {
     /// LLVM's name, where LLVM has a pass with the same job.
@@ -27,7 +30,10 @@ macro_rules! simple {
 
 /// Everything between selection and emission.
 pub const PASSES: &[Pass] = &[
+    simple!("si-fold-operands", peephole::fold_operands),
     simple!("dead-mi-elimination", dead_code::remove_dead_code),
+    Pass { name: "si-wqm", run: |function, _| whole_wave::enter_whole_wave_mode(function) },
+    Pass { name: "si-pre-allocate-wwm-regs", run: |function, _| whole_wave::reserve_whole_wave_registers(function) },
     Pass {
         name: "register-coalescer",
         run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))),
@@ -37,9 +43,11 @@ pub const PASSES: &[Pass] = &[
         run: |function, options| checked(function, options, |function| alloc::allocate(function, options)),
     },
     Pass { name: "prologepilog", run: |function, _| frame::build_frame(function) },
-    simple!("postrapseudos", copies::expand_pseudos),
+    Pass { name: "postrapseudos", run: |function, _| pseudos::expand_pseudos(function) },
     simple!("simplify-branches", branches::simplify_branches),
-    simple!("si-shrink-instructions", shrink::shrink_instructions),
+    simple!("si-shrink-instructions", peephole::shrink_instructions),
+    simple!("gcn-create-vopd", peephole::pair_for_dual_issue),
+    simple!("si-pre-emit-peephole", peephole::merge_index_regions),
     Pass { name: "expand-inline-asm", run: |function, _| late::expand_inline_asm(function) },
     simple!("move-shift-amounts", late::move_shift_amounts),
     simple!("si-memory-legalizer", late::apply_memory_model),

@@ -1,7 +1,7 @@
 //! A function: its blocks, its two sets of edges and its virtual registers.
 
 use smallvec::SmallVec;
-use wavec_isa::{Bank, Target};
+use wavec_isa::{Bank, Reg, Target};
 
 use crate::{Callees, FloatMode, Frame, Inst, Interface, Operand, Value};
 
@@ -89,6 +89,8 @@ pub struct Function {
     pub symbols: Vec<Symbol>,
     pub inline_asm: Vec<InlineAsm>,
     pub frame: Frame,
+    /// VGPRs that hold values in inactive lanes too. The allocator leaves them alone, and a callee saves all their lanes.
+    pub whole_wave_registers: Vec<Reg>,
     pub callees: Callees,
     /// A kernel's static LDS, its callees' included, padded to where dynamic LDS starts.
     pub lds_bytes: u32,
@@ -116,6 +118,7 @@ impl Function {
             symbols: Vec::new(),
             inline_asm: Vec::new(),
             frame: Frame::default(),
+            whole_wave_registers: Vec::new(),
             callees: Callees::default(),
             lds_bytes: 0,
             uses_dynamic_lds: false,

@@ -114,7 +114,10 @@ impl Budget {
 
     pub fn allocatable(self, function: &Function, bank: Bank) -> RegSet {
         match bank {
-            Bank::Vgpr => RegSet::range(0..self.vgprs),
+            Bank::Vgpr => {
+                RegSet::range(0..self.vgprs)
+                    & !function.whole_wave_registers.iter().map(|reg| reg.index()).collect::<RegSet>()
+            }
             Bank::Agpr => RegSet::range(0..self.agprs),
             Bank::Sgpr => {
                 let vcc = Reg::VCC_LO.0..Reg::VCC_LO.0 + u16::from(function.target.mask_dwords());

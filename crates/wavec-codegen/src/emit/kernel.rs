@@ -61,7 +61,7 @@ fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage) -> Us
     let (mut usage, target) = (*total, function.target);
     let system_sgprs =
         inputs.workgroup_id.iter().filter(|&&on| on).count() as u32 + u32::from(!target.has_architected_scratch());
-    usage.sgprs = usage.sgprs.max(u32::from(inputs.user_sgprs()) + system_sgprs);
+    usage.sgprs = usage.sgprs.max(u32::from(inputs.first_system_sgpr(target)) + system_sgprs);
     usage.vgprs =
         usage.vgprs.max(if target.has_packed_workitem_ids() { 1 } else { u32::from(inputs.last_workitem_id) + 1 });
     usage.uses_flat_scratch |= inputs.flat_scratch_init;
@@ -97,6 +97,7 @@ fn descriptor(code: &Code, inputs: &KernelInputs, usage: &Usage, kernarg_size: u
             preload_length: inputs.preloaded_dwords,
             ..UserSgprs::default()
         },
+        user_sgpr_count: inputs.first_system_sgpr(target),
         uses_dynamic_stack,
         enable_private_segment: usage.stack_bytes > 0
             || uses_dynamic_stack

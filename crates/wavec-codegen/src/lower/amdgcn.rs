@@ -91,7 +91,7 @@ impl Lowerer<'_> {
             "s.barrier.signal" => Opcode::S_BARRIER_SIGNAL_IMM,
             "s.setreg" => Opcode::S_SETREG_B32,
             "s.getreg" => Opcode::S_GETREG_B32,
-            "s.getpc" => Opcode::S_GETPC_B64,
+            "s.getpc" => Opcode::S_GETPC_B64_pseudo,
             "s.barrier.wait" | "s.waitcnt" | "s.setprio" | "s.sleep" | "s.nop" | "s.sethalt" | "s.incperflevel"
             | "s.decperflevel" | "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt"
             | "s.wait.expcnt" | "s.wait.samplecnt" | "s.wait.bvhcnt" | "s.dcache.inv" | "s.dcache.wb"

@@ -102,6 +102,17 @@ impl Lowerer<'_> {
                     graph.intern(head, &[&dwords[..1], &selectors, &dwords[1..]].concat())
                 })
             }
+            ("strict.wwm" | "wwm" | "set.inactive", values)
+                if self.elements(call.ty).bits > 1 && values.len() == 1 + usize::from(name == "set.inactive") =>
+            {
+                let head = (
+                    Op::Machine([Opcode::STRICT_WWM, Opcode::V_SET_INACTIVE_B32][values.len() - 1]),
+                    Shape::B32,
+                    PER_LANE,
+                    0,
+                );
+                self.each_dword(call, values, |graph, dwords| graph.intern(head, dwords))
+            }
             ("permlane64", &[value]) if target.has(V_PERMLANE64_B32) => {
                 let head = (Op::Machine(Opcode::V_PERMLANE64_B32), Shape::B32, PER_LANE, 0);
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, dwords))

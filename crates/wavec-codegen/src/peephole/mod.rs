@@ -8,4 +8,4 @@ mod shrink;
 pub use dual_issue::pair_for_dual_issue;
 pub use fold::fold_operands;
 pub use index_regions::merge_index_regions;
-pub use shrink::shrink_instructions;
+pub use shrink::{shorten_sources, shrink_instructions};

@@ -14,9 +14,7 @@ pub fn shrink_instructions(function: &mut Function) {
             shrink_scalar(inst, function.target);
             continue;
         }
-        if inst.opcode.flags() & (OpFlags::VOP3 | OpFlags::VOP3P | OpFlags::DPP) == OpFlags::VOP3 {
-            shrink_vector(inst, function);
-        }
+        shorten_sources(function, inst);
         // Only the plain move can issue with another instruction.
         if inst.opcode == Opcode::V_MOV_B32_e32
             && !(function.target.generation() >= Generation::Gfx11 && function.target.wave_size == 32)
@@ -93,9 +91,25 @@ fn shrink_compare(inst: &mut Inst) {
     };
 }
 
+/// Turns a VOP3 instruction into a 32-bit form, if its operands allow one. Selection calls this too.
 #[inline]
-fn shrink_vector(inst: &mut Inst, function: &Function) {
+pub fn shorten_sources(function: &Function, inst: &mut Inst) {
+    if inst.opcode.flags() & (OpFlags::VOP3 | OpFlags::VOP3P | OpFlags::DPP) != OpFlags::VOP3 {
+        return;
+    }
     let target = function.target;
+    let negated = (0..2).find(|&source| inst.modifiers == Modifiers::NONE.with_bit(Field::Neg, source, true));
+    if let (Operation::V_ADD_F32 | Operation::V_ADD_F16, Some(source)) = (inst.operation(), negated) {
+        let is_single = inst.operation() == Operation::V_ADD_F32;
+        let differences = if is_single {
+            [Operation::V_SUBREV_F32, Operation::V_SUB_F32]
+        } else {
+            [Operation::V_SUBREV_F16, Operation::V_SUB_F16]
+        };
+        let _ = reshape(inst, differences[source], IN_ORDER, function)
+            || reshape(inst, differences[1 - source], SWAPPED, function);
+        return;
+    }
     let halves = if inst.is(OpFlags::TRUE16) { inst.modifiers.get(Field::OpSel) } else { 0 };
     if inst.modifiers != Modifiers::NONE.with(Field::OpSel, halves) {
         return;

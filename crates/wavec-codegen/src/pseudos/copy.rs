@@ -29,14 +29,21 @@ impl Expansion<'_> {
                 return Err(Error::invalid("a vector register cannot be copied to a scalar one"));
             }
             _ => {
-                let is_even = (to_first.0 | from_first.0 | u16::from(dwords)) % 2 == 0
-                    || (dwords == 2 && from_first > Reg::EXEC_HI && from_first.bank() == Bank::Sgpr);
-                let step = 1 + u8::from(is_even && self.pair_move(to_first.bank(), from_first.bank()).is_some());
-                let count = dwords / step;
-                for index in 0..count {
-                    // Overlapping tuples are copied from the end that is overwritten last.
-                    let offset = step * if to_first > from_first { count - 1 - index } else { index };
-                    self.move_one(to.part(offset, step), from.part(offset, step), from_first.bank());
+                let has_pairs = self.pair_move(to_first.bank(), from_first.bank()).is_some();
+                // An aperture is one register of 64 bits, whatever its number.
+                let is_aperture = (Reg::SHARED_BASE..=Reg::PRIVATE_LIMIT).contains(&from_first);
+                let (start, mut offset) = (self.out.len(), 0);
+                while offset < dwords {
+                    let is_even = |first: Reg| first.plus(offset.into()).0.is_multiple_of(2);
+                    let is_pair =
+                        has_pairs && offset + 1 < dwords && is_even(to_first) && (is_even(from_first) || is_aperture);
+                    let size = 1 + u8::from(is_pair);
+                    self.move_one(to.part(offset, size), from.part(offset, size), from_first.bank());
+                    offset += size;
+                }
+                // Where the two overlap, each register is read before it is written.
+                if to_first > from_first {
+                    self.out[start..].reverse();
                 }
             }
         }

@@ -5,7 +5,7 @@
 
 mod copy;
 
-use wavec_isa::{Field, Generation, OpFlags, Opcode, Operation, Target};
+use wavec_isa::{Field, Generation, OpFlags, Opcode, Operation, Reg, Target};
 use wavec_mir::{Function, Inst, Operand, RegFlags, Symbol};
 
 use crate::convention::RETURN_ADDRESS;
@@ -26,6 +26,11 @@ pub fn expand_pseudos(function: &mut Function) -> Result<()> {
     };
     let mut rest = Vec::new();
     for block in &mut function.blocks {
+        block.lane_successors.clear();
+        // llc lets unreachable code run off the end of its block.
+        if block.successors.is_empty() && !block.insts.last().is_some_and(|last| last.is(OpFlags::NO_FALLTHROUGH)) {
+            block.insts.push(Inst::new(Opcode::S_ENDPGM, &[Operand::Imm(0)]));
+        }
         let Some(first) = block.insts.iter().position(is_pseudo) else { continue };
         rest.extend(block.insts.drain(first..));
         let mut expansion = Expansion { target, symbols: &function.symbols, out: &mut block.insts };
@@ -59,7 +64,7 @@ impl Expansion<'_> {
 
     fn expand(&mut self, inst: Inst) -> Result<()> {
         use Opcode as O;
-        let (target, is_wave32) = (self.target, self.target.wave_size == 32);
+        let target = self.target;
         match (inst.opcode, &inst.operands[..]) {
             (O::COPY | O::WWM_COPY, &[_, from, ..]) if from.flags().contains(RegFlags::UNDEF) => {}
             (
@@ -79,7 +84,7 @@ impl Expansion<'_> {
                     None => self.copy(to, from)?,
                 }
             }
-            (O::IMPLICIT_DEF | O::KILL | O::BUNDLE | O::SI_MASKED_UNREACHABLE, _) => {}
+            (O::IMPLICIT_DEF | O::KILL | O::BUNDLE | O::SCHED_BARRIER | O::SI_MASKED_UNREACHABLE, _) => {}
             (O::SI_RETURN, _) => {
                 let address = Operand::phys(RETURN_ADDRESS, 2).with_flags(RegFlags::UNDEF);
                 self.put(O::S_SETPC_B64_return, &[&[address], &inst.operands[..]].concat());
@@ -95,8 +100,12 @@ impl Expansion<'_> {
             }
             (O::SI_SPILL_S32_TO_VGPR, operands) => self.put(O::V_WRITELANE_B32, &operands[..4]),
             (O::SI_RESTORE_S32_FROM_VGPR, operands) => self.put(O::V_READLANE_B32, &operands[..3]),
-            (O::ENTER_STRICT_WWM, &[saved, ..]) => self
-                .put(if is_wave32 { O::S_OR_SAVEEXEC_B32 } else { O::S_OR_SAVEEXEC_B64 }, &[saved, Operand::Imm(-1)]),
+            // Two moves, since SCC may be live.
+            (O::ENTER_STRICT_WWM, &[saved, ..]) => {
+                let exec = Operand::phys(Reg::EXEC_LO, target.mask_dwords());
+                self.copy(saved, exec)?;
+                self.constant(exec, u64::MAX);
+            }
             (O::V_SET_INACTIVE_B32, &[result, active, inactive, mask, ..]) => {
                 self.put(O::V_CNDMASK_B32_e64, &[result, inactive, active, mask])
             }
@@ -141,13 +150,16 @@ impl Expansion<'_> {
         Ok(())
     }
 
-    /// The last operand says which dword of the tuple the index counts from.
+    /// LLVM's have one more operand than wavec's: the dword of the tuple that the index counts from.
     fn indexed_move(&mut self, inst: &Inst) -> Result<()> {
-        let (name, operands) = (inst.opcode.name(), &inst.operands[..inst.opcode.operands().len()]);
+        let (name, operands) = (inst.opcode.name(), &inst.operands[..]);
         let &[result, tuple, source, ..] = operands else {
             return Err(Error::invalid(format!("`{name}` lacks operands")));
         };
-        let start = operands.last().and_then(|last| last.constant()).filter(|&start| start < tuple.dwords().into());
+        let start = operands
+            .get(inst.opcode.operands().len() - 1)
+            .map_or(Some(0), |last| last.constant())
+            .filter(|&start| start < tuple.dwords().into());
         let start =
             start.ok_or_else(|| Error::unsupported(format!("the subregister of `{name}` is not supported")))? as u8;
         let wide = 1 + u8::from(name.contains("_B64_"));
@@ -158,14 +170,21 @@ impl Expansion<'_> {
             self.put(if inst.is(OpFlags::SALU) { scalar } else { Opcode::V_MOVRELD_B32_e32 }, &write);
             return Ok(());
         }
-        if name.contains("READ") {
-            self.put(Opcode::S_SET_GPR_IDX_ON, &[source, Operand::Imm(INDEX_SOURCE)]);
-            self.put(Opcode::V_MOV_B32_indirect_read, &[result, element, implicit(tuple)]);
+        let read = [result, element, implicit(tuple)];
+        let (index, mode, [in_region, relative], operands) = match operands.get(3).filter(|_| !name.contains("READ")) {
+            None => (source, INDEX_SOURCE, [Opcode::V_MOV_B32_indirect_read, Opcode::V_MOVRELS_B32_e32], &read[..]),
+            Some(&index) => {
+                (index, INDEX_RESULT, [Opcode::V_MOV_B32_indirect_write, Opcode::V_MOVRELD_B32_e32], &write[..])
+            }
+        };
+        if self.target.is_rdna() {
+            self.put(Opcode::S_MOV_B32, &[Operand::phys(Reg::M0, 1).as_def(), index]);
+            self.put(relative, operands);
         } else {
-            self.put(Opcode::S_SET_GPR_IDX_ON, &[operands[3], Operand::Imm(INDEX_RESULT)]);
-            self.put(Opcode::V_MOV_B32_indirect_write, &write);
+            self.put(Opcode::S_SET_GPR_IDX_ON, &[index, Operand::Imm(mode)]);
+            self.put(in_region, operands);
+            self.put(Opcode::S_SET_GPR_IDX_OFF, &[]);
         }
-        self.put(Opcode::S_SET_GPR_IDX_OFF, &[]);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use wavec_mir::{Inst, Operand, Operands, RegFlags};
 
 use super::Selector;
 use crate::graph::{Op, Shape, Val};
-use crate::shrink::shorten_sources;
+use crate::peephole::shorten_sources;
 
 /// Copies into another bank, and constants in registers, that may be used again. By source, bank and size.
 pub type Cache = FxHashMap<(Source, Bank, u8), Operand>;

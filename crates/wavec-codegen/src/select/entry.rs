@@ -78,9 +78,9 @@ impl Selector<'_> {
                     unloaded.push((id, index));
                     continue;
                 }
-                Input::WorkgroupId(axis) => {
-                    Reg::sgpr(u16::from(asked.user_sgprs()) + count(&asked.workgroup_id[..axis.into()]))
-                }
+                Input::WorkgroupId(axis) => Reg::sgpr(
+                    u16::from(asked.first_system_sgpr(self.target)) + count(&asked.workgroup_id[..axis.into()]),
+                ),
                 Input::WorkitemId(axis) => Reg::vgpr(axis.into()),
                 Input::PackedWorkitemIds => Reg::vgpr(0),
                 _ => {

@@ -14,6 +14,13 @@ impl Selector<'_> {
             Op::Machine(opcode) if opcode.is(OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC) => {
                 self.matrix(id, opcode)
             }
+            Op::Machine(opcode @ (Opcode::STRICT_WWM | Opcode::V_SET_INACTIVE_B32)) => {
+                let mut inst = Inst::new(opcode, &[self.register(Bank::Vgpr, 1).as_def()]);
+                inst.operands.extend(args.iter().map(|&arg| self.operand(arg)));
+                let result = inst.operands[0].as_use();
+                self.push(inst);
+                result
+            }
             Op::Machine(opcode) => self.machine(id, opcode),
             Op::FirstLane => {
                 let operand = self.operand(args[0]);

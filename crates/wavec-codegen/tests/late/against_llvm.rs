@@ -32,7 +32,8 @@ const FOR_HAZARDS: &str = "v_exp_f32 V1, V1; v_rcp_f64 V2, V2; v_mov_b32 V1, V1 
     v_permlane16_b32 V1, V1, S1, S1; v_permlane32_swap_b32 V1, V1; v_permlane64_b32 V1, V1; v_swap_b32 V1, V1
     buffer_store_dwordx4 V4, V1, S4, 0 offen; buffer_store_dwordx4 V4, V1, S4, S1 offen; global_atomic_cmpswap_x2 V2, V4, off
     s_setreg_b32 hwreg(1), S1; s_getreg_b32 S1, hwreg(1); s_movrels_b32 S1, S1; global_atomic_fmin V2, V1, off
-    s_denorm_mode 0; s_waitcnt_depctr 0xfff; s_waitcnt_depctr 0xfffe; v_s_exp_f32 S1, S1
+    s_denorm_mode 0; s_waitcnt_depctr 0xfff; s_waitcnt_depctr 0xfffe; v_s_exp_f32 S1, S1; v_mov_b32 V1, ttmp9
+    s_mov_b32 S1, ttmp7; s_swappc_b64 S2, S2; s_mov_b64 S2, src_shared_base; s_cselect_b32 S1, S1, exec_lo
     v_wmma_f32_16x16x16_f16 V8, V8, V8, V8; v_wmma_f32_16x16x16_f16 V8, V4, V4, V8; v_swmmac_f32_16x16x32_f16 V8, V4, V8, V1";
 const FOR_MATRICES: &str = "v_add_f32 V1, V1, V1; v_accvgpr_read_b32 V1, A1; v_accvgpr_write_b32 A1, V1; s_nop 1
     v_accvgpr_mov_b32 A1, A1; global_store_dword V2, A1, off; ds_read_b32 A1, V1; v_fma_f64 V2, V2, V2, V2

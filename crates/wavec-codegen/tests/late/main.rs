@@ -4,6 +4,7 @@ mod against_llvm;
 mod hazards;
 mod inline_asm;
 mod memory_model;
+mod peephole;
 mod waits;
 
 use std::path::PathBuf;

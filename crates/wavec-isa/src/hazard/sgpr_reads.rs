@@ -40,7 +40,15 @@ impl SgprReads {
     #[inline]
     fn read(&mut self, step: &Step) -> u128 {
         let (is_valu, mut stale) = (step.is(OpFlags::VALU), 0);
-        for span in step.sources().chain(step.is(OpFlags::READS_VCC).then_some(Span::VCC)) {
+        // LLVM takes every trap temporary for `s0`.
+        let as_llvm = |span: Span| {
+            if (Reg::ttmp(0)..Reg::M0).contains(&span.first()) {
+                Span::new(Reg::sgpr(0), span.dwords() as u8)
+            } else {
+                span
+            }
+        };
+        for span in step.sources().map(as_llvm).chain(step.is(OpFlags::READS_VCC).then_some(Span::VCC)) {
             let pair = pair_bit(span);
             if self.exposed_pairs & pair == 0 {
                 self.exposed_pairs |= if is_valu { pair } else { 0 };

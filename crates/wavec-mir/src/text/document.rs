@@ -25,6 +25,7 @@ const DEEPEST: usize = 32;
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub text: String,
+    is_scalar: bool,
     pub children: Vec<(String, Node)>,
     /// Where its key starts, as a byte offset in the file.
     pub position: usize,
@@ -38,6 +39,18 @@ impl Node {
     /// The scalar at the end of a path of keys.
     pub fn scalar(&self, path: &[&str]) -> Option<&str> {
         path.iter().try_fold(self, |node, key| node.get(key)).map(|node| node.text.as_str())
+    }
+
+    /// In YAML's flow style.
+    pub(super) fn on_one_line(&self) -> String {
+        let is_list = self.children.iter().all(|child| child.0.is_empty());
+        let item =
+            |(key, value): &(String, Node)| format!("{key}{}{}", if is_list { "" } else { ": " }, value.on_one_line());
+        match (self.is_scalar, self.children.iter().map(item).collect::<Vec<_>>().join(", ")) {
+            (true, _) => format!("'{}'", self.text.replace('\'', "''")),
+            (_, items) if is_list => format!("[ {items} ]"),
+            (_, items) => format!("{{ {items} }}"),
+        }
     }
 
     pub fn items(&self, key: &str) -> impl Iterator<Item = &Node> {
@@ -75,7 +88,9 @@ impl<'a> Document<'a> {
             })?;
             let position = start_of(span.start.line());
             let node = match event {
-                Event::Scalar(text, ..) => Node { text: text.into_owned(), children: Vec::new(), position },
+                Event::Scalar(text, ..) => {
+                    Node { text: text.into_owned(), is_scalar: true, children: Vec::new(), position }
+                }
                 Event::SequenceStart(..) | Event::MappingStart(..) if open.len() < DEEPEST => {
                     open.push((Node { position, ..Node::default() }, matches!(event, Event::MappingStart(..)), None));
                     continue;

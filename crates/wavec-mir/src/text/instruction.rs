@@ -56,8 +56,11 @@ impl Speller<'_> {
         for (index, &operand) in inst.operands.iter().enumerate().skip(listed) {
             pieces.push((Some(index), self.further_operand(operand)));
         }
-        if let Some(last) = pieces.last_mut().filter(|_| inst.keeps_rest_of_result()) {
-            last.1 += "(tied-def 0)";
+        // An indexed write names its whole tuple last, as written and then as read.
+        let writes_tuple = inst.operation() == Operation::V_MOVRELD_B32 && inst.operands.len() > listed + 1;
+        let tied = if writes_tuple { Some(pieces.len() - 2) } else { inst.keeps_rest_of_result().then_some(0) };
+        if let (Some(last), Some(def)) = (pieces.last_mut(), tied) {
+            last.1 += &format!("(tied-def {def})");
         }
         let texts: Vec<&str> = pieces.iter().map(|piece| piece.1.as_str()).collect();
         let mut line = join_line(&texts[..defs], inst.opcode.name(), &texts[defs..]);

@@ -15,6 +15,8 @@ use crate::{Block, Function, Inst, Operand, RegFlags, Value};
 
 /// The sum of a block's branch probabilities.
 const CERTAIN: u64 = 1 << 31;
+const FUNCTION_INFO: &str = "machineFunctionInfo";
+const WHOLE_WAVE_KEY: &str = "wwmReservedRegs";
 
 pub fn reprint(function: &Function, notes: &Notes<'_>, names: GlobalNames<'_>) -> String {
     if function.blocks.len() != notes.blocks.len() {
@@ -67,9 +69,23 @@ impl Reprinter<'_> {
         })
     }
 
+    /// `machineFunctionInfo` with the whole-wave registers as they are now, if a pass has added any.
+    fn changed_function_info(&self) -> Option<String> {
+        let (text, registers) = (self.notes.text, &self.function.whole_wave_registers);
+        let info = text.properties.get(FUNCTION_INFO).cloned().unwrap_or_default();
+        if info.items(WHOLE_WAVE_KEY).count() == registers.len() {
+            return None;
+        }
+        let others = info.children.iter().filter(|child| child.0 != WHOLE_WAVE_KEY);
+        let others: String = others.map(|(key, value)| format!("  {key}: {}\n", value.on_one_line())).collect();
+        let names = registers.iter().map(|&reg| format!("    - '${}'\n", physical_name(reg, 1, self.function.target)));
+        Some(format!("{FUNCTION_INFO}:\n{others}  {WHOLE_WAVE_KEY}:\n{}", names.collect::<String>()))
+    }
+
     fn properties(&mut self) {
-        let text = self.notes.text;
-        for (key, section) in text.sections.iter().filter(|section| section.0 != "body") {
+        let (text, changed_info) = (self.notes.text, self.changed_function_info());
+        let is_kept = |key: &str| key != "body" && (key != FUNCTION_INFO || changed_info.is_none());
+        for (key, section) in text.sections.iter().filter(|section| is_kept(&section.0)) {
             if key == "registers" && text.properties.items(key).next().is_some() {
                 self.text += "registers:\n";
                 for (number, register) in text.properties.items(key).enumerate() {
@@ -92,6 +108,7 @@ impl Reprinter<'_> {
                 self.text.push('\n');
             }
         }
+        self.text.extend(changed_info);
     }
 
     fn block_header(&mut self, index: usize, block: &Block, notes: &BlockNotes<'_>) {

@@ -1,0 +1,161 @@
+//! `wavec llc` on MIR text.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+/// Standard output if it succeeds, and standard error if it exits with status 1.
+fn llc(flags: &str, input: &str) -> Result<String, String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wavec"));
+    command.arg("llc").args(flags.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    // It may refuse its flags before it reads.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    match output.status.code() {
+        Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
+        Some(1) => Err(String::from_utf8(output.stderr).unwrap()),
+        _ => panic!("{flags}\n{input}\n{}", String::from_utf8_lossy(&output.stderr)),
+    }
+}
+
+fn function(body: &str) -> String {
+    let lines: String = body.split("; ").map(|line| format!("    {line}\n")).collect();
+    format!("---\nname: f\nbody:             |\n  bb.0:\n{lines}...\n")
+}
+
+fn check(pass: &str, before: &str, after: &str) {
+    let output = llc(&format!("-x mir -mcpu=gfx900 -verify-machineinstrs -run-pass {pass}"), &function(before));
+    assert_eq!(output, Ok(function(if after.is_empty() { before } else { after })));
+}
+
+const RICH: &str = r#"--- |
+  @table = external addrspace(4) global i32
+  define void @f() { ret void }
+...
+---
+name: f
+unheardOf: { key: [ 1, 2 ] }
+body:             |
+  bb.0 (%ir-block.0):
+    successors: %bb.1(0x60000000), %bb.2(0x20000000)
+    liveins: $vgpr0, $sgpr4_sgpr5:0x0000000000000003
+  
+    %0:vreg_64 = nuw NO_SUCH_OPCODE killed renamable $vgpr0, %stack.0, debug-location !7 :: (load (s64), addrspace 1)
+    undef %named.sub1:sreg_64 = S_MOV_B32 target-flags(amdgpu-abs32-lo) @table + 4
+    BUNDLE implicit-def $sgpr0 {
+      $sgpr0 = S_MOV_B32 0
+    }
+    INLINEASM &"; use $0\0A", 1 /* sideeffect attdialect */, 9 /* reguse */, %0.sub0
+    S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+  
+  bb.1:
+    successors: %bb.2(0x80000000)
+  
+  bb.2:
+    S_ENDPGM 0
+...
+"#;
+
+#[test]
+fn what_wavec_does_not_understand_survives() {
+    let flags = "-x mir -mcpu=gfx900 -run-pass=none";
+    assert_eq!(llc(flags, RICH).as_deref(), Ok(RICH));
+    let untidy = format!("\u{feff}# a comment\n{}", RICH.replace("%0", "%17").replace("bb.2", "bb.9"));
+    assert_eq!(llc(flags, untidy.trim_end()).as_deref(), Ok(RICH));
+    assert_eq!(llc(flags, &RICH.replace('\n', "\r\n")).as_deref(), Ok(RICH));
+}
+
+#[test]
+fn errors_name_the_cause_and_the_place() {
+    let cases = [
+        ("-run-pass=none", "S_BRANCH %bb.4", "<stdin>:5:14: error: there is no block `%bb.4`"),
+        ("-run-pass=none", "$vgpr256 = IMPLICIT_DEF", "<stdin>:5:5: error: there is no register `$vgpr256`"),
+        ("-run-pass=none", "$sgpr0 = S_MOV_B32", "<stdin>:5:14: error: S_MOV_B32 needs 2 operands, and has 1"),
+        ("-run-pass=si-insert-waitcnts", "EXP 0", "<stdin>:5:5: error: the opcode `EXP` is not supported"),
+        ("-start-after=prologepilog", "$sgpr0 = S_MOV_B32 %stack.0", "the operand `%stack.0` is not supported"),
+        ("-run-pass=greedy", "S_ENDPGM 0", "unknown pass `greedy`; the passes are "),
+        ("-global-isel", "S_ENDPGM 0", "unknown flag `-global-isel`; the flags are "),
+    ];
+    for (flag, body, message) in cases {
+        let error = llc(&format!("-x mir -mcpu=gfx900 {flag}"), &function(body)).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn no_pass_crashes_on_odd_instructions() {
+    let known = llc("-x mir -mcpu=gfx900 -run-pass=?", "").unwrap_err();
+    let bodies = [
+        "$vgpr0 = COPY 7; %0:vgpr_32 = COPY $noreg; $scc = COPY %0",
+        "$vgpr0 = V_INDIRECT_REG_READ_GPR_IDX_B32_V2 $vgpr0_vgpr1, $sgpr0, 9999; S_ENDPGM 0",
+        "S_CBRANCH_SCC1 %bb.0, implicit $scc",
+        "INLINEASM &\"$9\", 1, 9",
+        "$vgpr255 = V_ADD_F32_e64 0, $agpr255, 0, %bb.0, 0, 0; S_WAITCNT -1; S_SET_GPR_IDX_ON 0, 0",
+    ];
+    for pass in known.trim().split_once("the passes are ").unwrap().1.split(", ") {
+        for body in bodies {
+            // `llc` itself fails on any exit status but 0 and 1.
+            let _ = llc(&format!("-x mir -mcpu=gfx900 -run-pass={pass}"), &function(body));
+        }
+    }
+}
+
+#[test]
+fn constants_and_copies_are_folded_where_they_are_legal() {
+    let (input, add) = ("%0:vgpr_32 = COPY $vgpr0", "V_ADD_U32_e32");
+    check(
+        "si-fold-operands",
+        &format!("{input}; %1:vgpr_32 = V_MOV_B32_e32 99, implicit $exec; %2:vgpr_32 = {add} %0, %1, implicit $exec"),
+        &format!("{input}; %2:vgpr_32 = {add} 99, %0, implicit $exec"),
+    );
+    let wide = "%2:vgpr_32 = V_ADD3_U32_e64 %0, %0, %1, implicit $exec";
+    check("si-fold-operands", &format!("{input}; %1:sreg_32 = S_MOV_B32 99; {wide}"), "");
+    check("si-fold-operands", &format!("{input}; %1:vgpr_32 = COPY %0; %0:vgpr_32 = COPY $vgpr1; {wide}"), "");
+    check("si-fold-operands", &format!("{input}; %1:vgpr_32 = COPY %0; $exec = S_MOV_B64 -1; {wide}"), "");
+    let indexed = "%1:vgpr_32 = V_MOV_B32_indirect_read %0, implicit $exec, implicit $m0";
+    check("si-fold-operands", &format!("{input}; {indexed}; {wide}"), "");
+}
+
+#[test]
+fn index_regions_merge_only_round_indexed_moves() {
+    let on = "S_SET_GPR_IDX_ON $sgpr2, 1, implicit-def $m0, implicit-def $mode, implicit $m0, implicit $mode";
+    let off = "S_SET_GPR_IDX_OFF implicit-def $mode, implicit $mode";
+    let read = "$vgpr8 = V_MOV_B32_indirect_read $vgpr0, implicit $exec, implicit $m0";
+    let two = |between: &str| format!("{on}; {read}; {off}; {between}; {on}; {read}; {off}");
+    check("si-pre-emit-peephole", &two("S_NOP 0"), &format!("{on}; {read}; S_NOP 0; {read}; {off}"));
+    check("si-pre-emit-peephole", &two("$sgpr2 = S_MOV_B32 0"), "");
+    check("si-pre-emit-peephole", &two("$vgpr9 = V_MOV_B32_e32 0, implicit $exec"), "");
+}
+
+#[test]
+fn overlapping_tuples_are_copied_from_the_right_end() {
+    let moves =
+        |pairs: [(u8, u8); 2]| pairs.map(|(to, from)| format!("$vgpr{to} = V_MOV_B32_e32 $vgpr{from}, implicit $exec"));
+    check(
+        "postrapseudos",
+        "$vgpr1_vgpr2 = COPY $vgpr0_vgpr1; S_ENDPGM 0",
+        &(moves([(2, 1), (1, 0)]).join("; ") + "; S_ENDPGM 0"),
+    );
+    check(
+        "postrapseudos",
+        "$vgpr0_vgpr1 = COPY $vgpr1_vgpr2; S_ENDPGM 0",
+        &(moves([(0, 1), (1, 2)]).join("; ") + "; S_ENDPGM 0"),
+    );
+}
+
+#[test]
+fn stopping_and_starting_again_gives_the_same_instructions() {
+    let source = include_str!("../../../tests/lanes/whole-wave.ll");
+    let instructions = |text: String| -> Vec<String> {
+        text.lines()
+            .filter(|line| line.starts_with("\tv_") || line.starts_with("\ts_wait"))
+            .map(str::to_owned)
+            .collect()
+    };
+    for cpu in ["gfx900", "gfx942", "gfx1100", "gfx1201"] {
+        let half = llc(&format!("-mcpu={cpu} -stop-after=postrapseudos"), source).unwrap();
+        let whole = instructions(llc(&format!("-mcpu={cpu}"), source).unwrap());
+        assert!(whole.iter().any(|line| line.contains("row_shr:1")));
+        assert_eq!(instructions(llc(&format!("-x mir -mcpu={cpu} -start-after=postrapseudos"), &half).unwrap()), whole);
+    }
+}
