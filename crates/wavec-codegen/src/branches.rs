@@ -123,7 +123,8 @@ fn remove_short_skips(blocks: &[Block], exits: &mut [Exit]) {
 fn is_harmless(inst: &Inst) -> bool {
     let is_plain_access = inst.is(OpFlags::VMEM | OpFlags::DS)
         && !inst.access.is_ordered()
-        && !inst.is(OpFlags::ATOMIC | OpFlags::READS_M0);
+        && !inst.is(OpFlags::READS_M0)
+        && !inst.opcode.flags().contains(OpFlags::MAY_LOAD | OpFlags::MAY_STORE);
     let is_alu = inst.is(OpFlags::VALU | OpFlags::SALU)
         && !inst.is(OpFlags::SIDE_EFFECTS
             | OpFlags::SOPP

@@ -22,6 +22,7 @@ mod pipeline;
 mod program;
 mod pseudos;
 mod reach;
+mod schedule;
 mod select;
 mod whole_wave;
 

@@ -39,6 +39,13 @@ pub const PASSES: &[Pass] = &[
         run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))),
     },
     Pass {
+        name: "machine-scheduler",
+        run: |function, options| {
+            crate::schedule::schedule(function, options);
+            Ok(())
+        },
+    },
+    Pass {
         name: "allocate",
         run: |function, options| checked(function, options, |function| alloc::allocate(function, options)),
     },

@@ -162,7 +162,9 @@ fn plan_group(graph: &Graph, group: &[Member], merges: &mut Vec<Merge>) {
     if group[0].key.space == Space::Lds {
         for bytes in [4, 8] {
             let mut halves: Vec<Merge>;
-            (halves, runs) = runs.into_iter().partition(|run| run.memory.bytes == bytes && run.memory.align >= bytes);
+            (halves, runs) = runs.into_iter().partition(|run| {
+                run.memory.bytes == bytes && run.memory.align >= bytes && run.memory.second_half.is_none()
+            });
             pair_halves(&mut halves);
             runs.append(&mut halves);
         }

@@ -1,0 +1,195 @@
+//! Hides latency, starting from an order that needs few registers and departing from it only while registers are free.
+//!
+//! Loads are pulled forward, with the arithmetic of their addresses. When the next unit would stall, one of the few
+//! after it goes first. Each such move adds what the unit takes to the pressure profile, up to its old place.
+
+use super::region::{Content, Kind, Pressure, Region};
+
+/// How far ahead, in units, a load or an instruction that fills a stall may come from.
+const LOAD_WINDOW: usize = 512;
+const FILL_WINDOW: usize = 24;
+/// The most instructions that a load may bring along.
+const MOST_PULLED: usize = 12;
+/// The search for loads to pull stops after this many that cannot move.
+const MOST_REFUSALS: u32 = 3;
+/// Waiting at least this long means waiting for memory.
+const LONG_STALL: u32 = 12;
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    place: u32,
+    waiting: u32,
+    /// When its sources have arrived.
+    ready_at: u32,
+    /// The place before which pulling it again is no use.
+    retry_from: u32,
+    is_placed: bool,
+}
+
+#[derive(Default)]
+pub struct Workspace {
+    order: Vec<u32>,
+    states: Vec<State>,
+    contents: Vec<Content>,
+    loads: Vec<u32>,
+    group: Vec<u32>,
+    time: u32,
+    /// The first place in the starting order whose unit is not placed.
+    next: usize,
+}
+
+impl Workspace {
+    pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut [Pressure], limit: Pressure) -> &[u32] {
+        self.order.clear();
+        self.contents.clone_from(&region.contents);
+        self.states.resize(start.len(), State::default());
+        for (place, &unit) in (0..).zip(start) {
+            self.states[unit as usize] =
+                State { place, waiting: region.predecessors(unit).len() as u32, ..State::default() };
+        }
+        let is_load = |unit: u32| matches!(region.units[unit as usize].kind, Kind::NearLoad | Kind::FarLoad);
+        self.loads.clear();
+        self.loads.extend(start.iter().rev().copied().filter(|&unit| is_load(unit)));
+        (self.time, self.next) = (0, 0);
+        let mut pull_at = 0;
+        while let Some(&unit) = start.get(self.next) {
+            if self.states[unit as usize].is_placed {
+                self.next += 1;
+                continue;
+            }
+            let stall = self.stall(region, unit);
+            if self.next >= pull_at || stall >= LONG_STALL {
+                pull_at = self.next + 4;
+                if self.pull_loads(region, profile, limit) {
+                    continue;
+                }
+            }
+            let filler = if stall > 0 { self.filler(region, start, profile, limit, stall) } else { None };
+            let chosen = filler.unwrap_or(unit);
+            self.place(region, chosen, profile);
+            if region.units[chosen as usize].kind == Kind::Effect {
+                pull_at = 0;
+            }
+        }
+        &self.order
+    }
+
+    #[inline]
+    fn stall(&self, region: &Region, unit: u32) -> u32 {
+        let ready_at = self.states[unit as usize].ready_at;
+        (ready_at + if ready_at > 0 { region.units[unit as usize].lead.into() } else { 0 }).saturating_sub(self.time)
+    }
+
+    /// The ready unit nearby that stalls least, if that is less than `stall`.
+    fn filler(
+        &self,
+        region: &Region,
+        start: &[u32],
+        profile: &[Pressure],
+        limit: Pressure,
+        mut stall: u32,
+    ) -> Option<u32> {
+        let (mut best, mut most) = (None, Pressure::default());
+        for (&unit, before) in start[self.next + 1..].iter().zip(&profile[self.next..]).take(FILL_WINDOW) {
+            most = Pressure { vector: most.vector.max(before.vector), scalar: most.scalar.max(before.scalar) };
+            let state = &self.states[unit as usize];
+            if state.waiting == 0
+                && !state.is_placed
+                && self.stall(region, unit) < stall
+                && fits(most, region.change(unit, &self.contents), limit)
+            {
+                (best, stall) = (Some(unit), self.stall(region, unit));
+                if stall == 0 {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    /// Returns whether any was placed.
+    fn pull_loads(&mut self, region: &Region, profile: &mut [Pressure], limit: Pressure) -> bool {
+        while self.loads.pop_if(|&mut load| self.states[load as usize].is_placed).is_some() {}
+        let (before, mut refusals) = (self.order.len(), 0);
+        for index in (0..self.loads.len()).rev().take(64) {
+            let load = self.loads[index];
+            let state = self.states[load as usize];
+            if state.place as usize > self.next + LOAD_WINDOW || refusals == MOST_REFUSALS {
+                break;
+            } else if state.is_placed {
+                continue;
+            } else if (self.next as u32) < state.retry_from {
+                refusals += 1;
+            } else if let Err(retry_from) = self.pull(region, load, profile, limit) {
+                (self.states[load as usize].retry_from, refusals) = (retry_from, refusals + 1);
+            }
+        }
+        self.order.len() > before
+    }
+
+    /// Places a load and what it waits for, or says from which place that may work.
+    fn pull(&mut self, region: &Region, load: u32, profile: &mut [Pressure], limit: Pressure) -> Result<(), u32> {
+        self.group.clear();
+        self.group.push(load);
+        let mut index = 0;
+        while let Some(&unit) = self.group.get(index) {
+            let state = self.states[unit as usize];
+            let is_movable = unit == load || region.units[unit as usize].kind == Kind::Alu;
+            if !is_movable || self.group.len() > MOST_PULLED || region.predecessors(unit).len() > 4 * MOST_PULLED {
+                return Err(state.place);
+            } else if self.stall(region, unit) >= LONG_STALL {
+                return Err(self.next as u32 + 1);
+            }
+            for &earlier in region.predecessors(unit) {
+                if !self.states[earlier as usize].is_placed && !self.group.contains(&earlier) {
+                    self.group.push(earlier);
+                }
+            }
+            index += 1;
+        }
+        self.group.sort_unstable_by_key(|&unit| self.states[unit as usize].place);
+        let mut change = Pressure::default();
+        for &unit in &self.group {
+            change = change + region.change(unit, &self.contents);
+            region.count_reads(unit, &mut self.contents, -1);
+        }
+        self.group.iter().for_each(|&unit| region.count_reads(unit, &mut self.contents, 1));
+        let span = &profile[self.next..self.states[load as usize].place as usize];
+        if let Some(last) = span.iter().rposition(|&pressure| !fits(pressure, change, limit)) {
+            return Err((self.next + last + 1) as u32);
+        }
+        for index in 0..self.group.len() {
+            self.place(region, self.group[index], profile);
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, region: &Region, unit: u32, profile: &mut [Pressure]) {
+        let place = self.states[unit as usize].place as usize;
+        if place > self.next {
+            let change = region.change(unit, &self.contents);
+            profile[self.next..place].iter_mut().for_each(|pressure| *pressure = *pressure + change);
+        }
+        region.count_reads(unit, &mut self.contents, -1);
+        let data = &region.units[unit as usize];
+        self.time += self.stall(region, unit);
+        for edge in region.successors(unit) {
+            // A chain of matrix instructions passes its accumulator on sooner than it hands it to others.
+            let is_chain = data.kind == Kind::Matrix && region.units[edge.unit as usize].kind == Kind::Matrix;
+            let next = &mut self.states[edge.unit as usize];
+            next.waiting -= 1;
+            if edge.is_data {
+                next.ready_at = next.ready_at.max(self.time + if is_chain { 2 } else { data.latency.into() });
+            }
+        }
+        self.time += data.insts.end - data.insts.start;
+        self.states[unit as usize].is_placed = true;
+        self.order.push(unit);
+    }
+}
+
+#[inline]
+fn fits(pressure: Pressure, change: Pressure, limit: Pressure) -> bool {
+    (change.vector <= 0 || pressure.vector + change.vector <= limit.vector)
+        && (change.scalar <= 0 || pressure.scalar + change.scalar <= limit.scalar)
+}

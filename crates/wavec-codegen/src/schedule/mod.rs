@@ -1,0 +1,135 @@
+//! Orders the instructions of each block: first for few registers, then for latency within an occupancy step.
+//!
+//! Needs coalesced virtual registers. A block is cut into regions at the instructions that nothing may cross. The
+//! largest blocks go first, since they usually set the occupancy, and smaller ones may then use what that leaves free.
+
+mod latency;
+mod pressure;
+mod region;
+
+use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
+use wavec_mir::{Function, Inst, Operand};
+
+use self::region::{Liveness, Pressure, Region};
+use crate::Options;
+use crate::alloc::Budget;
+use crate::liveness::live_out;
+
+/// VGPRs that first fit tends to lose between tuples.
+const FRAGMENTATION: i32 = 3;
+/// An occupancy step is taken only if it leaves this many VGPRs for loads in flight.
+const LEAST_HEADROOM: i32 = 4;
+const SGPR_LIMIT: i32 = 84;
+
+pub fn schedule(function: &mut Function, options: &Options) {
+    let budget = Budget::new(function, options);
+    let live_out = live_out(function);
+    let mut blocks: Vec<usize> =
+        (0..function.blocks.len()).filter(|&index| function.blocks[index].insts.len() > 2).collect();
+    blocks.sort_by_key(|&index| std::cmp::Reverse(function.blocks[index].insts.len()));
+
+    let (mut liveness, mut region) = (Liveness::new(function), Region::default());
+    let (mut by_pressure, mut by_latency) = (pressure::Workspace::default(), latency::Workspace::default());
+    let (mut ranges, mut places, mut peak) = (Vec::new(), Vec::new(), 0);
+    for index in blocks {
+        let mut insts = std::mem::take(&mut function.blocks[index].insts);
+        liveness.start_block(function, &live_out[index]);
+        let mut end = insts.len();
+        while end > 0 {
+            let boundary = cut_units(&insts[..end], &mut ranges);
+            region.build(function, &insts, &ranges, &mut liveness);
+            if region.units.len() > 1 {
+                peak = peak.max(by_pressure.order(&region));
+                let limit = Pressure {
+                    vector: vector_limit(function, budget, peak),
+                    scalar: SGPR_LIMIT.min(i32::from(budget.sgprs) - 8),
+                };
+                let order = by_latency.order(&region, &by_pressure.order, &mut by_pressure.profile, limit);
+                places.extend(
+                    order
+                        .iter()
+                        .flat_map(|&unit| region.units[unit as usize].insts.clone())
+                        .map(|at| at - boundary.end as u32),
+                );
+                permute(&mut insts[boundary.end..end], &mut places);
+            }
+            insts[boundary.clone()].iter().rev().for_each(|inst| liveness.step_back(function, inst));
+            end = boundary.start;
+        }
+        function.blocks[index].insts = insts;
+    }
+}
+
+/// The VGPRs that cost no more waves than `peak` does.
+fn vector_limit(function: &Function, budget: Budget, peak: i32) -> i32 {
+    let target = function.target;
+    let waves = target.waves_for_vgprs((peak + FRAGMENTATION + LEAST_HEADROOM) as u32).min(function.waves.1.into());
+    let step = target.vgprs_for_waves(waves).min(u32::from(budget.vgprs + budget.agprs)) as i32;
+    // Past the VGPRs, loads in flight would only push other values out to AGPRs.
+    let step = if step > budget.vgprs.into() { step.min((peak + 32).max(budget.vgprs.into())) } else { step };
+    step - FRAGMENTATION - step / 32
+}
+
+/// Cuts the end of `insts` into units, last first, back to the first unit that nothing may cross. Returns that one.
+///
+/// A unit is one instruction, or all from the write of SCC, VCC or M0 to its last read.
+fn cut_units(insts: &[Inst], units: &mut Vec<std::ops::Range<u32>>) -> std::ops::Range<usize> {
+    const SCC: u8 = 1;
+    const VCC: u8 = 2;
+    const M0: u8 = 4;
+    units.clear();
+    let (mut end, mut live, mut is_boundary) = (insts.len(), 0, false);
+    for (index, inst) in insts.iter().enumerate().rev() {
+        let flagged = |flags: [OpFlags; 3]| {
+            flags.into_iter().zip([SCC, VCC, M0]).fold(0, |all, (flag, bit)| all | (bit * u8::from(inst.is(flag))))
+        };
+        let mut reads = flagged([OpFlags::READS_SCC, OpFlags::READS_VCC, OpFlags::READS_M0]);
+        let mut writes = flagged([OpFlags::WRITES_SCC, OpFlags::WRITES_VCC, OpFlags::WRITES_M0]);
+        reads &= !(writes & M0);
+        for &operand in &inst.operands {
+            let Operand::Physical { first, .. } = operand else { continue };
+            match (first, operand.is_def()) {
+                (Reg::VCC_LO, true) => writes |= VCC,
+                (Reg::M0, true) => writes |= M0,
+                (Reg::M0, false) if inst.opcode != Opcode::COPY => reads |= M0,
+                (_, is_def) => is_boundary |= is_def || inst.opcode == Opcode::COPY || first.bank() != Bank::Sgpr,
+            }
+        }
+        is_boundary |= is_fixed(inst);
+        live = live & !writes | reads;
+        if live == 0 || index == 0 {
+            if is_boundary || live != 0 {
+                return index..end;
+            }
+            units.push(index as u32..end as u32);
+            end = index;
+        }
+    }
+    0..0
+}
+
+fn is_fixed(inst: &Inst) -> bool {
+    use Operation::{S_GETREG_B32, S_MEMREALTIME, S_MEMTIME, S_NOP, S_SETPRIO, S_SETREG_B32, S_SLEEP};
+    inst.is(OpFlags::TERMINATOR | OpFlags::CALL | OpFlags::WRITES_EXEC)
+        || matches!(inst.opcode, Opcode::INLINEASM | Opcode::SCHED_BARRIER)
+        || matches!(
+            inst.operation(),
+            S_SETPRIO | S_SETREG_B32 | S_GETREG_B32 | S_MEMTIME | S_MEMREALTIME | S_SLEEP | S_NOP
+        )
+}
+
+/// Puts at each index the instruction that `places` names, and empties `places`.
+fn permute(insts: &mut [Inst], places: &mut Vec<u32>) {
+    for start in 0..places.len() {
+        let mut at = start;
+        loop {
+            let from = std::mem::replace(&mut places[at], at as u32) as usize;
+            if from == start || from == at {
+                break;
+            }
+            insts.swap(at, from);
+            at = from;
+        }
+    }
+    places.clear();
+}
