@@ -10,6 +10,7 @@ use wavec_object::CodeObject;
 
 use crate::generate::{self, COUNTERS, INPUT_BYTES, Program};
 use crate::interpret;
+use crate::promises::with_promises;
 
 pub enum Compiler {
     Wavec,
@@ -65,6 +66,8 @@ pub struct Case {
     pub(crate) wave64: bool,
     /// The middle end runs first.
     pub(crate) optimise: bool,
+    /// Instructions carry every flag that holds for them.
+    pub(crate) promises: bool,
     pub(crate) max_vgprs: Option<u16>,
     pub(crate) max_sgprs: Option<u16>,
     pub(crate) branch_range: Option<u32>,
@@ -86,11 +89,18 @@ impl Case {
             max_sgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
             branch_range: (random.u8(..6) == 0).then(|| random.u32(32..=128)),
             optimise: random.bool(),
+            promises: random.bool(),
         }
     }
 
     pub(crate) fn program(&self) -> Program {
-        generate::program(self.seed, &self.disabled, self.wave64)
+        let mut program = generate::program(self.seed, &self.disabled, self.wave64);
+        if self.promises
+            && let Ok(broken) = interpret::run(&program.text, self.grid, self.block, &mut self.arguments(&program))
+        {
+            program.text = with_promises(&program.text, &broken);
+        }
+        program
     }
 
     fn arguments(&self, program: &Program) -> Vec<Argument> {

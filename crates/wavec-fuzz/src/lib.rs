@@ -6,6 +6,7 @@
 mod case;
 mod generate;
 mod interpret;
+mod promises;
 mod reduce;
 
 pub use case::{Case, Compiler, Failure};

@@ -22,6 +22,7 @@ pub fn reduce(case: Case, failure: Failure, compiler: &Compiler) -> (Case, Failu
             }
         }
         attempt(&mut best, &|case| case.wave64 = false);
+        attempt(&mut best, &|case| case.promises = false);
         attempt(&mut best, &|case| case.optimise = false);
         attempt(&mut best, &|case| case.max_vgprs = None);
         attempt(&mut best, &|case| case.max_sgprs = None);

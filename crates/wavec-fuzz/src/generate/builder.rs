@@ -33,7 +33,15 @@ impl fmt::Display for Operand {
 pub struct Signature {
     pub names: Vec<String>,
     pub parameters: Vec<Type>,
-    pub result: Type,
+    /// Several come back as a struct.
+    pub results: Vec<Type>,
+}
+
+impl Signature {
+    pub fn returned(&self) -> String {
+        let list = self.results.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+        if self.results.len() == 1 { list } else { format!("{{ {list} }}") }
+    }
 }
 
 pub struct Line {

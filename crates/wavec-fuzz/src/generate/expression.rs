@@ -164,6 +164,7 @@ impl Builder<'_> {
             4 => self.reinterpretation(ty, want),
             5 if ty.is_storable() => self.load(ty, want.uniform, want.depth),
             6 | 7 if !want.uniform && !self.callees.is_empty() => self.call(ty, want),
+            7 if self.one_in(2) => self.across_lanes(ty, want),
             8..12 if ty.length > 1 => self.rearrangement(ty, want),
             8 => self.element(ty, want),
             _ if ty.is_float() => self.float(ty, want),
@@ -174,6 +175,30 @@ impl Builder<'_> {
             }
             _ => self.integer(ty, want),
         }
+    }
+
+    /// Operations across lanes, used so that the result is the same whichever other lanes are active.
+    fn across_lanes(&mut self, ty: Type, want: Want) -> Operand {
+        if self.is_kernel && self.one_in(3) {
+            let shared = self.pick(&["%any", "%group"]);
+            let first = self.emit(Type::I32, format!("call i32 @llvm.amdgcn.readfirstlane.i32(i32 {shared})"));
+            return self.convert(first, ty);
+        }
+        let low = self.temporary("call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)");
+        let lane = self.emit(Type::I32, format!("call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 {low})"));
+        let own = if self.one_in(3) {
+            let (address, value) = (self.binary("shl", &lane, &splat(Type::I32, 2)), self.operand(Type::I32, want));
+            self.emit(Type::I32, format!("call i32 @llvm.amdgcn.ds.bpermute({address}, {value})"))
+        } else {
+            let (condition, wide) = (self.operand(Type::I1, want), Type::of(Scalar::Int(64)));
+            let (mask, count) = (
+                self.emit(wide, format!("call i64 @llvm.amdgcn.ballot.i64({condition})")),
+                self.cast("zext", &lane, wide),
+            );
+            let shifted = self.binary("lshr", &mask, &count);
+            self.cast("trunc", &shifted, Type::I1)
+        };
+        self.convert(own, ty)
     }
 
     fn reinterpretation(&mut self, ty: Type, want: Want) -> Operand {
@@ -402,11 +427,15 @@ impl Builder<'_> {
             }
             names => names[0].clone(),
         };
-        let result = self.emit(
-            callee.result,
-            format!("call {} {target}(ptr addrspace(1) %in, ptr addrspace(1) %own{arguments})", callee.result),
-        );
+        let returned = callee.returned();
+        let name = self
+            .temporary(&format!("call {returned} {target}(ptr addrspace(1) %in, ptr addrspace(1) %own{arguments})"));
         self.keep_last();
+        let field = self.below(callee.results.len() as u32) as usize;
+        let result = match callee.results[..] {
+            [only] => Operand::new(name, only, false),
+            _ => self.emit(callee.results[field], format!("extractvalue {returned} {name}, {field}")),
+        };
         self.convert(result, ty)
     }
 }

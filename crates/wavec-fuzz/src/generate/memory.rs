@@ -19,6 +19,7 @@ impl std::fmt::Display for Slab {
 
 const GLOBAL: u32 = 1;
 const LDS: u32 = 3;
+const CONSTANT: u32 = 4;
 const STACK: u32 = 5;
 
 impl Builder<'_> {
@@ -121,10 +122,40 @@ impl Builder<'_> {
     pub fn load(&mut self, ty: Type, uniform: bool, depth: u32) -> Operand {
         let index = self.some_index(uniform, depth);
         if self.one_in(3) || uniform {
-            return self.load_from(Slab { pointer: "%in".into(), space: GLOBAL }, INPUT_BYTES, ty, index);
+            let source = self.read_only();
+            return self.load_from(source, INPUT_BYTES, ty, index);
         }
         let slab = self.slab();
         self.load_from(slab, SLAB_BYTES, ty, index)
+    }
+
+    fn read_only(&mut self) -> Slab {
+        let (pointer, space) = self.pick(&[("%in", GLOBAL), ("%in", GLOBAL), ("@table", CONSTANT)]);
+        Slab { pointer: pointer.into(), space }
+    }
+
+    /// A `memset`, `memcpy` or `memmove` of up to 31 bytes.
+    fn block_operation(&mut self, uniform: bool) {
+        let mut length = splat(Type::I32, self.below(32).into());
+        if self.one_in(2) {
+            let any = self.value(Type::I32, uniform, 1);
+            length = self.binary("and", &any, &splat(Type::I32, 31));
+        }
+        let somewhere = |builder: &mut Self, base: Slab| {
+            let (align, index) = (builder.pick(&[1, 4, 16]), builder.some_index(uniform, 1));
+            let place = builder.place(base, SLAB_BYTES, 32, align, index);
+            (place.space, format!("ptr addrspace({}) align {align} {}", place.space, place.pointer))
+        };
+        let (name, slab) = (self.pick(&["memset", "memcpy", "memmove"]), self.slab());
+        let (space, to) = somewhere(self, slab);
+        let (suffix, from) = if name == "memset" {
+            (String::new(), self.value(Type::of(Scalar::Int(8)), uniform, 1).to_string())
+        } else {
+            let source = if name == "memcpy" { self.read_only() } else { self.slab() };
+            let (space, from) = somewhere(self, source);
+            (format!(".p{space}"), from)
+        };
+        self.effect(format!("call void @llvm.{name}.p{space}{suffix}.i32({to}, {from}, {length}, i1 false)"));
     }
 
     fn storable(&mut self, value: &Operand) -> Operand {
@@ -157,6 +188,7 @@ impl Builder<'_> {
                 self.keep_last();
             }
             1 => self.atomic(uniform),
+            2 if self.one_in(2) => self.block_operation(uniform),
             _ => {
                 let ty = self.some_type();
                 let (value, slab, index) = (self.value(ty, uniform, 2), self.slab(), self.some_index(uniform, 1));

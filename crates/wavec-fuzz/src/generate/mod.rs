@@ -54,6 +54,15 @@ pub fn program(seed: u64, disabled: &BTreeSet<u64>, wave64: bool) -> Program {
             &format!("@lds = internal addrspace(3) global [{} x i8] poison, align 16\n", MOST_ITEMS * SLAB_BYTES),
         );
     }
+    if text.contains("@table") {
+        let bytes: String = (0..INPUT_BYTES)
+            .map(|index| format!("\\{:02X}", (seed as u32).wrapping_add(index * index * 37) as u8))
+            .collect();
+        text.insert_str(
+            0,
+            &format!("@table = internal addrspace(4) constant [{INPUT_BYTES} x i8] c\"{bytes}\", align 16\n"),
+        );
+    }
     let features = if wave64 { r#" "target-features"="+wavefrontsize64""# } else { "" };
     text += &format!("attributes #0 = {{ noinline nounwind \"amdgpu-flat-work-group-size\"=\"1,128\"{features} }}\n");
     Program { text, bytes_an_item, choices: builder.choices }
@@ -63,23 +72,33 @@ pub fn program(seed: u64, disabled: &BTreeSet<u64>, wave64: bool) -> Program {
 fn helpers(builder: &mut Builder) -> String {
     let count = if builder.one_in(8) { 12 + builder.below(24) } else { builder.below(5) };
     let parameters: Vec<Type> = (0..count).map(|_| builder.some_type()).collect();
-    let (result, number) = (builder.some_type(), builder.callees.len());
+    let (results, number) =
+        ((0..builder.pick(&[1, 1, 2, 6])).map(|_| builder.some_type()).collect(), builder.callees.len());
     let names: Vec<String> = (0..1 + u32::from(builder.one_in(3))).map(|twin| format!("@f{number}.{twin}")).collect();
-    let mut text = String::new();
-    for name in &names {
+    let (signature, mut text) = (Signature { names, parameters, results }, String::new());
+    let result = signature.returned();
+    for name in &signature.names {
         builder.start_function();
-        let arguments = parameters.iter().enumerate().map(|(index, &ty)| Operand::new(format!("%a{index}"), ty, false));
+        let arguments =
+            signature.parameters.iter().enumerate().map(|(index, &ty)| Operand::new(format!("%a{index}"), ty, false));
         builder.givens = arguments.collect();
         let list: String = builder.givens.iter().map(|argument| format!(", {argument}")).collect();
         builder.open_slabs(false);
         let blocks = 1 + builder.below(6);
         builder.body(blocks, 4);
-        let value = builder.value(result, false, 2);
-        builder.effect(format!("ret {value}"));
+        let mut whole = "poison".to_owned();
+        for (field, &ty) in signature.results.iter().enumerate() {
+            let value = builder.value(ty, false, 2);
+            whole = match signature.results.len() {
+                1 => value.text,
+                _ => builder.temporary(&format!("insertvalue {result} {whole}, {value}, {field}")),
+            };
+        }
+        builder.effect(format!("ret {result} {whole}"));
         let header = format!("define internal {result} {name}(ptr addrspace(1) %in, ptr addrspace(1) %own{list}) #0");
         text += &builder.finish_function(&header);
     }
-    builder.callees.push(Signature { names, parameters, result });
+    builder.callees.push(signature);
     text
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
-use wavec_ir::{Predicate, Type};
+use wavec_ir::{Flags, Predicate, Type};
 
 use super::Outcome;
 use super::integer::signed;
@@ -49,6 +49,15 @@ pub fn compare(predicate: Predicate, a: u128, b: u128, ty: Type) -> bool {
         None => 8,
     };
     predicate as u8 & outcome != 0
+}
+
+/// The flags that an instruction cannot have if it takes or gives this value.
+pub fn broken(bits: u128, ty: Type) -> Flags {
+    match widened(bits, ty) {
+        value if value.is_nan() => Flags::NNAN,
+        value if value.is_infinite() => Flags::NINF,
+        _ => Flags::empty(),
+    }
 }
 
 pub fn from_integer(value: u128, bits: u32, is_signed: bool, ty: Type) -> u128 {

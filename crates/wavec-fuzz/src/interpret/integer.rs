@@ -1,6 +1,6 @@
 //! Integers of up to 128 bits. Operands are extended with zeros; the caller truncates the result.
 
-use wavec_ir::{AtomicOp, Predicate};
+use wavec_ir::{AtomicOp, Flags, Opcode, Predicate};
 
 use super::Outcome;
 
@@ -79,6 +79,33 @@ pub fn operation(name: &str, [a, b, c]: [u128; 3], bits: u32) -> Outcome<u128> {
         },
         _ => return Err(format!("`{name}` is not interpreted")),
     })
+}
+
+/// The flags that would make this result poison.
+pub fn broken(opcode: Opcode, a: u128, b: u128, bits: u32, result_bits: u32) -> Flags {
+    let (x, y) = (signed(a, bits), signed(b, bits));
+    let when = |flag: Flags, is_broken: bool| if is_broken { flag } else { Flags::empty() };
+    let wraps = |unsigned: &str, signed: &str| {
+        when(Flags::NUW, overflowing(unsigned, a, b, bits).1) | when(Flags::NSW, overflowing(signed, a, b, bits).1)
+    };
+    match opcode {
+        Opcode::Add => wraps("uadd", "sadd"),
+        Opcode::Sub => wraps("usub", "ssub"),
+        Opcode::Mul => wraps("umul", "smul"),
+        Opcode::Shl => {
+            when(Flags::NUW, truncate(a << b, bits) >> b != a) | when(Flags::NSW, signed(a << b, bits) >> b != x)
+        }
+        Opcode::Trunc => {
+            when(Flags::NUW, truncate(a, result_bits) != a) | when(Flags::NSW, signed(a, result_bits) != x)
+        }
+        Opcode::LShr | Opcode::AShr => when(Flags::EXACT, a >> b << b != a),
+        Opcode::UDiv => when(Flags::EXACT, !a.is_multiple_of(b)),
+        Opcode::SDiv => when(Flags::EXACT, x % y != 0),
+        Opcode::Or => when(Flags::DISJOINT, a & b != 0),
+        Opcode::ZExt | Opcode::UIToFP => when(Flags::NNEG, x < 0),
+        Opcode::ICmp => when(Flags::SAMESIGN, (x < 0) != (y < 0)),
+        _ => Flags::empty(),
+    }
 }
 
 pub fn atomic(kind: AtomicOp, old: u128, given: u128, bits: u32) -> Outcome<u128> {

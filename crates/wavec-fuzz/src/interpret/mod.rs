@@ -6,21 +6,30 @@ mod float;
 mod integer;
 mod memory;
 
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use wavec_emu::Argument;
-use wavec_ir::{Block, Constant, Function, GlobalId, Inst, Module, Opcode, Type, Value, ValueKind};
+use wavec_ir::{Block, Constant, Flags, Function, GlobalId, Inst, Module, Opcode, Type, Value, ValueKind};
 
 use integer::{signed, truncate};
 use memory::Memory;
+
+use crate::promises::Broken;
 
 /// The bits of each element of a vector or field of a struct. A scalar has one.
 type Elements = SmallVec<[u128; 2]>;
 type Outcome<T> = Result<T, String>;
 
-pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Outcome<()> {
+pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Outcome<Broken> {
     let module = wavec_ir::parse(text.as_bytes()).map_err(|error| error.to_string())?;
     wavec_ir::verify(&module).map_err(|error| error.to_string())?;
-    let mut machine = Machine { module: &module, memory: Memory::default(), globals: Vec::new(), ids: [0; 2] };
+    let mut machine = Machine {
+        module: &module,
+        memory: Memory::default(),
+        globals: Vec::new(),
+        ids: [0; 2],
+        broken: FxHashMap::default(),
+    };
     let values: Vec<Elements> = arguments
         .iter()
         .map(|argument| match argument {
@@ -31,7 +40,11 @@ pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Out
         .collect();
     for (id, global) in module.globals() {
         let size = module.types.size(global.value_type) as usize;
-        machine.globals.push((id, machine.memory.allocate(vec![0; size])));
+        let bytes = match global.initializer.and_then(|value| module.constants.of(value)) {
+            Some(Constant::Bytes(bytes)) => bytes.to_vec(),
+            _ => vec![0; size],
+        };
+        machine.globals.push((id, machine.memory.allocate(bytes)));
     }
     let kernel = module.global_named("k").ok_or("there is no kernel `k`")?;
     for item in 0..grid * block {
@@ -43,7 +56,12 @@ pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Out
             *bytes = machine.memory.at(value[0], bytes.len(), 1)?.to_vec();
         }
     }
-    Ok(())
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    Ok(machine
+        .broken
+        .into_iter()
+        .map(|(position, flags)| (line_ends.partition_point(|&end| end < position as usize), flags))
+        .collect())
 }
 
 struct Machine<'a> {
@@ -53,6 +71,8 @@ struct Machine<'a> {
     globals: Vec<(GlobalId, u128)>,
     /// Of the workgroup, and of the work-item in it.
     ids: [u32; 2],
+    /// By the position of the instruction.
+    broken: FxHashMap<u32, Flags>,
 }
 
 struct Frame<'a> {
@@ -114,7 +134,19 @@ impl<'a> Machine<'a> {
     }
 
     fn length(&self, ty: Type) -> usize {
-        self.module.types.vector_length(ty).unwrap_or(1) as usize
+        let types = &self.module.types;
+        if types.is_aggregate(ty) {
+            self.field(ty, types.member_count(ty) as u32 - 1).end
+        } else {
+            types.vector_length(ty).unwrap_or(1) as usize
+        }
+    }
+
+    /// Which of a struct's elements make up one field.
+    fn field(&self, ty: Type, index: u32) -> std::ops::Range<usize> {
+        let length = |index: u32| self.module.types.member(ty, index.into()).map_or(0, |member| self.length(member));
+        let start = (0..index).map(length).sum();
+        start..start + length(index)
     }
 
     /// Of one element.
@@ -136,7 +168,12 @@ impl<'a> Machine<'a> {
             Opcode::Select => {
                 (0..length).map(|lane| operands[2 - operands[0][lane % operands[0].len()] as usize][lane]).collect()
             }
-            Opcode::ExtractValue => smallvec![operands[0][function.indices(inst)[0] as usize]],
+            Opcode::ExtractValue => operands[0][self.field(from, function.indices(inst)[0])].into(),
+            Opcode::InsertValue => {
+                let mut fields = operands[0].clone();
+                fields[self.field(from, function.indices(inst)[0])].copy_from_slice(&operands[1]);
+                fields
+            }
             Opcode::ExtractElement => smallvec![*operands[0].get(operands[1][0] as usize).ok_or_else(out_of_range)?],
             Opcode::InsertElement => {
                 let mut vector = operands[0].clone();
@@ -189,6 +226,7 @@ impl<'a> Machine<'a> {
             }
             opcode => {
                 let (from, to) = (types.scalar(from), types.scalar(data.ty));
+                let mut broken = Flags::empty();
                 let lane = |lane: usize| {
                     let (a, b) = (operands[0][lane], operands.get(1).map_or(0, |b| b[lane]));
                     let value = match opcode {
@@ -198,9 +236,21 @@ impl<'a> Machine<'a> {
                         _ if types.is_float(from) => float::operation(opcode.name(), [a, b, 0], from, to, result_bits)?,
                         _ => integer::operation(opcode.name(), [a, b, 0], bits)?,
                     };
+                    broken |= match types.is_float(from) {
+                        true => {
+                            float::broken(a, from)
+                                | float::broken(b, from)
+                                | if types.is_float(to) { float::broken(value, to) } else { Flags::empty() }
+                        }
+                        false => integer::broken(opcode, a, b, bits, result_bits),
+                    };
                     Ok(truncate(value, result_bits))
                 };
-                (0..length).map(lane).collect::<Outcome<_>>()?
+                let result = (0..length).map(lane).collect::<Outcome<_>>()?;
+                if !broken.is_empty() {
+                    *self.broken.entry(data.position).or_default() |= broken;
+                }
+                result
             }
         })
     }
@@ -218,6 +268,15 @@ impl<'a> Machine<'a> {
         Ok(match name {
             "amdgcn.workgroup.id.x" => smallvec![self.ids[0].into()],
             "amdgcn.workitem.id.x" => smallvec![self.ids[1].into()],
+            // The generator asks of these only what does not depend on the other lanes, so this one may as well be the first.
+            "amdgcn.mbcnt.lo" | "amdgcn.mbcnt.hi" => smallvec![0],
+            "amdgcn.ballot" | "amdgcn.readfirstlane" => arguments[0].clone(),
+            "amdgcn.ds.bpermute" => arguments[1].clone(),
+            "memcpy" | "memmove" => {
+                let bytes = self.memory.at(arguments[1][0], arguments[2][0] as usize, 1)?.to_vec();
+                self.memory.at(arguments[0][0], bytes.len(), 1)?.copy_from_slice(&bytes);
+                Elements::new()
+            }
             "memset" => {
                 self.memory.at(arguments[0][0], arguments[2][0] as usize, 1)?.fill(arguments[1][0] as u8);
                 Elements::new()
