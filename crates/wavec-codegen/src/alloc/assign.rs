@@ -12,6 +12,7 @@ use super::occupancy_map::OccupancyMap;
 use super::registers::{RegSet, callee_saved};
 
 const UNASSIGNED: u16 = u16::MAX;
+const MOST_TIDY: u8 = 8;
 
 /// Replaces the bank's virtual registers and returns true, or changes nothing and returns false.
 pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, allocatable: RegSet) -> bool {
@@ -43,7 +44,10 @@ pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, alloca
             fits = fits & !straddles_vcc(dwords);
         }
         let hinted = hints.of(first).filter_map(|hint| hint.place(&places)).find(|&place| fits.contains(place));
-        let Some(place) = hinted.or_else(|| (fits & cheap).first()).or_else(|| fits.first()) else { return false };
+        // Tuples that start at multiples of their size leave gaps that others of that size can use.
+        let tidy = RegSet::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
+        let choices = [fits & cheap & tidy, fits & cheap, fits & tidy, fits];
+        let Some(place) = hinted.or_else(|| choices.iter().find_map(RegSet::first)) else { return false };
         for offset in 0..dwords {
             let (value, register) = (first.plus(offset), place + u16::from(offset));
             places[value.index()] = register;

@@ -178,6 +178,15 @@ fn unsigned_32(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
 /// Most 64-bit divisions are of small numbers, so those get a path of their own.
 fn unsigned_64(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
     let ((a_low, a_high), (b_low, b_high)) = (graph.split(a.val()), graph.split(b.val()));
+    if graph.constant(a_high) == Some(0) {
+        let (quotient, remainder) = unsigned_32(graph, &Int::of(32, a_low), &Int::of(32, b_low));
+        let is_small = graph.compare_constant(Predicate::Eq, b_high, 0);
+        let results = [(quotient.val(), a_high), (remainder.val(), a_low)].map(|(then, otherwise)| {
+            let result = graph.select(is_small, then, otherwise);
+            Int::of(64, graph.widen(result, Unsigned))
+        });
+        return results.into();
+    }
     let highs = graph.or(a_high, b_high);
     let is_large = graph.compare_constant(Predicate::Ne, highs, 0);
     let large = |graph: &mut Graph| {

@@ -6,7 +6,7 @@ use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, OperandInfo, Operation, 
 use wavec_mir::{Inst, Operand, Operands, RegFlags};
 
 use super::Selector;
-use crate::graph::{Op, Shape, Val};
+use crate::graph::{Class, Op, Shape, Val};
 use crate::peephole::shorten_sources;
 
 /// Copies into another bank, and constants in registers, that may be used again. By source, bank and size.
@@ -15,6 +15,8 @@ pub type Cache = FxHashMap<(Source, Bank, u8), Operand>;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source {
     Operand(Operand),
+    /// A VGPR that is the same in all lanes wherever it is live, so that it does not matter where a lane is read.
+    Uniform(Operand),
     Constant(u64),
     Tuple(Val),
 }
@@ -99,6 +101,15 @@ impl Selector<'_> {
         }
     }
 
+    /// `val`, in SGPRs or as a constant unless it is divergent.
+    pub fn scalar_if_uniform(&mut self, val: Val) -> Operand {
+        let operand = self.operand(val);
+        match self.uniformity.class(val) {
+            Class::Uniform => self.moved(Source::Uniform(operand), Bank::Sgpr, self.graph.shape(val).len()),
+            _ => operand,
+        }
+    }
+
     /// An aligned register of `bank` that holds `operand`. From a VGPR to an SGPR, the first active lane counts.
     #[inline]
     pub fn in_bank(&mut self, operand: Operand, bank: Bank, dwords: u8) -> Operand {
@@ -124,10 +135,12 @@ impl Selector<'_> {
             return register;
         }
         let is_invariant = match source {
-            Source::Operand(Operand::Virtual { first, .. }) => {
+            // Which lane is first changes from round to round.
+            Source::Operand(operand) if bank == Bank::Sgpr && self.function.bank(operand) == Some(Bank::Vgpr) => false,
+            Source::Operand(Operand::Virtual { first, .. }) | Source::Uniform(Operand::Virtual { first, .. }) => {
                 usize::from(self.depths[first.index()]) < self.loops.len().min(255)
             }
-            Source::Operand(operand) => !operand.is_register(),
+            Source::Operand(operand) | Source::Uniform(operand) => !operand.is_register(),
             Source::Constant(_) => true,
             Source::Tuple(val) => (self.layout.loops.depth(self.graph[val.node()].block) as usize) < self.loops.len(),
         };
@@ -135,7 +148,7 @@ impl Selector<'_> {
         let (register, start) =
             (self.register_at(bank, dwords, self.loops.len() - usize::from(hoists)), self.insts.len());
         match source {
-            Source::Operand(operand) => self.copy(register, operand),
+            Source::Operand(operand) | Source::Uniform(operand) => self.copy(register, operand),
             Source::Constant(bits) => self.move_constant(register, bits),
             Source::Tuple(val) => self.assign(register, val),
         }

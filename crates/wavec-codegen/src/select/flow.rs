@@ -307,7 +307,7 @@ impl Selector<'_> {
     pub fn for_each_value(&mut self, varying: &[Val], body: impl FnOnce(&mut Self, &[Operand]) -> Operand) -> Operand {
         let uniformity = self.uniformity;
         let diverges = |val: &Val| uniformity.class(*val) == Class::Divergent;
-        let mut operands: SmallVec<[Operand; 4]> = varying.iter().map(|&val| self.operand(val)).collect();
+        let mut operands: SmallVec<[Operand; 4]> = varying.iter().map(|&val| self.scalar_if_uniform(val)).collect();
         if !varying.iter().any(diverges) {
             return body(self, &operands);
         }
