@@ -1,6 +1,6 @@
 //! A MIR file as functions that the passes can run on.
 
-use wavec_ir::{GlobalId, Module};
+use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, Target};
 use wavec_mir::text::{
     Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
@@ -138,6 +138,8 @@ fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Targe
         workgroup_id: [has("workGroupIDX"), has("workGroupIDY"), has("workGroupIDZ")],
         last_workitem_id: if has("workItemIDZ") { 2 } else { u8::from(has("workItemIDY")) },
         hidden_arguments: attribute("amdgpu-no-implicitarg-ptr").is_none(),
+        is_shader: module[id].calling_convention == CallingConvention::AMDGPU_CS,
+        ..KernelInputs::default()
     };
     let target = target.with_features(attribute("target-features").unwrap_or("")).with_features(features);
     let interface = if is_entry { Interface::Kernel(inputs) } else { Interface::Callable };

@@ -25,6 +25,9 @@ pub struct KernelInputs {
     pub last_workitem_id: u8,
     /// The hidden arguments after the explicit ones may be read.
     pub hidden_arguments: bool,
+    /// An `amdgpu_cs` shader. It has none of the above, but this many SGPRs and VGPRs of arguments.
+    pub is_shader: bool,
+    pub argument_registers: [u8; 2],
 }
 
 impl KernelInputs {
@@ -43,7 +46,11 @@ impl KernelInputs {
     pub fn first_system_sgpr(&self, target: Target) -> u8 {
         let has_erratum = target.processor == Processor::Gfx1100 && target.wave_size == 32;
         let ids = self.workgroup_id.iter().filter(|&&on| on).count() as u8;
-        self.user_sgprs().max(if has_erratum { 16 - ids } else { 0 })
+        if self.is_shader {
+            self.argument_registers[0]
+        } else {
+            self.user_sgprs().max(if has_erratum { 16 - ids } else { 0 })
+        }
     }
 }
 

@@ -13,7 +13,7 @@ mod target_id;
 
 pub use descriptor::{KernelDescriptor, UserSgprs};
 pub use elf::read::{CodeObject, Image, Kernel, PlacedSection, PlacedSymbol};
-pub use metadata::{Access, AddressSpace, Argument, KernelMetadata, Metadata, ValueKind};
+pub use metadata::{Access, AddressSpace, Argument, ComputeShader, KernelMetadata, Metadata, ValueKind};
 pub use model::{
     Binding, Definition, Object, Relocation, RelocationKind, Section, SectionId, SectionKind, Symbol, SymbolId,
     SymbolKind, Visibility,

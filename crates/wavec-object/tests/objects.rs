@@ -45,7 +45,7 @@ fn metadata() -> Metadata {
         wavefront_size: 64,
         ..KernelMetadata::default()
     };
-    Metadata { kernels: vec![kernel], printf: Vec::new() }
+    Metadata { kernels: vec![kernel], ..Metadata::default() }
 }
 
 fn define(object: &mut Object, name: &str, section: &str, kind: SectionKind, size: u64) -> SymbolId {

@@ -50,8 +50,11 @@ impl Writer<'_> {
 
     fn module(&mut self) -> fmt::Result {
         let contents = self.contents;
-        writeln!(self.out, "\t.amdgcn_target \"{}\"", target_id(contents.target))?;
-        writeln!(self.out, "\t.amdhsa_code_object_version {}\n\t.text", contents.version.number())?;
+        if contents.metadata.shader.is_none() {
+            writeln!(self.out, "\t.amdgcn_target \"{}\"", target_id(contents.target))?;
+            writeln!(self.out, "\t.amdhsa_code_object_version {}", contents.version.number())?;
+        }
+        writeln!(self.out, "\t.text")?;
         (0..contents.functions.len()).try_for_each(|index| self.function(index))?;
         if let Some(Padding { word, line_bytes, lines }) = contents.text_padding() {
             writeln!(

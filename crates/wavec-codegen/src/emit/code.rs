@@ -51,6 +51,10 @@ impl Code {
         let subprogram = lines::subprogram(module, GlobalId::from_u32(function.global));
         let lines =
             subprogram.and_then(|subprogram| Lines::new(&module.metadata, subprogram, &marks, bytes.len() as u32));
+        let variables = |lines: &Lines| {
+            super::variables::of_function(module, GlobalId::from_u32(function.global), lines.subprogram)
+        };
+        let lines = lines.map(|lines| Lines { variables: variables(&lines), ..lines });
         (function.blocks, function.values) = (Vec::new(), Vec::new());
         Ok(Code { function, bytes, references, lines, usage, text })
     }

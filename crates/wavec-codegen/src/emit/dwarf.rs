@@ -1,4 +1,4 @@
-//! DWARF 5 line tables with inlined frames, as one compile unit over the text section. Variables are not described.
+//! DWARF 5 line tables with inlined frames, as one compile unit over the text section.
 
 use gimli::write::{
     Address, AttributeValue, DwarfUnit, EndianVec, FileId, LineProgram, LineString, Range, RangeList, RelocateWriter,
@@ -82,9 +82,10 @@ fn in_text(offset: u64) -> Address {
     Address::Symbol { symbol: 0, addend: offset as i64 }
 }
 
-struct Unit<'a> {
-    store: &'a MetadataStore,
-    dwarf: DwarfUnit,
+pub(super) struct Unit<'a> {
+    pub store: &'a MetadataStore,
+    pub dwarf: DwarfUnit,
+    pub types: FxHashMap<MetadataId, UnitEntryId>,
     files: FxHashMap<MetadataId, FileId>,
     /// The entry that the inlined copies of a subprogram refer to.
     origins: FxHashMap<MetadataId, UnitEntryId>,
@@ -98,8 +99,13 @@ impl<'a> Unit<'a> {
             file_path(store, source.and_then(|node| node.node("file")).unwrap_or(first.rows[0].place.file));
         let directory = directory.unwrap_or_else(|| b".".to_vec());
         let encoding = Encoding { address_size: 8, format: Format::Dwarf32, version: 5 };
-        let mut unit =
-            Unit { store, dwarf: DwarfUnit::new(encoding), files: FxHashMap::default(), origins: FxHashMap::default() };
+        let mut unit = Unit {
+            store,
+            dwarf: DwarfUnit::new(encoding),
+            types: FxHashMap::default(),
+            files: FxHashMap::default(),
+            origins: FxHashMap::default(),
+        };
         let line_encoding = LineEncoding { minimum_instruction_length: 4, ..LineEncoding::default() };
         let [folder, file] = [&directory, &name].map(|text| LineString::String(text.clone()));
         unit.dwarf.unit.line_program = LineProgram::new(encoding, line_encoding, folder, None, file, None);
@@ -122,12 +128,12 @@ impl<'a> Unit<'a> {
         unit
     }
 
-    fn set(&mut self, entry: UnitEntryId, attributes: impl IntoIterator<Item = (DwAt, AttributeValue)>) {
+    pub fn set(&mut self, entry: UnitEntryId, attributes: impl IntoIterator<Item = (DwAt, AttributeValue)>) {
         let entry = self.dwarf.unit.get_mut(entry);
         attributes.into_iter().for_each(|(name, value)| entry.set(name, value));
     }
 
-    fn file(&mut self, id: MetadataId) -> FileId {
+    pub fn file(&mut self, id: MetadataId) -> FileId {
         *self.files.entry(id).or_insert_with(|| {
             let (program, (directory, name)) = (&mut self.dwarf.unit.line_program, file_path(self.store, id));
             let directory = match directory {
@@ -177,6 +183,7 @@ impl<'a> Unit<'a> {
         let (start, size) =
             (AttributeValue::Address(in_text(bytes.start)), AttributeValue::Udata(bytes.end - bytes.start));
         self.set(function, [(gimli::DW_AT_low_pc, start), (gimli::DW_AT_high_pc, size)]);
+        self.variables(function, &lines.variables);
         let mut entries = Vec::with_capacity(lines.frames.len());
         for frame in &lines.frames {
             let parent = frame.parent.map_or(function, |parent| entries[parent]);

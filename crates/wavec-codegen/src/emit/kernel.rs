@@ -64,6 +64,7 @@ fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage) -> Us
     usage.sgprs = usage.sgprs.max(u32::from(inputs.first_system_sgpr(target)) + system_sgprs);
     usage.vgprs =
         usage.vgprs.max(if target.has_packed_workitem_ids() { 1 } else { u32::from(inputs.last_workitem_id) + 1 });
+    usage.vgprs = usage.vgprs.max(inputs.argument_registers[1].into());
     usage.uses_flat_scratch |= inputs.flat_scratch_init;
     if usage.has_external_callee {
         // Without attributes of its own, a function is compiled to fit the largest workgroup.

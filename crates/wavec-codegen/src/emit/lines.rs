@@ -45,6 +45,7 @@ pub(super) struct Lines {
     /// The first is at offset 0.
     pub rows: Vec<Row>,
     pub frames: Vec<Frame>,
+    pub variables: Vec<MetadataId>,
 }
 
 /// The function's `DISubprogram`, if its compile unit asks for debug information.
@@ -84,7 +85,7 @@ impl Lines {
                 frame = *parent;
             }
         }
-        Some(Lines { subprogram, rows, frames: resolver.frames })
+        Some(Lines { subprogram, rows, frames: resolver.frames, variables: Vec::new() })
     }
 }
 

@@ -11,7 +11,9 @@ mod kernel;
 mod lines;
 mod object;
 mod resources;
+mod shader;
 mod symbols;
+mod variables;
 
 pub use code::Code;
 
@@ -96,7 +98,11 @@ impl<'a> Contents<'a> {
         }
         let formats = module.named_metadata("llvm.printf.fmts").iter();
         let printf = formats.filter_map(|&node| Some(module.metadata_string(node, 0)?.to_owned())).collect();
-        let metadata = Metadata { kernels, printf };
+        let metadata =
+            Metadata { kernels, printf, shader: shader::describe(module, functions, &usage.totals, &descriptors)? };
+        if metadata.shader.is_some() {
+            descriptors.fill(None);
+        }
         Ok(Contents { module, target, version, functions, usage, descriptors, metadata, variables, aliases })
     }
 

@@ -31,7 +31,8 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
     function.mode = FloatMode {
         denormals_f32: denormal_mode(attribute("denormal-fp-math-f32").or(general)),
         denormals_f16_f64: denormal_mode(general),
-        ieee: attribute("amdgpu-ieee") != Some("false"),
+        ieee: attribute("amdgpu-ieee")
+            .map_or(module[global].calling_convention != CallingConvention::AMDGPU_CS, |text| text != "false"),
         dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
     };
 
@@ -48,6 +49,9 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
 fn interface(module: &Module, global: GlobalId) -> Result<Interface> {
     match module[global].calling_convention {
         convention if convention.is_kernel() => Ok(Interface::Kernel(KernelInputs::default())),
+        CallingConvention::AMDGPU_CS => {
+            Ok(Interface::Kernel(KernelInputs { is_shader: true, ..KernelInputs::default() }))
+        }
         convention => check_callable(convention).map(|()| Interface::Callable),
     }
 }

@@ -70,7 +70,7 @@ fn scratch(address: Val, align: u64) -> Place {
 }
 
 impl Lowerer<'_> {
-    fn register_count(&self, ty: Type) -> usize {
+    pub(super) fn register_count(&self, ty: Type) -> usize {
         self.leaves(ty).iter().map(|leaf| in_registers(leaf.elements).dwords() as usize).sum()
     }
 
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         dwords
     }
 
-    fn passed_scalars(&mut self, ty: Type, mut dwords: &[Val]) -> Vals {
+    pub(super) fn passed_scalars(&mut self, ty: Type, mut dwords: &[Val]) -> Vals {
         let mut scalars = Vals::new();
         for leaf in self.leaves(ty) {
             let (graph, form) = (&mut self.graph, in_registers(leaf.elements));
@@ -119,7 +119,9 @@ impl Lowerer<'_> {
         for parameter in &self.body.parameters {
             self.check_type(parameter.ty)?;
         }
-        if self.function.is_kernel() {
+        if self.is_shader() {
+            return self.receive_shader_arguments();
+        } else if self.function.is_kernel() {
             self.lay_out_kernel_arguments();
             return Ok(());
         }

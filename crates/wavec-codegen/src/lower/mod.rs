@@ -30,6 +30,7 @@ mod matrix;
 mod memory;
 mod operators;
 mod pointers;
+mod shader;
 mod values;
 mod vectors;
 
@@ -90,6 +91,9 @@ pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function
         operations: FxHashMap::default(),
     };
     lowerer.lower_body().map_err(|error| error.at(module[global].position))?;
+    if lowerer.is_shader() {
+        lowerer.check_shader_inputs().map_err(|error| error.at(module[global].position))?;
+    }
     Ok((lowerer.graph, lowerer.function))
 }
 

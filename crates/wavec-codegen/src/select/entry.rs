@@ -18,6 +18,11 @@ impl Selector<'_> {
         let inputs: Vec<(NodeId, Input)> =
             graph.inputs.iter().copied().filter(|(id, _)| graph.uses[id.index()] > 0).collect();
         match self.function.interface {
+            Interface::Kernel(KernelInputs { is_shader: true, .. }) => {
+                for (id, input) in inputs {
+                    self.results[id.index()] = self.receive(input_register(input), 1);
+                }
+            }
             Interface::Kernel(asked) => self.receive_dispatch(asked, &inputs),
             Interface::Callable => self.receive_call(&inputs),
         }

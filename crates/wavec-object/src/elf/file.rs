@@ -156,8 +156,12 @@ impl File {
                 class: elf::ELFCLASS64,
                 data: elf::ELFDATA2LSB,
                 version: elf::EV_CURRENT,
-                os_abi: super::ELFOSABI_AMDGPU_HSA,
-                abi_version: object.version.elf_abi_version(),
+                os_abi: if object.metadata.shader.is_some() {
+                    super::ELFOSABI_AMDGPU_PAL
+                } else {
+                    super::ELFOSABI_AMDGPU_HSA
+                },
+                abi_version: if object.metadata.shader.is_some() { 0 } else { object.version.elf_abi_version() },
                 padding: [0; 7],
             },
             e_type: U16::new(LE, if linked { elf::ET_DYN } else { elf::ET_REL }),

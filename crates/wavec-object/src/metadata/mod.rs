@@ -1,6 +1,9 @@
 //! The note that tells a runtime how to launch each kernel.
 
 mod node;
+mod pal;
+
+pub use pal::ComputeShader;
 
 use std::fmt::{self, Write};
 
@@ -256,10 +259,15 @@ pub struct Metadata {
     pub kernels: Vec<KernelMetadata>,
     /// OpenCL's format strings.
     pub printf: Vec<String>,
+    /// Makes this an object for PAL, which has no kernels.
+    pub shader: Option<ComputeShader>,
 }
 
 impl Metadata {
     fn tree<'a>(&'a self, target_id: &'a str, version: Version) -> Node<'a> {
+        if let Some(shader) = &self.shader {
+            return shader.tree();
+        }
         let minor = if version == Version::V4 { 1 } else { 2 };
         let entries = [
             ("amdhsa.kernels", self.kernels.to_node()),
@@ -283,13 +291,14 @@ impl Metadata {
             let found = tree.get(key).map_or(Some(Vec::new()), Vec::from_node);
             found.ok_or_else(|| Error::Malformed(format!("the metadata's `{key}` holds a value of the wrong kind")))
         }
-        Ok(Metadata { kernels: list(&tree, "amdhsa.kernels")?, printf: list(&tree, "amdhsa.printf")? })
+        Ok(Metadata { kernels: list(&tree, "amdhsa.kernels")?, printf: list(&tree, "amdhsa.printf")?, shader: None })
     }
 
     /// The whole `.amdgpu_metadata` block.
     pub fn write_directive(&self, out: &mut impl Write, target: Target, version: Version) -> fmt::Result {
-        out.write_str("\t.amdgpu_metadata\n---\n")?;
+        let directive = if self.shader.is_some() { "amdgpu_pal_metadata" } else { "amdgpu_metadata" };
+        writeln!(out, "\t.{directive}\n---")?;
         self.tree(&target_id(target), version).write_yaml(out, 0)?;
-        out.write_str("...\n\n\t.end_amdgpu_metadata\n")
+        writeln!(out, "...\n\n\t.end_{directive}")
     }
 }

@@ -17,6 +17,8 @@ pub(super) enum Node<'a> {
     Str(&'a str),
     Array(Vec<Node<'a>>),
     Map(Vec<(&'a str, Node<'a>)>),
+    /// A map from numbers to numbers.
+    Registers(Vec<(u32, u32)>),
 }
 
 fn malformed(cause: impl fmt::Display) -> Error {
@@ -48,6 +50,13 @@ impl<'a> Node<'a> {
             Node::Array(items) => {
                 let _ = encode::write_array_len(out, items.len() as u32);
                 items.iter().for_each(|item| item.encode(out));
+            }
+            Node::Registers(entries) => {
+                let _ = encode::write_map_len(out, entries.len() as u32);
+                entries
+                    .iter()
+                    .flat_map(|&(key, value)| [key, value])
+                    .for_each(|number| Node::Int(number.into()).encode(out));
             }
             Node::Map(entries) => {
                 let _ = encode::write_map_len(out, entries.len() as u32);
@@ -86,6 +95,10 @@ impl<'a> Node<'a> {
             Node::Bool(value) => writeln!(out, "{value}"),
             Node::Int(value) => writeln!(out, "{value}"),
             Node::Str(text) => write_yaml_string(out, text),
+            Node::Registers(entries) => entries
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, (key, value))| writeln!(out, "{:1$}{key:#x}: {value:#x}", "", lead(index))),
             Node::Array(items) if items.is_empty() => writeln!(out, "[]"),
             Node::Array(items) => items.iter().enumerate().try_for_each(|(index, item)| {
                 write!(out, "{:1$}- ", "", lead(index))?;
@@ -93,7 +106,7 @@ impl<'a> Node<'a> {
             }),
             Node::Map(entries) => entries.iter().enumerate().try_for_each(|(index, (key, value))| {
                 write!(out, "{:1$}{key}:", "", lead(index))?;
-                if value.items().is_empty() {
+                if value.items().is_empty() && !matches!(value, Node::Map(_) | Node::Registers(_)) {
                     write!(out, "{:1$}", "", 16usize.saturating_sub(key.len()).max(1))?;
                 } else {
                     write!(out, "\n{:1$}", "", indent + 2)?;
