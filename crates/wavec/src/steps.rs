@@ -55,7 +55,7 @@ fn check_triple(module: &Module) -> Result<(), Error> {
     let triple = module.triple.as_deref().unwrap_or("");
     let mut parts = triple.split('-');
     let is_amdgpu = parts.next().is_some_and(|machine| machine == "amdgcn" || machine.starts_with("amdgpu"));
-    if triple.is_empty() || (is_amdgpu && matches!(parts.nth(1), None | Some("" | "unknown" | "amdhsa"))) {
+    if triple.is_empty() || (is_amdgpu && matches!(parts.nth(1), None | Some("" | "unknown" | "amdhsa" | "amdpal"))) {
         return Ok(());
     }
     Err(Error::new(

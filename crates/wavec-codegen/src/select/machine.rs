@@ -39,21 +39,31 @@ impl Selector<'_> {
                 self.assign(Operand::phys(register, self.graph.shape(args[0]).len()), args[0]);
                 NOTHING
             }
-            Op::Symbol { is_got_entry } => {
-                let parts = if is_got_entry {
-                    [SymbolPart::GotLow, SymbolPart::GotHigh]
-                } else {
-                    [SymbolPart::RelativeLow, SymbolPart::RelativeHigh]
-                };
-                let [low, high] =
-                    parts.map(|part| self.function.new_symbol(Symbol { global: node.data as u32, part, offset: 0 }));
-                let address = self.register(Bank::Sgpr, 2);
-                self.push(Inst::new(Opcode::SI_PC_ADD_REL_OFFSET, &[address.as_def(), low, high]));
-                address
-            }
+            Op::Symbol { .. } => self.symbol(id, 0),
             Op::IndexedRead | Op::IndexedWrite => self.indexed(args),
             _ => self.inline_asm(id),
         }
+    }
+
+    fn symbol(&mut self, id: NodeId, offset: i64) -> Operand {
+        let is_got_entry = self.graph[id].op == Op::Symbol { is_got_entry: true };
+        let parts = if is_got_entry {
+            [SymbolPart::GotLow, SymbolPart::GotHigh]
+        } else {
+            [SymbolPart::RelativeLow, SymbolPart::RelativeHigh]
+        };
+        let [low, high] =
+            parts.map(|part| self.function.new_symbol(Symbol { global: self.graph[id].data as u32, part, offset }));
+        let address = self.register(Bank::Sgpr, 2);
+        self.push(Inst::new(Opcode::SI_PC_ADD_REL_OFFSET, &[address.as_def(), low, high]));
+        address
+    }
+
+    /// A global's address plus a constant, where the relocation can do the adding.
+    pub fn symbol_with_offset(&mut self, args: &[Val]) -> Option<Operand> {
+        let is_direct = self.graph.op(args[0]) == Op::Symbol { is_got_entry: false } && self.is_foldable(args[0]);
+        let offset = i32::try_from(self.graph.constant(args[1]).filter(|_| is_direct)? as i64).ok()?;
+        Some(self.symbol(args[0].node(), offset.into()))
     }
 
     fn machine(&mut self, id: NodeId, opcode: Opcode) -> Operand {

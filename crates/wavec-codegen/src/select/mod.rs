@@ -110,6 +110,7 @@ impl Selector<'_> {
             | Op::IndexedRead
             | Op::IndexedWrite
             | Op::InlineAsm => self.special(id),
+            Op::Add if let Some(address) = self.symbol_with_offset(args) => address,
             _ if self.is_scalar(id.val()) => self.scalar_integer(id),
             _ => self.vector_integer(id),
         }
