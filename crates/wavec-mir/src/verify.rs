@@ -84,9 +84,12 @@ pub fn verify_instruction(function: &Function, inst: &Inst) -> Result<(), String
         require(to.is_def() && !from.is_def(), || "a copy writes its first operand and reads its second".to_owned())?;
         return require(!from.is_register() || to.dwords() == from.dwords(), || "the sizes differ".to_owned());
     }
-    if !target.encodes(opcode) || inst.is(OpFlags::CALL) {
+    // gfx12 gets its two-part barrier from the memory model.
+    if inst.is(OpFlags::CALL) || opcode == Opcode::S_BARRIER {
+        return Ok(());
+    } else if !target.encodes(opcode) {
         let is_real = wavec_isa::Processor::ALL.iter().any(|&processor| Target::new(processor).encodes(opcode));
-        return require(!is_real || inst.is(OpFlags::CALL), || "the target has no such instruction".to_owned());
+        return require(!is_real, || "the target has no such instruction".to_owned());
     }
     let listed = inst.operands.iter().take_while(|operand| !operand.flags().contains(RegFlags::IMPLICIT)).count();
     require(listed == infos.len(), || format!("it has {listed} operands, and needs {}", infos.len()))?;
