@@ -1,11 +1,10 @@
 //! `wavec llc`: LLVM's `llc`, as far as its flags go, over wavec's own passes.
 
-use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::{CommandFactory, Parser, ValueEnum};
+use clap::{Parser, ValueEnum};
 use wavec_codegen::emit::Format;
 use wavec_codegen::{
     Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
@@ -18,14 +17,7 @@ use wavec_mir::text::{Document, print_function, print_module};
 
 use crate::diagnostic::Diagnostic;
 use crate::files;
-
-#[derive(clap::Args)]
-#[command(disable_help_flag = true)]
-pub struct Arguments {
-    /// llc's flags, with one dash or two: see `wavec llc -help`
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    words: Vec<OsString>,
-}
+use crate::llvm_flags::Words;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum FileType {
@@ -86,8 +78,8 @@ struct Flags {
     time_passes: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let flags = Flags::parse_from(with_two_dashes(&arguments.words)?);
+pub fn run(words: &Words) -> Result<()> {
+    let flags: Flags = words.parse()?;
     if let Some(triple) = flags.mtriple.as_ref().filter(|triple| !triple.starts_with("amdgcn")) {
         bail!("the triple `{triple}` is not supported: wavec compiles for amdgcn");
     }
@@ -99,28 +91,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Err(other) => other,
     })?;
     if flags.filetype == FileType::Null { Ok(()) } else { files::write(&flags.output_path(), &output) }
-}
-
-/// llc's long flags take one dash, and clap's two.
-fn with_two_dashes(words: &[OsString]) -> Result<Vec<OsString>> {
-    let command = Flags::command();
-    let names = command
-        .get_arguments()
-        .flat_map(|flag| flag.get_long().into_iter().chain(flag.get_all_aliases().unwrap_or_default()));
-    let known: Vec<&str> = names.chain(["help"]).collect();
-    let convert = |(index, word): (usize, &OsString)| {
-        let is_value = index > 0 && words[index - 1].to_str().is_some_and(|flag| flag.ends_with("-mattr"));
-        let Some(flag) = word.to_str().filter(|word| word.starts_with('-') && word.len() > 1 && !is_value) else {
-            return Ok(word.clone());
-        };
-        let flag = flag.trim_start_matches('-');
-        match flag.split('=').next().unwrap_or(flag) {
-            name if known.contains(&name) => Ok(format!("--{flag}").into()),
-            "o" | "x" | "O" | "O0" | "O1" | "O2" | "O3" => Ok(format!("-{flag}").into()),
-            name => Err(anyhow!("unknown flag `-{name}`; the flags are -o, -x, -O, -{}", known.join(", -"))),
-        }
-    };
-    words.iter().enumerate().map(convert).collect()
 }
 
 fn position_of(name: &str) -> Result<usize> {

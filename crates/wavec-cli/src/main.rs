@@ -8,6 +8,7 @@ mod files;
 mod info;
 mod llc;
 mod llvm_flags;
+mod opt;
 mod reduce;
 mod run;
 mod split;
@@ -38,7 +39,9 @@ enum Command {
     /// Print the kernels of a code object, their arguments and their resources
     Info(info::Arguments),
     /// Stand in for llc: run single passes over machine IR
-    Llc(llc::Arguments),
+    Llc(llvm_flags::Words),
+    /// Stand in for opt: rename, strip or optimise IR
+    Opt(llvm_flags::Words),
     /// Stand in for llvm-split: cut a module into parts that compile by themselves
     Split(llvm_flags::Words),
     /// Stand in for FileCheck: check text against directives
@@ -61,7 +64,8 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
-        Command::Llc(arguments) => llc::run(&arguments),
+        Command::Llc(words) => llc::run(&words),
+        Command::Opt(words) => opt::run(&words),
         Command::Split(words) => split::run(&words),
         Command::Check(words) => return check::run(&words),
         Command::Reduce(words) => reduce::run(&words),

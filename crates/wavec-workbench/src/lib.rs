@@ -17,8 +17,10 @@ macro_rules! regex {
 pub mod bless;
 pub mod check;
 mod edit;
+pub mod llvm_style;
 pub mod process;
 pub mod reduce;
+pub mod rename;
 mod rules;
 mod script;
 mod source;

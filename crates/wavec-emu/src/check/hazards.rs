@@ -42,8 +42,8 @@ impl Path {
 
     fn advance(&mut self, op: &Op, step: &Step, target: Target) {
         let (opcode, generation) = (op.instruction.opcode, target.generation());
-        // LLVM follows RDNA's rules only within a function, and its code is to pass.
-        if target.is_rdna() && (opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64) {
+        // LLVM follows the rules only within a function, and its code is to pass.
+        if opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64 {
             *self = Path::default();
             return;
         }
