@@ -21,7 +21,7 @@ pub fn remove_dead_code(function: &mut Function) {
                 Operand::Physical { .. } => operand.is_def(),
                 _ => values_written(operand).any(|value| reads[value.index()] > 0),
             });
-            let dies = !is_read && !(is_scc_live && inst.is(OpFlags::WRITES_SCC)) && !has_effect(inst);
+            let dies = !(is_read || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst));
             if dies {
                 inst.operands
                     .iter()

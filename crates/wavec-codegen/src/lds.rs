@@ -49,7 +49,7 @@ impl LdsLayout {
         let align = dynamic.iter().map(|variable| variable.align).max().unwrap_or(1);
         let mut settled = false;
         while !settled {
-            settled = dynamic.iter().fold(true, |settled, variable| !layout.place(variable, align) && settled);
+            settled = dynamic.iter().filter(|variable| layout.place(variable, align)).count() == 0;
         }
         layout
     }

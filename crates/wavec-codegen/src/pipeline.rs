@@ -36,7 +36,12 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "si-pre-allocate-wwm-regs", run: |function, _| whole_wave::reserve_whole_wave_registers(function) },
     Pass {
         name: "register-coalescer",
-        run: |function, options| checked(function, options, |function| Ok(alloc::coalesce(function))),
+        run: |function, options| {
+            checked(function, options, |function| {
+                alloc::coalesce(function);
+                Ok(())
+            })
+        },
     },
     Pass {
         name: "machine-scheduler",

@@ -84,6 +84,8 @@ impl Reach {
                 pending.extend(operands.iter().filter(may_name));
             }
             reach.add_mentions(module, id, pending);
+            // Another module may take the address of any function that it can name.
+            reach.address_taken.extend((global.body.is_some() && !global.linkage.is_local()).then_some(id));
         }
         reach.address_taken.sort_unstable();
         reach.address_taken.dedup();

@@ -45,4 +45,4 @@ pub use print::print;
 pub use symbols::{Symbol, Symbols};
 pub use types::{Type, TypeKind, Types, address_space};
 pub use value::{Block, ConstantId, GlobalId, InlineAsmId, Inst, MetadataId, Value, ValueKind};
-pub use verify::{verify, verify_global};
+pub use verify::{is_well_typed, verify, verify_global};

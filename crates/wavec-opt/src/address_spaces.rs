@@ -269,7 +269,7 @@ impl Rewriter {
         for argument in &mut arguments[..2] {
             *argument = self.specific_type(editor, *argument).map_or(*argument, |ty| self.twin(editor, *argument, ty));
         }
-        editor.emit_intrinsic(name, mangled, &arguments, attributes);
+        editor.emit_intrinsic(name, Type::VOID, mangled, &arguments, attributes);
         true
     }
 }

@@ -192,23 +192,43 @@ impl<'a> Editor<'a> {
         self.emit(Opcode::AddrSpaceCast, ty, &[value])
     }
 
-    /// Calls an intrinsic that returns nothing. Its name is mangled with the types of the arguments at `mangled`.
-    pub fn emit_intrinsic(&mut self, base: &str, mangled: &[usize], arguments: &[Value], attributes: AttributeList) {
+    /// Calls an intrinsic whose name is mangled with the types of the arguments at `mangled`.
+    pub fn emit_intrinsic(
+        &mut self,
+        base: &str,
+        result: Type,
+        mangled: &[usize],
+        arguments: &[Value],
+        attributes: AttributeList,
+    ) -> Value {
         let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let (function_type, types) = (self.module.types.function(Type::VOID, &parameters, false), &self.module.types);
-        let suffix =
-            |ty| types.address_space(ty).map_or_else(|| format!(".i{}", types.bits(ty)), |space| format!(".p{space}"));
-        let name = format!("llvm.{base}{}", mangled.iter().map(|&index| suffix(parameters[index])).collect::<String>());
+        let (function_type, types) = (self.module.types.function(result, &parameters, false), &self.module.types);
+        let suffix = |&index: &usize| {
+            let (ty, scalar) = (parameters[index], types.scalar(parameters[index]));
+            let letters = if scalar == Type::BFLOAT {
+                "bf"
+            } else if types.is_float(scalar) {
+                "f"
+            } else {
+                "i"
+            };
+            let element = types
+                .address_space(ty)
+                .map_or_else(|| format!("{letters}{}", types.bits(scalar)), |space| format!("p{space}"));
+            types.vector_length(ty).map_or_else(|| format!(".{element}"), |length| format!(".v{length}{element}"))
+        };
+        let name = format!("llvm.{base}{}", mangled.iter().map(suffix).collect::<String>());
         let callee = self.module.global_named(&name).unwrap_or_else(|| {
             let name = self.module.symbols.intern(&name);
             self.module.add_global(Global::new(GlobalKind::Function, name, Type::PTR, function_type))
         });
-        let call = self.emit_data(InstData::new(Opcode::Call, Type::VOID), &[arguments, &[callee.into()]].concat());
+        let call = self.emit_data(InstData::new(Opcode::Call, result), &[arguments, &[callee.into()]].concat());
         self.function.set_call_site(
             call,
             CallSite { function_type, calling_convention: CallingConvention::C, attributes },
             &[],
         );
+        call.into()
     }
 
     /// Turns a terminator into a jump.

@@ -250,7 +250,7 @@ fn copy_by_value(
     let align = editor.module.int_attribute(attributes, "align").unwrap_or(1).max(editor.module.types.align(ty));
     let (copy, size) = (editor.create_alloca(ty, align), editor.module.types.size(ty));
     let arguments = [copy.into(), argument, editor.module.int(Type::I64, size as i64), editor.module.zero(Type::I1)];
-    editor.emit_intrinsic("memcpy", &[0, 1, 2], &arguments, AttributeList::EMPTY);
+    editor.emit_intrinsic("memcpy", Type::VOID, &[0, 1, 2], &arguments, AttributeList::EMPTY);
     allocas.push(copy);
     Some(editor.emit_space_cast(copy.into(), editor.type_of(argument)))
 }

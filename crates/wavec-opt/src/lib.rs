@@ -16,6 +16,7 @@ mod promote;
 mod references;
 mod simplify;
 mod split;
+mod upgrade;
 
 pub use link::link;
 pub use pipeline::{Level, optimise};

@@ -8,7 +8,7 @@ use wavec_ir::{Function, GlobalId, Module, Opcode, UnnamedAddress, address_space
 use crate::editor::Editor;
 use crate::inline::Inliner;
 use crate::promote::Indexing;
-use crate::{References, address_spaces, branches, dead_code, loops, promote, simplify};
+use crate::{References, address_spaces, branches, dead_code, loops, promote, simplify, upgrade};
 
 /// Rounds of promotion, each of which can free the variables that the last one's pointers led to.
 const PROMOTION_ROUNDS: usize = 4;
@@ -17,7 +17,7 @@ const UNROLLING_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
-    /// Only moves allocas to the private address space.
+    /// Only what the back end needs: private allocas, and no intrinsics of older LLVMs.
     None,
     /// What is left to do on optimised input: library calls, private arrays and flat pointers.
     Finish,
@@ -34,6 +34,7 @@ impl Level {
 
 /// Optimises a verified module.
 pub fn optimise(module: &mut Module, level: Level) {
+    upgrade::upgrade_intrinsics(module);
     let surveys: Vec<_> = module.functions().map(|(id, body)| (id, Survey::of(module, body))).collect();
     let has_calls = surveys.iter().any(|(_, survey)| survey.has_calls);
     let mut inliner = Inliner::new(module, level, has_calls);

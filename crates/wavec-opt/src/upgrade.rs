@@ -52,13 +52,18 @@ pub fn upgrade_intrinsics(module: &mut Module) {
         return;
     }
     // Nothing traps on a GPU, so a constrained operation is a plain one unless the module can see or set the mode.
-    let touches_mode = |name: &str| name.starts_with("set.") || matches!(name, "amdgcn.s.setreg" | "amdgcn.s.getreg" | "get.fpenv" | "reset.fpenv");
+    let touches_mode = |name: &str| {
+        name.starts_with("set.") || matches!(name, "amdgcn.s.setreg" | "amdgcn.s.getreg" | "get.fpenv" | "reset.fpenv")
+    };
     let keeps_mode = !names().any(touches_mode);
     for id in module.functions().map(|(id, _)| id).collect::<Vec<_>>() {
         let Some(mut editor) = Editor::open(module, id) else { continue };
         for block in editor.function.blocks() {
             editor.rewrite(block, |editor, inst| {
-                let found = editor.intrinsic_name(inst).and_then(rule).filter(|rule| keeps_mode || !matches!(rule, Rule::Constrained));
+                let found = editor
+                    .intrinsic_name(inst)
+                    .and_then(rule)
+                    .filter(|rule| keeps_mode || !matches!(rule, Rule::Constrained));
                 let Some(value) = found.and_then(|rule| apply(editor, inst, rule)) else { return true };
                 editor.replace(inst, value);
                 false
@@ -75,23 +80,32 @@ fn apply(editor: &mut Editor<'_>, call: Inst, rule: Rule) -> Option<Value> {
     let is_float = |value| types.is_float(editor.type_of(value));
     Some(match (rule, &arguments[..]) {
         _ if !types.is_sized(ty) => return None,
-        (Rule::Atomic(operation), &[pointer, value, ref rest @ ..]) => atomic(editor, operation, [pointer, value], rest, ty)?,
+        (Rule::Atomic(operation), &[pointer, value, ref rest @ ..]) => {
+            atomic(editor, operation, [pointer, value], rest, ty)?
+        }
         (Rule::Constrained, _) => constrained(editor, call, &arguments)?,
         (Rule::Renamed(name), [_, _]) => editor.emit_intrinsic(name, ty, &[0, 1], &arguments, AttributeList::EMPTY),
-        (Rule::FromHalfBits, &[bits]) if editor.type_of(bits) == Type::I16 && matches!(ty, Type::FLOAT | Type::DOUBLE) => {
+        (Rule::FromHalfBits, &[bits])
+            if editor.type_of(bits) == Type::I16 && matches!(ty, Type::FLOAT | Type::DOUBLE) =>
+        {
             let half = editor.emit(Opcode::BitCast, Type::HALF, &[bits]);
             editor.emit(Opcode::FPExt, ty, &[half])
         }
-        (Rule::ToHalfBits, &[value]) if ty == Type::I16 && is_float(value) && types.bits(editor.type_of(value)) > 16 => {
+        (Rule::ToHalfBits, &[value])
+            if ty == Type::I16 && is_float(value) && types.bits(editor.type_of(value)) > 16 =>
+        {
             let half = editor.emit(Opcode::FPTrunc, Type::HALF, &[value]);
             editor.emit(Opcode::BitCast, ty, &[half])
         }
         (Rule::StepVector, []) => {
-            let (length, element) = (types.vector_length(ty)?, Some(types.scalar(ty)).filter(|&ty| types.int_width(ty).is_some())?);
+            let (length, element) =
+                (types.vector_length(ty)?, Some(types.scalar(ty)).filter(|&ty| types.int_width(ty).is_some())?);
             let steps: Vec<Value> = (0..length).map(|step| editor.module.int(element, step.into())).collect();
             editor.module.constants.aggregate(&editor.module.types, ty, &steps)
         }
-        (Rule::InsertVector, &[whole, part, start]) if editor.type_of(whole) == ty => move_elements(editor, whole, part, start, true)?,
+        (Rule::InsertVector, &[whole, part, start]) if editor.type_of(whole) == ty => {
+            move_elements(editor, whole, part, start, true)?
+        }
         (Rule::ExtractVector, &[whole, start]) => {
             let part = editor.module.constants.poison(ty);
             move_elements(editor, whole, part, start, false)?
@@ -105,7 +119,8 @@ fn apply(editor: &mut Editor<'_>, call: Inst, rule: Rule) -> Option<Value> {
 /// Copies `part` into `whole` at `start`, or the other way.
 fn move_elements(editor: &mut Editor<'_>, whole: Value, part: Value, start: Value, inserts: bool) -> Option<Value> {
     let (types, start) = (&editor.module.types, editor.module.constants.as_int(start)?);
-    let [(whole_length, element), (length, part_element)] = [whole, part].map(|value| (types.vector_length(editor.type_of(value)), types.scalar(editor.type_of(value))));
+    let [(whole_length, element), (length, part_element)] =
+        [whole, part].map(|value| (types.vector_length(editor.type_of(value)), types.scalar(editor.type_of(value))));
     if element != part_element || start.saturating_add(length?.into()) > whole_length?.into() {
         return None;
     }
@@ -119,7 +134,13 @@ fn move_elements(editor: &mut Editor<'_>, whole: Value, part: Value, start: Valu
 }
 
 /// `rest` is the ordering, a scope that never had an effect, and whether it is volatile, or else nothing.
-fn atomic(editor: &mut Editor<'_>, operation: AtomicOp, operands: [Value; 2], rest: &[Value], ty: Type) -> Option<Value> {
+fn atomic(
+    editor: &mut Editor<'_>,
+    operation: AtomicOp,
+    operands: [Value; 2],
+    rest: &[Value],
+    ty: Type,
+) -> Option<Value> {
     let (types, constants) = (&editor.module.types, &editor.module.constants);
     let is_float = matches!(operation, AtomicOp::FAdd | AtomicOp::FMin | AtomicOp::FMax);
     let fits = if is_float { types.is_float(types.scalar(ty)) } else { types.int_width(ty).is_some() };
@@ -135,7 +156,8 @@ fn atomic(editor: &mut Editor<'_>, operation: AtomicOp, operands: [Value; 2], re
         _ => Ordering::SeqCst,
     };
     let mut data = InstData::new(Opcode::AtomicRmw, ty);
-    (data.atomic_op, data.memory) = (operation, MemoryAccess { ordering, scope: SyncScope::Agent, ..MemoryAccess::plain(types.store_size(ty)) });
+    (data.atomic_op, data.memory) =
+        (operation, MemoryAccess { ordering, scope: SyncScope::Agent, ..MemoryAccess::plain(types.store_size(ty)) });
     data.flags.set(Flags::VOLATILE, rest.get(2).is_some_and(|&volatile| !constants.is_zero(volatile)));
     if space != address_space::LOCAL {
         // The intrinsic named the hardware's instruction, with whatever that does not handle.
@@ -153,7 +175,11 @@ fn constrained(editor: &mut Editor<'_>, call: Inst, arguments: &[Value]) -> Opti
         Metadata::String(text) => Some(&editor.module[text]),
         _ => None,
     };
-    if notes.iter().filter_map(note).any(|note| note.starts_with("round.") && !matches!(note, "round.dynamic" | "round.tonearest")) {
+    if notes
+        .iter()
+        .filter_map(note)
+        .any(|note| note.starts_with("round.") && !matches!(note, "round.dynamic" | "round.tonearest"))
+    {
         return None;
     }
     let Some(opcode) = Opcode::from_name(name.strip_suffix("cmps").map_or(&name[..], |_| "fcmp").as_bytes()) else {

@@ -149,7 +149,7 @@ fn step(
             if inst.is(OpFlags::CALL) {
                 let is_special = |register: Reg| register.bank() == Bank::Sgpr && register > Reg::VCC_HI;
                 let is_lost = |register: Reg| {
-                    !is_callee_saved(register) && !is_special(register) && !(register.0 < 4 && keeps_descriptor)
+                    !(is_callee_saved(register) || is_special(register) || (register.0 < 4 && keeps_descriptor))
                 };
                 state.retain(|place, _| !matches!(*place, Place::Physical(register) if is_lost(register)));
             }

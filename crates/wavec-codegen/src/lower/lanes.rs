@@ -218,7 +218,8 @@ impl Lowerer<'_> {
     fn wave_reduction(&mut self, name: &str, value: Value) -> Option<Vals> {
         let (val, bits) =
             (self.one(value), self.module.types.int_width(self.type_of(value)).filter(|bits| matches!(bits, 32 | 64))?);
-        let (identity, combine): (u64, fn(&mut Graph, Val, Val) -> Val) = match name {
+        type Combine = fn(&mut Graph, Val, Val) -> Val;
+        let (identity, combine): (u64, Combine) = match name {
             "umin" => (u64::MAX, |graph, a, b| graph.min(a, b, Unsigned)),
             "umax" => (0, |graph, a, b| graph.max(a, b, Unsigned)),
             "min" => ((1 << (bits - 1)) - 1, |graph, a, b| graph.min(a, b, Signed)),

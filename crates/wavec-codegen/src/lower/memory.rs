@@ -329,7 +329,7 @@ impl Lowerer<'_> {
         let mut place = Place { offset, ..Place::new(Space::Global, &[base], align) };
         place.memory.access.flags = AccessFlags::INVARIANT;
         let before = (offset & 3) as u64;
-        if (before == 0 && bytes % 4 == 0) || self.graph.trailing_zeros(base) < 2 {
+        if (before == 0 && bytes.is_multiple_of(4)) || self.graph.trailing_zeros(base) < 2 {
             return place.load(&mut self.graph, bytes);
         }
         let whole = Place { offset: offset & !3, align: 4, ..place }

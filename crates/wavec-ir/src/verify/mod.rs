@@ -34,6 +34,11 @@ fn verify_function(module: &Module, id: GlobalId, function: &Function) -> Result
     })
 }
 
+/// Whether an instruction that is no `ret` has operands of the right types.
+pub fn is_well_typed(module: &Module, function: &Function, inst: crate::Inst) -> bool {
+    operands::check(module, function, inst, Type::VOID).is_ok()
+}
+
 #[cold]
 fn fault(module: &Module, id: GlobalId, position: u32, message: &str) -> Error {
     Error::new(
