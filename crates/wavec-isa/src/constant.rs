@@ -7,6 +7,7 @@ use crate::{Target, ValueType};
 const FIRST_FLOAT: u8 = 240;
 pub(crate) const FLOAT_NAMES: [&str; 9] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"];
 
+#[inline]
 fn floats(value_type: ValueType) -> &'static [u64; 9] {
     match value_type {
         ValueType::F16 | ValueType::PackedF16 => {
@@ -40,6 +41,7 @@ fn floats(value_type: ValueType) -> &'static [u64; 9] {
     }
 }
 
+#[inline]
 const fn width(value_type: ValueType) -> u32 {
     match value_type {
         ValueType::I16 | ValueType::F16 | ValueType::BF16 => 16,

@@ -115,14 +115,17 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
             return Err(illegal);
         }
     }
-    let mut pieces = layout
-        .operands
-        .iter()
-        .fold(0, |bits, piece| bits | piece.place(u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS])));
     if modifiers != 0 {
         check_modifiers(instruction, modifiers & !layout.modifier_bits, target)?;
-        pieces = layout.fields.iter().fold(pieces, |bits, piece| bits | piece.place(modifiers));
     }
+    let operands =
+        layout.operands.iter().map(|piece| (piece, u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS])));
+    let sources =
+        operands.chain(if modifiers == 0 { &[] } else { layout.fields }.iter().map(|piece| (piece, modifiers)));
+    let pieces = match encoding.dwords() {
+        ..=2 => sources.fold(0, |bits, (piece, source)| bits | piece.place_low(source)).into(),
+        _ => sources.fold(0, |bits, (piece, source)| bits | piece.place(source)),
+    };
     let (mut bytes, length) = ([0; 20], encoding.dwords() * 4);
     bytes[..16].copy_from_slice(&(encoding.base() ^ pieces).to_le_bytes());
     bytes[length..length + 4].copy_from_slice(&literal.unwrap_or(0).to_le_bytes());

@@ -4,6 +4,7 @@ use crate::{Bank, Generation, Processor, Target};
 
 impl Target {
     /// The most waves on one SIMD.
+    #[inline]
     pub const fn max_waves(self) -> u32 {
         match self.processor {
             Processor::Gfx900 => 10,
@@ -13,11 +14,13 @@ impl Target {
     }
 
     /// SIMDs that share one LDS, and so one workgroup.
+    #[inline]
     pub const fn simds_per_workgroup(self) -> u32 {
         if self.is_rdna() && self.cu_mode { 2 } else { 4 }
     }
 
     /// VGPRs on one SIMD, to share between its waves. On CDNA the AGPRs come out of these too.
+    #[inline]
     pub const fn vgprs_per_simd(self) -> u32 {
         match self.processor {
             Processor::Gfx900 => 256,
@@ -28,16 +31,19 @@ impl Target {
     }
 
     /// The hardware hands out VGPRs in multiples of this.
+    #[inline]
     pub const fn vgpr_allocation_granule(self) -> u32 {
         self.vgprs_per_simd() / 64
     }
 
     /// The kernel descriptor counts VGPRs in multiples of this.
+    #[inline]
     pub const fn vgpr_encoding_granule(self) -> u32 {
         if self.is_cdna() || self.wave_size == 32 { 8 } else { 4 }
     }
 
     /// The most VGPRs and AGPRs, together, that one wave can have.
+    #[inline]
     pub const fn addressable_vgprs(self) -> u32 {
         if self.is_cdna() { 512 } else { 256 }
     }
@@ -54,6 +60,7 @@ impl Target {
     }
 
     /// SGPRs from `s0` that code may use freely.
+    #[inline]
     pub const fn addressable_sgprs(self) -> u32 {
         if self.is_rdna() { 106 } else { 102 }
     }
@@ -71,11 +78,13 @@ impl Target {
     }
 
     /// The most LDS that one workgroup can have, in bytes.
+    #[inline]
     pub const fn max_lds_bytes(self) -> u32 {
         if matches!(self.processor, Processor::Gfx950) { 160 << 10 } else { 64 << 10 }
     }
 
     /// The LDS that the SIMDs of one workgroup share with other workgroups, in bytes.
+    #[inline]
     pub const fn shared_lds_bytes(self) -> u32 {
         self.max_lds_bytes() * if self.is_rdna() && !self.cu_mode { 2 } else { 1 }
     }

@@ -47,6 +47,7 @@ pub enum Field {
 
 impl Field {
     /// The field's lowest bit, and its width.
+    #[inline]
     pub(crate) const fn place(self) -> (u32, u32) {
         match self {
             Field::Neg => (0, 3),
@@ -81,6 +82,7 @@ impl Field {
         }
     }
 
+    #[inline]
     pub(crate) const fn mask(self) -> u64 {
         let (shift, width) = self.place();
         ((1 << width) - 1) << shift

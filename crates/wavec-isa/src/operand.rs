@@ -69,11 +69,13 @@ pub enum ValueType {
 
 impl ValueType {
     /// The value that a 32-bit literal gives an operand of this type. Signed 64-bit operations extend its sign instead.
+    #[inline]
     pub const fn widen_literal(self, literal: u32) -> u64 {
         if matches!(self, ValueType::F64) { (literal as u64) << 32 } else { literal as u64 }
     }
 
     /// The literal that gives `bits` to any operation on this type.
+    #[inline]
     pub const fn literal_for(self, bits: u64) -> Option<u32> {
         match self {
             ValueType::F64 if bits as u32 == 0 => Some((bits >> 32) as u32),
@@ -87,6 +89,7 @@ impl ValueType {
 }
 
 /// Whether `bits` is a number of that width, extended with zeros or with its sign.
+#[inline]
 pub(crate) const fn fits(bits: u64, width: u32) -> bool {
     bits >> width == 0 || (bits as i64) >> (width - 1) == -1
 }
@@ -123,6 +126,7 @@ pub struct OperandInfo {
 }
 
 impl OperandInfo {
+    #[inline]
     pub(crate) const fn new(role: Role, value_type: ValueType, dwords: u8, tied_to: Option<u8>, traits: u32) -> Self {
         OperandInfo { role, value_type, tied_to, dwords, traits }
     }

@@ -41,26 +41,32 @@ impl Reg {
     /// The floating-point mode. It is only ever an implicit operand, and borrows the code of a literal.
     pub const MODE: Reg = Reg(255);
 
+    #[inline]
     pub const fn sgpr(index: u16) -> Reg {
         Reg(index)
     }
 
+    #[inline]
     pub const fn ttmp(index: u16) -> Reg {
         Reg(108 + index)
     }
 
+    #[inline]
     pub const fn vgpr(index: u16) -> Reg {
         Reg(256 + index)
     }
 
+    #[inline]
     pub const fn agpr(index: u16) -> Reg {
         Reg(512 + index)
     }
 
+    #[inline]
     pub const fn new(bank: Bank, index: u16) -> Reg {
         Reg(bank as u16 * 256 + index)
     }
 
+    #[inline]
     pub const fn bank(self) -> Bank {
         match self.0 {
             0..256 => Bank::Sgpr,
@@ -70,11 +76,13 @@ impl Reg {
     }
 
     /// The register's place in its bank.
+    #[inline]
     pub const fn index(self) -> u16 {
         self.0 % 256
     }
 
     /// The register `dwords` further on.
+    #[inline]
     pub const fn plus(self, dwords: u16) -> Reg {
         Reg(self.0 + dwords)
     }

@@ -94,6 +94,12 @@ impl Piece {
         u128::from((source & self.mask()) >> self.first) << self.position
     }
 
+    /// The same for an instruction of at most two dwords, which is several times cheaper.
+    #[inline]
+    pub fn place_low(self, source: u64) -> u64 {
+        ((source >> self.first) & ((1 << self.width) - 1)) << self.position
+    }
+
     #[inline]
     pub fn extract(self, instruction: u128) -> u64 {
         (((instruction >> self.position) as u64) << self.first) & self.mask()

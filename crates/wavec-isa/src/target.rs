@@ -31,6 +31,7 @@ impl Processor {
         Self::ALL.into_iter().find(|processor| processor.name() == name)
     }
 
+    #[inline]
     pub const fn generation(self) -> Generation {
         match self {
             Self::Gfx900 | Self::Gfx90a | Self::Gfx942 | Self::Gfx950 => Generation::Gfx9,
@@ -95,30 +96,36 @@ impl Target {
         self
     }
 
+    #[inline]
     pub const fn generation(self) -> Generation {
         self.processor.generation()
     }
 
     /// Dwords in a lane mask.
+    #[inline]
     pub const fn mask_dwords(self) -> u8 {
         self.wave_size / 32
     }
 
     /// Has MFMA and AGPRs, and wants VGPR tuples at even registers.
+    #[inline]
     pub const fn is_cdna(self) -> bool {
         matches!(self.processor, Processor::Gfx90a | Processor::Gfx942 | Processor::Gfx950)
     }
 
+    #[inline]
     pub const fn is_rdna(self) -> bool {
         !matches!(self.generation(), Generation::Gfx9)
     }
 
     /// The hardware sets up the scratch base, so no kernel prologue has to.
+    #[inline]
     pub const fn has_architected_scratch(self) -> bool {
         matches!(self.processor, Processor::Gfx942 | Processor::Gfx950 | Processor::Gfx1100 | Processor::Gfx1201)
     }
 
     /// The three work-item ids arrive in `v0`, ten bits each.
+    #[inline]
     pub const fn has_packed_workitem_ids(self) -> bool {
         !matches!(self.processor, Processor::Gfx900 | Processor::Gfx1030)
     }

@@ -5,7 +5,7 @@
 
 use wavec_isa::inline_code;
 use wavec_isa::{Bank, Field, Form, Generation, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Target, ValueType};
-use wavec_mir::{Function, Inst, Operand, Operands, RegFlags};
+use wavec_mir::{Function, Inst, Operand};
 
 pub fn shrink_instructions(function: &mut Function) {
     let mut blocks = std::mem::take(&mut function.blocks);
@@ -122,26 +122,37 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
         }
         Operation::V_FMA_F64 => [Operation::V_FMAC_F64; 3],
         operation => {
-            let mut attempt = |operation, order| reshape(inst, operation, order, function);
-            let commuted = || inst_commuted(operation, target);
-            let _ = attempt(operation, IN_ORDER) || commuted().is_some_and(|commuted| attempt(commuted, SWAPPED));
+            // Most that stay long have no short form, or a lane mask outside VCC.
+            let (infos, vcc) = (inst.opcode.operands(), Some((Reg::VCC_LO, target.mask_dwords())));
+            let masks_fit =
+                || infos.iter().zip(&inst.operands).all(|(info, it)| !info.is_lane_mask() || it.physical() == vcc);
+            if target.opcode(operation, Form::E32).is_some()
+                && masks_fit()
+                && !reshape(inst, operation, IN_ORDER, function)
+            {
+                let _ = inst
+                    .opcode
+                    .commuted()
+                    .is_some_and(|commuted| reshape(inst, commuted.operation(), SWAPPED, function));
+            }
             return;
         }
     };
-    let [accumulate, add_constant, multiply_constant] = operations;
-    let shapes = [
-        (accumulate, IN_ORDER),
-        (accumulate, SWAPPED),
-        (add_constant, [Role::Src0, Role::Src1, Role::Imm]),
-        (add_constant, [Role::Src1, Role::Src0, Role::Imm]),
-        (multiply_constant, [Role::Src0, Role::Imm, Role::Src1]),
-        (multiply_constant, [Role::Imm, Role::Src0, Role::Src1]),
-    ];
-    let _ = shapes.into_iter().any(|(operation, order)| reshape(inst, operation, order, function));
-}
-
-fn inst_commuted(operation: Operation, target: Target) -> Option<Operation> {
-    Some(target.opcode(operation, Form::E64)?.commuted()?.operation())
+    let ([accumulate, add_constant, multiply_constant], &[result, a, b, c, ..]) = (operations, &inst.operands[..])
+    else {
+        return;
+    };
+    let is_literal = |operand| literal(operand, inst.opcode.operands()[1].value_type).is_some();
+    let (operation, orders): (_, &[_]) = match () {
+        _ if result.as_use() == c.as_use() => (accumulate, &[IN_ORDER, SWAPPED]),
+        _ if is_literal(c) => {
+            (add_constant, &[[Role::Src0, Role::Src1, Role::Imm], [Role::Src1, Role::Src0, Role::Imm]])
+        }
+        _ if is_literal(b) => (multiply_constant, &[[Role::Src0, Role::Imm, Role::Src1]]),
+        _ if is_literal(a) => (multiply_constant, &[[Role::Imm, Role::Src0, Role::Src1]]),
+        _ => return,
+    };
+    let _ = orders.iter().any(|&order| reshape(inst, operation, order, function));
 }
 
 /// The role that each of the three sources takes in a short form.
@@ -185,14 +196,16 @@ fn reshape(inst: &mut Inst, operation: Operation, order: [Role; 3], function: &F
             return false;
         }
         (placed[index], count) = (operand, count + 1);
-        modifiers =
-            modifiers.with_bit(Field::OpSel, info.half_bit(), is_high || modifiers.bit(Field::OpSel, info.half_bit()));
+        modifiers = if is_high { modifiers.with_bit(Field::OpSel, info.half_bit(), true) } else { modifiers };
     }
     if count != infos.len() {
         return false;
     }
-    let implicit = inst.operands.iter().filter(|operand| operand.flags().contains(RegFlags::IMPLICIT));
-    let operands: Operands = placed[..count].iter().chain(implicit).copied().collect();
-    (inst.opcode, inst.modifiers, inst.operands) = (short, modifiers, operands);
+    let listed = inst.opcode.operands().len();
+    inst.operands[..count].copy_from_slice(&placed[..count]);
+    if count < listed {
+        inst.operands.drain(count..listed);
+    }
+    (inst.opcode, inst.modifiers) = (short, modifiers);
     true
 }
