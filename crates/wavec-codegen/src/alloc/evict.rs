@@ -29,6 +29,8 @@ pub struct Reference {
     pub slot: u32,
     block: u32,
     writes: bool,
+    /// A reload comes after the call, so it takes no register during it.
+    follows_call: bool,
     /// The register is given up after this reference.
     pub ends_piece: bool,
 }
@@ -84,7 +86,7 @@ impl Candidate {
     fn gap(&self, gap: usize) -> std::ops::Range<u32> {
         let before = gap.checked_sub(1).map(|index| self.references[index]);
         before.map_or(0, |before| before.slot + u32::from(before.writes))
-            ..self.references.get(gap).map_or(u32::MAX, |after| after.slot - 1)
+            ..self.references.get(gap).map_or(u32::MAX, |after| after.slot - u32::from(!after.follows_call))
     }
 
     fn leaves_block(&self, gap: usize) -> bool {
@@ -141,9 +143,11 @@ impl Sweep<'_> {
 
 fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
+    let mut is_after_call = false;
     let mut numbers = vec![usize::MAX; function.values.len()];
     for (block, contents) in (0..).zip(&function.blocks) {
         for (slot, inst) in (intervals.block_starts[block as usize] + 1..).zip(&contents.insts) {
+            let follows_call = std::mem::replace(&mut is_after_call, inst.is(OpFlags::CALL));
             for &operand in &inst.operands {
                 let Operand::Virtual { first, dwords, .. } = operand else { continue };
                 let info = function.values[first.index()];
@@ -172,7 +176,7 @@ fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Can
                 candidate.cost = candidate.cost.max(contents.loop_depth.min(60) * 4 + 1 + u8::from(writes));
                 match candidate.references.last_mut() {
                     Some(last) if last.slot == slot => last.writes |= writes,
-                    _ => candidate.references.push(Reference { slot, block, writes, ends_piece: false }),
+                    _ => candidate.references.push(Reference { slot, block, writes, follows_call, ends_piece: false }),
                 }
             }
         }
