@@ -18,7 +18,7 @@ pub fn remove_dead_code(function: &mut Function) {
         let mut is_scc_live = false;
         for inst in block.insts.iter().rev() {
             let is_read = inst.operands.iter().any(|&operand| match operand {
-                Operand::Physical { .. } => operand.is_def(),
+                Operand::Physical { first, .. } => operand.is_def() && first != wavec_isa::Reg::NULL,
                 _ => values_written(operand).any(|value| reads[value.index()] > 0),
             });
             let dies = !(is_read || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst));

@@ -1,6 +1,6 @@
 //! Gives each virtual register of one bank a physical place for its whole life.
 //!
-//! First fit, large tuples first. Each dword takes its register only where it is live, so small values fill the holes
+//! First fit, long lives and large tuples first. Each dword takes its register only where it is live, so small values fill the holes
 //! of half-dead tuples. Nothing is ever moved: where no place fits, the caller spills more and tries again.
 
 use smallvec::SmallVec;
@@ -12,11 +12,38 @@ use super::occupancy_map::OccupancyMap;
 use super::registers::{RegSet, callee_saved};
 
 const UNASSIGNED: u16 = u16::MAX;
+/// The copies from the function's inputs come first, and there are no more than this.
+const INPUT_SLOTS: u32 = 24;
+/// In slots: about one round of a matrix loop.
+const LONG_LIFE: u32 = 256;
 const MOST_TIDY: u8 = 8;
 
 /// Replaces the bank's virtual registers and returns true, or changes nothing and returns false.
 pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, allocatable: RegSet) -> bool {
-    let order = assignment_order(function, intervals, bank);
+    let hints = Hints::collect(function, bank);
+    let find = |long_first| find_places(function, intervals, &hints, (bank, allocatable), long_first);
+    let Some(places) = find(true).or_else(|| find(false)) else { return false };
+
+    for operand in function.blocks.iter_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.operands) {
+        if let Operand::Virtual { first, dwords, flags } = *operand
+            && function.values[first.index()].bank == bank
+        {
+            // Only a register that is never written has no place, and any will do for it.
+            let place = Some(places[first.index()]).filter(|&place| place != UNASSIGNED).unwrap_or(0);
+            *operand = Operand::Physical { first: Reg::new(bank, place), dwords, flags };
+        }
+    }
+    true
+}
+
+fn find_places(
+    function: &Function,
+    intervals: &Intervals,
+    hints: &Hints,
+    (bank, allocatable): (Bank, RegSet),
+    long_first: bool,
+) -> Option<Vec<u16>> {
+    let order = assignment_order(function, intervals, hints, bank, long_first);
     let mut map = OccupancyMap::new(intervals.slots());
     for fixed in intervals.fixed.iter().filter(|fixed| fixed.reg.bank() == bank) {
         map.take(fixed.reg.index(), fixed.start, fixed.end);
@@ -27,7 +54,6 @@ pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, alloca
     }
     // A callee pays for each saved register with a store and a load.
     let cheap = if function.is_kernel() { allocatable } else { allocatable & !saved };
-    let hints = Hints::collect(function, bank);
 
     let mut places = vec![UNASSIGNED; function.values.len()];
     for first in order {
@@ -47,7 +73,7 @@ pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, alloca
         // Tuples that start at multiples of their size leave gaps that others of that size can use.
         let tidy = RegSet::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
         let choices = [fits & cheap & tidy, fits & cheap, fits & tidy, fits];
-        let Some(place) = hinted.or_else(|| choices.iter().find_map(RegSet::first)) else { return false };
+        let place = hinted.or_else(|| choices.iter().find_map(RegSet::first))?;
         for offset in 0..dwords {
             let (value, register) = (first.plus(offset), place + u16::from(offset));
             places[value.index()] = register;
@@ -56,17 +82,7 @@ pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, alloca
             }
         }
     }
-
-    for operand in function.blocks.iter_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.operands) {
-        if let Operand::Virtual { first, dwords, flags } = *operand
-            && function.values[first.index()].bank == bank
-        {
-            // Only a register that is never written has no place, and any will do for it.
-            let place = Some(places[first.index()]).filter(|&place| place != UNASSIGNED).unwrap_or(0);
-            *operand = Operand::Physical { first: Reg::new(bank, place), dwords, flags };
-        }
-    }
-    true
+    Some(places)
 }
 
 /// VCC follows the last SGPR in number, but no tuple spans both.
@@ -74,12 +90,25 @@ fn straddles_vcc(dwords: u8) -> RegSet {
     RegSet::range(Reg::VCC_LO.0 + 1 - u16::from(dwords)..Reg::VCC_LO.0)
 }
 
-fn assignment_order(function: &Function, intervals: &Intervals, bank: Bank) -> impl Iterator<Item = Value> + use<> {
+fn assignment_order(
+    function: &Function,
+    intervals: &Intervals,
+    hints: &Hints,
+    bank: Bank,
+    long_first: bool,
+) -> impl Iterator<Item = Value> + use<> {
     let mut keys = Vec::new();
     for (first, info) in function.values.iter().enumerate().filter(|(_, info)| info.bank == bank && info.offset == 0) {
         let parts = &intervals.segments[first..first + usize::from(info.dwords)];
         let Some(start) = parts.iter().filter_map(|segments| segments.first()).map(|s| s.start).min() else { continue };
-        keys.push(u64::from(!info.dwords) << 56 | u64::from(start) << 28 | first as u64);
+        // What arrives in a register stays there, before a tuple can take the place.
+        let is_input =
+            start < INPUT_SLOTS && hints.of(Value(first as u32)).any(|hint| hint.partner.physical().is_some());
+        // Once short tuples are everywhere, no register is free for long.
+        let end = parts.iter().filter_map(|segments| segments.last()).map(|segment| segment.end).max().unwrap_or(start);
+        let is_short = long_first && end - start < LONG_LIFE.min(intervals.slots() / 4);
+        let class = if is_input { 0 } else { 64 - info.dwords + 64 * u8::from(is_short) };
+        keys.push(u64::from(class) << 56 | u64::from(start) << 28 | first as u64);
     }
     keys.sort_unstable();
     keys.into_iter().map(|key| Value(key as u32 & ((1 << 28) - 1)))

@@ -3,7 +3,8 @@
 use super::{Graph, NodeFlags, Op, Shape, Sign, Val};
 
 /// How far into the address's expression the search goes.
-const DEPTH: u32 = 6;
+const DEPTH: u32 = 8;
+const MOST_INDEX_BITS: u32 = 26;
 
 impl Graph {
     /// A base and a constant that add up to `address`. With `exact` flags, only sums that have them are taken apart,
@@ -29,11 +30,11 @@ impl Graph {
                 if exact == NodeFlags::NSW {
                     return number(self, b).map_or((val, 0), |offset| (a, offset));
                 }
-                let (a, a_offset) = self.split_within(a, exact, depth - 1);
-                let (b, b_offset) = self.split_within(b, exact, depth - 1);
+                let (a_rest, a_offset) = self.split_within(a, exact, depth - 1);
+                let (b_rest, b_offset) = self.split_within(b, exact, depth - 1);
                 match a_offset.wrapping_add(b_offset) {
-                    0 => (val, 0),
-                    offset => (self.add_with(a, b, exact), offset),
+                    0 if (a_rest, b_rest) == (a, b) => (val, 0),
+                    offset => (self.add_with(a_rest, b_rest, exact), offset),
                 }
             }
             Op::Xor if exact != NodeFlags::NSW => {
@@ -46,6 +47,15 @@ impl Graph {
                 let Some((inner, amount)) = self.with_constant(val, op) else { return (val, 0) };
                 let factor = if op == Op::Shl { 1 << amount } else { amount };
                 match self.split_within(inner, exact, depth - 1) {
+                    (sum, offset)
+                        if self.shape(val) == Shape::B64
+                            && self.op(sum) == Op::Add
+                            && self.is_worth_parting(self.arg(sum, 0), self.arg(sum, 1)) =>
+                    {
+                        let factor_val = self.like(val, factor);
+                        let [a, b] = [0, 1].map(|index| self.mul(self.arg(sum, index), factor_val));
+                        (self.add(a, b), offset.wrapping_mul(factor as i64))
+                    }
                     (_, 0) => (val, 0),
                     (inner, offset) => {
                         let factor_val = self.like(val, factor);
@@ -65,11 +75,29 @@ impl Graph {
         }
     }
 
+    /// Splits the sign extension of a dword. A constant deep in a sum comes out once the terms are extended singly.
+    fn split_extended(&mut self, dword: Val, depth: u32) -> (Val, i64) {
+        let (rest, offset) = self.split_within(dword, NodeFlags::NSW, depth.saturating_sub(1));
+        let is_exact = self[rest.node()].flags.contains(NodeFlags::NSW) && depth > 1;
+        if let Some((a, b)) = self.binary(rest, Op::Add).or(self.binary(rest, Op::Or)).filter(|_| is_exact) {
+            let [(a, a_offset), (b, b_offset)] = [a, b].map(|term| self.split_extended(term, depth / 2));
+            if a_offset + b_offset != 0 || self.is_worth_parting(a, b) {
+                return (self.add(a, b), offset + a_offset + b_offset);
+            }
+        }
+        (self.widen(rest, Sign::Signed), offset)
+    }
+
+    /// Whether one term is for the scalar unit, and the other is small enough to stay one dword when it is scaled.
+    fn is_worth_parting(&self, a: Val, b: Val) -> bool {
+        let suits = |shared: Val, own: Val| !self[shared.node()].varies && self.active_bits(own) <= MOST_INDEX_BITS;
+        self[a.node()].varies != self[b.node()].varies && (suits(a, b) || suits(b, a))
+    }
+
     fn split_pair(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
         let (low, high) = self.split(val);
         if exact.is_empty() && self.with_constant(high, Op::Shr(Sign::Signed)) == Some((low, 31)) {
-            let (low, offset) = self.split_within(low, NodeFlags::NSW, depth - 1);
-            return (self.widen(low, Sign::Signed), offset);
+            return self.split_extended(low, depth);
         }
         match self.split_within(low, NodeFlags::NUW, depth - 1) {
             (_, 0) => (val, 0),

@@ -23,6 +23,8 @@ const SGPR_LIMIT: i32 = 84;
 
 pub fn schedule(function: &mut Function, options: &Options) {
     let budget = Budget::new(function, options);
+    let most_waves = function.target.vgprs_for_waves(function.waves.1.into()).min(budget.vgprs.into());
+    let free = most_waves as i32 - FRAGMENTATION - LEAST_HEADROOM;
     let live_out = live_out(function);
     let mut blocks: Vec<usize> =
         (0..function.blocks.len()).filter(|&index| function.blocks[index].insts.len() > 2).collect();
@@ -39,7 +41,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
             let boundary = cut_units(&insts[..end], &mut ranges);
             region.build(function, &insts, &ranges, &mut liveness);
             if region.units.len() > 1 {
-                peak = peak.max(by_pressure.order(&region));
+                peak = peak.max(by_pressure.order(&region, free, i32::from(budget.vgprs + budget.agprs) * 27 / 32));
                 let limit = Pressure {
                     vector: vector_limit(function, budget, peak),
                     scalar: SGPR_LIMIT.min(i32::from(budget.sgprs) - 8),
@@ -67,7 +69,9 @@ fn vector_limit(function: &Function, budget: Budget, peak: i32) -> i32 {
     let step = target.vgprs_for_waves(waves).min(u32::from(budget.vgprs + budget.agprs)) as i32;
     // Past the VGPRs, loads in flight would only push other values out to AGPRs.
     let step = if step > budget.vgprs.into() { step.min((peak + 32).max(budget.vgprs.into())) } else { step };
-    step - FRAGMENTATION - step / 32
+    let limit = step - FRAGMENTATION - step / 32;
+    // Half-filled tuples take more room than the pressure says, and in the last step a misfit is a spill.
+    if step == i32::from(budget.vgprs) { limit.min((peak + step - step / 10) / 2).max(peak.min(limit)) } else { limit }
 }
 
 /// Cuts the end of `insts` into units, last first, back to the first unit that nothing may cross. Returns that one.
@@ -89,6 +93,7 @@ fn cut_units(insts: &[Inst], units: &mut Vec<std::ops::Range<u32>>) -> std::ops:
         for &operand in &inst.operands {
             let Operand::Physical { first, .. } = operand else { continue };
             match (first, operand.is_def()) {
+                (Reg::NULL, _) => {}
                 (Reg::VCC_LO, true) => writes |= VCC,
                 (Reg::M0, true) => writes |= M0,
                 (Reg::M0, false) if inst.opcode != Opcode::COPY => reads |= M0,

@@ -1,8 +1,8 @@
 //! An order that needs few registers.
 //!
 //! Effects, matrix instructions and loads from far memory keep their order. Everything else waits until one of those
-//! needs it, unless it frees as many registers as it takes, and then it goes at once. Where the source's own order is
-//! better, that stays.
+//! needs it, unless it frees as many registers as it takes, and then it goes at once. Where that costs waves, a few other
+//! orders are tried.
 
 use super::region::{Content, Kind, Pressure, Region};
 
@@ -16,6 +16,17 @@ pub struct Workspace {
     waiting: Vec<u32>,
     stack: Vec<(u32, u32)>,
     freeing: Vec<u32>,
+    roots: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Strategy {
+    OnDemand,
+    AsWritten,
+    /// The first step of every chain of matrix instructions, then the second: one slice of the operands at a time.
+    ByLevel,
+    /// That, and far loads wait until they are needed too.
+    LateLoads,
 }
 
 const PLACED: u32 = u32::MAX;
@@ -23,28 +34,64 @@ const PLACED: u32 = u32::MAX;
 const FREE_SGPRS: i32 = 90;
 
 impl Workspace {
-    /// Returns the most vector registers that the order needs.
-    pub fn order(&mut self, region: &Region) -> i32 {
-        let source_order = || (0..region.units.len() as u32).rev();
-        self.restart(region);
-        source_order().for_each(|unit| self.record(region, unit));
-        let as_written = self.cost();
-
-        self.restart(region);
-        self.waiting.clear();
-        self.waiting.extend(source_order().rev().map(|unit| region.predecessors(unit).len() as u32));
-        for root in source_order() {
-            if !matches!(region.units[root as usize].kind, Kind::Alu | Kind::NearLoad)
-                || region.successors(root).is_empty()
-            {
-                self.demand(region, root);
+    /// Returns the most vector registers that the order needs. Up to `free` of them cost nothing, and past `budget`
+    /// they spill.
+    pub fn order(&mut self, region: &Region, free: i32, budget: i32) -> i32 {
+        let mut best = (self.run(region, Strategy::OnDemand), Strategy::OnDemand);
+        let mut latest = Strategy::OnDemand;
+        let has = |kind: Kind| region.units.iter().any(|unit| unit.kind == kind);
+        for strategy in [Strategy::AsWritten, Strategy::ByLevel, Strategy::LateLoads] {
+            let (applies, needed) = match strategy {
+                Strategy::ByLevel => (has(Kind::Matrix), best.0 - 1),
+                // A load that waits until it is needed is no prefetch, so that has to buy a lot.
+                Strategy::LateLoads => (has(Kind::FarLoad), if best.0 > budget { best.0 - 1 } else { best.0 * 2 / 3 }),
+                _ => (true, best.0 - 1),
+            };
+            if best.0 > free && applies {
+                latest = strategy;
+                best = Some((self.run(region, strategy), strategy)).filter(|tried| tried.0 <= needed).unwrap_or(best);
             }
         }
-        if as_written < self.cost() {
-            self.restart(region);
-            source_order().for_each(|unit| self.record(region, unit));
+        if latest != best.1 {
+            self.run(region, best.1);
         }
         self.profile.iter().map(|pressure| pressure.vector).max().unwrap_or(0)
+    }
+
+    fn run(&mut self, region: &Region, strategy: Strategy) -> i32 {
+        let source_order = || (0..region.units.len() as u32).rev();
+        self.restart(region);
+        if strategy == Strategy::AsWritten {
+            source_order().for_each(|unit| self.record(region, unit));
+            return self.cost();
+        }
+        let is_root = |&unit: &u32| match region.units[unit as usize].kind {
+            _ if region.successors(unit).is_empty() => true,
+            Kind::FarLoad => strategy != Strategy::LateLoads,
+            kind => matches!(kind, Kind::Matrix | Kind::Effect),
+        };
+        let mut roots = std::mem::take(&mut self.roots);
+        roots.extend(source_order().filter(is_root));
+        if strategy != Strategy::OnDemand {
+            let (mut levels, mut highest) = (vec![0u32; region.units.len()], 0);
+            for unit in source_order() {
+                let before =
+                    region.predecessors(unit).iter().map(|&earlier| levels[earlier as usize]).max().unwrap_or(0);
+                levels[unit as usize] = match region.units[unit as usize].kind {
+                    Kind::Matrix => before + 1,
+                    // A barrier needs all the loads before it, so it waits for the instructions that read them.
+                    Kind::Effect => highest,
+                    _ => before,
+                };
+                highest = highest.max(levels[unit as usize]);
+            }
+            roots.sort_by_key(|&root| levels[root as usize]);
+        }
+        self.waiting.clear();
+        self.waiting.extend(source_order().rev().map(|unit| region.predecessors(unit).len() as u32));
+        roots.drain(..).for_each(|root| self.demand(region, root));
+        self.roots = roots;
+        self.cost()
     }
 
     fn restart(&mut self, region: &Region) {

@@ -157,7 +157,7 @@ impl Region {
         &self.successors[range.start as usize..range.end as usize]
     }
 
-    /// In source order.
+    /// Those at the end of the longest chains come first: going down them while holding the others costs registers.
     #[inline]
     pub fn predecessors(&self, unit: u32) -> &[u32] {
         &self.predecessors
@@ -330,6 +330,12 @@ impl Region {
                 self.predecessors[starts[edge.unit as usize + 1] as usize] = number as u32;
                 starts[edge.unit as usize + 1] += 1;
             }
+        }
+        let depths = &mut self.latest_edge;
+        for unit in (0..self.units.len()).rev() {
+            let own = &mut self.predecessors[starts[unit] as usize..starts[unit + 1] as usize];
+            own.sort_by_key(|&earlier| std::cmp::Reverse(depths[earlier as usize]));
+            depths[unit] = own.first().map_or(0, |&deepest| depths[deepest as usize] + 1);
         }
     }
 }

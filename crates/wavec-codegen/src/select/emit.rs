@@ -245,6 +245,13 @@ impl Selector<'_> {
         self.valu(operation, &sources)
     }
 
+    /// Sends the carry out of the latest instruction nowhere, where the target can.
+    pub fn discard_carry(&mut self) {
+        if let Some(inst) = self.insts.last_mut().filter(|_| self.target.is_rdna()) {
+            inst.operands[1] = Operand::phys(Reg::NULL, self.target.mask_dwords()).as_def();
+        }
+    }
+
     /// The second result of the latest instruction.
     pub fn second_result(&self) -> Operand {
         self.insts[self.insts.len() - 1].operands[1].as_use()

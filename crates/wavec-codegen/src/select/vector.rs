@@ -174,7 +174,9 @@ impl Selector<'_> {
             (false, Unsigned) => Opcode::V_MAD_U64_U32_e64,
             (false, Signed) => Opcode::V_MAD_I64_I32_e64,
         };
-        self.emit(opcode, Modifiers::NONE, None, &sources)
+        let sum = self.emit(opcode, Modifiers::NONE, None, &sources);
+        self.discard_carry();
+        sum
     }
 
     fn vector_wide(&mut self, id: NodeId, a: Val, b: Val) -> Operand {
@@ -248,6 +250,7 @@ impl Selector<'_> {
             Some(sum.part(1, 1)),
             &[high[0], high[1], self.second_result()],
         );
+        self.discard_carry();
         sum
     }
 }
