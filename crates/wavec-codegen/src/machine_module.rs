@@ -1,9 +1,10 @@
 //! A MIR file as functions that the passes can run on.
 
+use rustc_hash::FxHashMap;
 use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, Target};
 use wavec_mir::text::{
-    Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
+    Context, Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
 };
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Location, Operand};
 
@@ -51,7 +52,9 @@ impl<'a> MachineModule<'a> {
                     .at(text.properties.position as u32)
             })?;
             let mut function = declare(text, &module, id, target, features);
-            notes.push(read_function(text, &mut function, &global)?);
+            let spaces = pointer_spaces(&module, id);
+            let context = Context { global: &global, address_space: &|name| spaces.get(name.as_bytes()).copied() };
+            notes.push(read_function(text, &mut function, context)?);
             record_calls(&mut function, &text.properties, &global);
             functions.push(function);
         }
@@ -115,6 +118,14 @@ impl<'a> MachineModule<'a> {
 pub fn global_name(module: &Module, global: u32) -> String {
     let id = ((global as usize) < module.global_count()).then(|| GlobalId::from_u32(global));
     id.map_or("unknown", |id| module.name(id)).to_owned()
+}
+
+/// The address space of each named pointer in a function.
+fn pointer_spaces(module: &Module, id: GlobalId) -> FxHashMap<&[u8], u32> {
+    let Some(body) = module[id].body.as_deref() else { return FxHashMap::default() };
+    let results = body.blocks().flat_map(|block| body.insts(block)).map(|&inst| (body[inst].name, body[inst].ty));
+    let values = body.parameters.iter().map(|parameter| (parameter.name, parameter.ty)).chain(results);
+    values.filter_map(|(name, ty)| Some((body.name(name), module.types.address_space(ty)?))).collect()
 }
 
 /// A function with no blocks yet, and with what its properties and the IR say about it.

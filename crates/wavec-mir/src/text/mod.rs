@@ -17,6 +17,6 @@ pub use document::{Document, FunctionText, Node, ReadError};
 pub use instruction::global_reference;
 pub use notes::Notes;
 pub use print::{GlobalNames, print_function, print_instruction, print_module};
-pub use read::{GlobalNumbers, read_function};
+pub use read::{Context, read_function};
 pub use registers::parse_physical;
 pub use reprint::reprint;

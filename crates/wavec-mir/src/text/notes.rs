@@ -34,6 +34,8 @@ pub(super) struct VirtualRegister<'a> {
     pub generic_type: &'a str,
     pub first: Value,
     pub is_defined: bool,
+    /// It stands before some `=`, where its class is printed.
+    pub is_result: bool,
 }
 
 pub struct Notes<'a> {

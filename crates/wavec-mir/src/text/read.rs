@@ -12,13 +12,19 @@ use super::syntax::{Line, split_list, without_comment};
 use super::{FunctionText, ReadError};
 use crate::{Block, BlockId, Function, Location, Operand, Value};
 
-/// The number of each of the IR's globals, by its name.
-pub type GlobalNumbers<'a> = &'a dyn Fn(&str) -> Option<u32>;
+/// What the file's IR says about a name.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// A global's number.
+    pub global: &'a dyn Fn(&str) -> Option<u32>,
+    /// The address space of a pointer in this function.
+    pub address_space: &'a dyn Fn(&str) -> Option<u32>,
+}
 
 pub(super) struct Reader<'a, 'b> {
     pub function: &'b mut Function,
     pub notes: Notes<'a>,
-    pub globals: GlobalNumbers<'b>,
+    pub context: Context<'b>,
     /// By their numbers in an `ATOMIC_FENCE`. Empty if the function has none.
     pub scopes: Vec<&'a str>,
     /// The file's number for each block.
@@ -29,7 +35,7 @@ pub(super) struct Reader<'a, 'b> {
 pub fn read_function<'a>(
     text: &'a FunctionText<'a>,
     function: &mut Function,
-    globals: GlobalNumbers<'_>,
+    context: Context<'_>,
 ) -> Result<Notes<'a>, ReadError> {
     let notes = Notes {
         text,
@@ -40,7 +46,7 @@ pub fn read_function<'a>(
         register_numbers: HashMap::new(),
         symbols: Vec::new(),
     };
-    let mut reader = Reader { function, notes, globals, scopes: Vec::new(), block_ids: HashMap::new() };
+    let mut reader = Reader { function, notes, context, scopes: Vec::new(), block_ids: HashMap::new() };
     let section = text.sections.iter().find(|section| section.0 == "body").map_or("", |section| section.1);
     let body = indented_lines(section.split_once('\n').map_or("", |lines| lines.1));
     let lines: Vec<&str> = body.lines().map(without_comment).filter(|line| !line.is_empty()).collect();
@@ -83,7 +89,14 @@ impl<'a> Reader<'a, '_> {
     fn mention(&mut self, name: &'a str) -> usize {
         let registers = &mut self.notes.registers;
         *self.notes.register_numbers.entry(name).or_insert_with(|| {
-            registers.push(VirtualRegister { name, class: "", generic_type: "", first: Value(0), is_defined: false });
+            registers.push(VirtualRegister {
+                name,
+                class: "",
+                generic_type: "",
+                first: Value(0),
+                is_defined: false,
+                is_result: false,
+            });
             registers.len() - 1
         })
     }
@@ -107,6 +120,7 @@ impl<'a> Reader<'a, '_> {
                     let number = self.mention(&word.body[1..]);
                     let register = &mut self.notes.registers[number];
                     register.class = if word.class.is_empty() { register.class } else { word.class };
+                    register.is_result |= index < line.defs;
                     register.is_defined |= index < line.defs || word.has("def") || word.has("implicit-def");
                     if !word.suffix.is_empty() && !word.suffix.starts_with("(tied-def") {
                         register.generic_type = word.suffix;

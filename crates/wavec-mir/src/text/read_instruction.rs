@@ -22,7 +22,9 @@ const DWORD_SUBREGISTERS: [i32; 32] = [
 impl<'a> Reader<'a, '_> {
     pub fn instruction(&mut self, line: &mut Line<'a>, pc_distance: i64) -> Result<Inst, ReadError> {
         let opcode = Opcode::from_name(line.opcode).unwrap_or(Opcode::OPAQUE);
-        let mut inst = Inst::new(opcode, &[]).with_access(access_of(line.memory));
+        line.memory =
+            split_list(&line.memory).map(|operand| self.with_address_space(operand)).collect::<Vec<_>>().join(", ");
+        let mut inst = Inst::new(opcode, &[]).with_access(access_of(&line.memory));
 
         let listed = match opcode {
             Opcode::INLINEASM => self.inline_asm(line, &mut inst)?,
@@ -107,8 +109,25 @@ impl<'a> Reader<'a, '_> {
         Ok(opcode.slots().len())
     }
 
+    /// A memory operand may leave its address space to the pointer that it names.
+    fn with_address_space(&self, operand: &str) -> String {
+        let pointer =
+            [" from ", " into ", " on "].iter().find_map(|word| operand.split_once(word)).map_or("", |it| it.1);
+        let space = match (pointer.strip_prefix("%ir."), pointer.strip_prefix("`ptr addrspace(")) {
+            (Some(name), _) => name.split([',', ')', ' ']).next().and_then(self.context.address_space),
+            (_, Some(rest)) => rest.split(')').next().and_then(|digits| digits.parse().ok()),
+            _ => (pointer.starts_with("%stack.") || pointer.starts_with("%fixed-stack.")).then_some(5),
+        };
+        match (space, operand.strip_suffix(')')) {
+            (Some(space @ 1..), Some(open)) if !operand.contains(", addrspace ") => {
+                format!("{open}, addrspace {space})")
+            }
+            _ => operand.to_owned(),
+        }
+    }
+
     fn note_callee(&mut self, word: &str) {
-        let global = word.strip_prefix('@').and_then(|name| (self.globals)(&unquoted(name)));
+        let global = word.strip_prefix('@').and_then(|name| (self.context.global)(&unquoted(name)));
         self.function.callees.direct.extend(global);
     }
 
@@ -169,7 +188,7 @@ impl<'a> Reader<'a, '_> {
             (_, Some((name, offset))) => (name, -i64::from(offset.parse::<i32>().ok()?)),
             _ => (rest, 0),
         };
-        Some(Symbol { global: (self.globals)(&unquoted(name))?, part, offset: offset - pc_distance })
+        Some(Symbol { global: (self.context.global)(&unquoted(name))?, part, offset: offset - pc_distance })
     }
 
     /// Each group of operands is a flag, then as many operands as it counts. Returns where the groups end.

@@ -189,9 +189,9 @@ impl Reprinter<'_> {
         let word = if self.extended.contains(&register.first) { word.without("killed") } else { *word };
         let mut text = word.flag_text() + &self.register_name(number);
         text += &if word.subregister.is_empty() { String::new() } else { format!(".{}", word.subregister) };
-        let is_defined_elsewhere = register.is_defined && !word.has("def") && !word.has("implicit-def");
+
         if !register.class.is_empty()
-            && (is_result || !register.is_defined || (!is_defined_elsewhere && !word.class.is_empty()))
+            && (is_result || !register.is_defined || (!register.is_result && !word.class.is_empty()))
         {
             text += &format!(":{}", register.class);
         }

@@ -106,7 +106,7 @@ pub(super) struct Line<'a> {
     pub flags: Vec<&'a str>,
     pub opcode: &'a str,
     pub trailers: Vec<&'a str>,
-    pub memory: &'a str,
+    pub memory: String,
 }
 
 /// Each byte that is outside every string, comment and bracket, with its offset.
@@ -141,7 +141,7 @@ impl<'a> Line<'a> {
     pub fn parse(mut text: &'a str) -> Option<Line<'a>> {
         let mut line = Line::default();
         if let Some((index, _)) = top_level(text).find(|it| text.as_bytes()[it.0..].starts_with(b"::")) {
-            (text, line.memory) = (&text[..index], text[index + 2..].trim());
+            (text, line.memory) = (&text[..index], text[index + 2..].trim().to_owned());
         }
         if let Some((index, _)) = top_level(text).find(|it| it.1 == b'=') {
             line.words.extend(split_list(&text[..index]).map(Word::parse));
