@@ -78,6 +78,9 @@ impl Case {
     pub fn new(seed: u64) -> Case {
         let processors: Vec<&str> = wavec::Target::processors().collect();
         let (processor, mut random) = (processors[seed as usize % processors.len()], fastrand::Rng::with_seed(!seed));
+        // The calling convention alone takes over 32 registers of each kind.
+        let has_calls = generate::program(seed, &BTreeSet::new(), false).text.contains("define internal");
+        let budgets = if has_calls { 48 } else { 24 }..=64;
         Case {
             seed,
             processor,
@@ -85,8 +88,8 @@ impl Case {
             grid: random.u32(1..=2),
             block: [5, 32, 64, 70][random.usize(..4)],
             wave64: !processor.starts_with("gfx9") && random.u8(..4) == 0,
-            max_vgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
-            max_sgprs: (random.u8(..3) == 0).then(|| random.u16(48..=64)),
+            max_vgprs: (random.u8(..3) == 0).then(|| random.u16(budgets.clone())),
+            max_sgprs: (random.u8(..3) == 0).then(|| random.u16(budgets)),
             branch_range: (random.u8(..6) == 0).then(|| random.u32(32..=128)),
             optimise: random.bool(),
             promises: random.bool(),

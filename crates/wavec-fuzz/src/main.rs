@@ -40,6 +40,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     let compiler = arguments.llvm_bin.map_or(Compiler::Wavec, Compiler::Llvm);
     let mut kinds: BTreeMap<String, usize> = BTreeMap::new();
     for seed in arguments.from..arguments.from.saturating_add(arguments.count) {
+        if seed > arguments.from && seed.is_multiple_of(1000) {
+            eprintln!("at seed {seed}, {} have failed", kinds.values().sum::<usize>());
+        }
         let case = Case::new(seed);
         let Err(failure) = case.check(&compiler) else { continue };
         let seen = kinds.entry(failure.kind()).or_default();
