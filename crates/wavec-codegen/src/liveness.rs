@@ -5,18 +5,30 @@
 //! which costs the size of the answer, where bit sets would cost blocks times values.
 
 use smallvec::SmallVec;
+use wavec_ir::{Block, Cfg, Dominators};
 use wavec_isa::Bank;
 use wavec_mir::{BlockId, Function, Operand, RegFlags, Value};
 
 const NO_BLOCK: u32 = u32::MAX;
 
-/// For each block, the values that are live at its end.
-pub fn live_out(function: &Function) -> Vec<Vec<Value>> {
+/// An SGPR value that spans more blocks than this is not traced. A nest has a mask for each level, and tracing each
+/// through all the levels inside it would cost the square of the depth.
+const LONGEST_TRACE: u32 = 128;
+
+pub struct Liveness {
+    /// For each block, the values that are live at its end. A long-lived one is listed only where it is written.
+    pub live_out: Vec<Vec<Value>>,
+    /// Values that count as live from their first definition to the end of a block.
+    pub long_lived: Vec<(Value, BlockId)>,
+}
+
+pub fn liveness(function: &Function) -> Liveness {
     let blocks = &function.blocks;
-    let mut live_out = vec![Vec::new(); blocks.len()];
+    let (mut live_out, mut long_lived) = (vec![Vec::new(); blocks.len()], Vec::new());
     if blocks.len() == 1 {
-        return live_out;
+        return Liveness { live_out, long_lived };
     }
+    let extents = (blocks.len() > LONGEST_TRACE as usize).then(|| Extents::new(function)).flatten();
     let mut crossings = crossings(function);
     crossings.sort_unstable();
 
@@ -32,6 +44,12 @@ pub fn live_out(function: &Function) -> Vec<Vec<Value>> {
     let mut work = Vec::new();
     for group in crossings.chunk_by(|a, b| a.value == b.value) {
         let value = group[0].value;
+        let scalar = function.values[value.index()].bank == Bank::Sgpr;
+        if let Some(last) = extents.as_ref().filter(|_| scalar).and_then(|extents| extents.last_block(group)) {
+            long_lived.push((value, last));
+            group.iter().filter(|each| each.is_def).for_each(|each| live_out[each.block as usize].push(value));
+            continue;
+        }
         let stamp = value.0 + 1;
         for crossing in group {
             let marks = &mut marks[crossing.block as usize];
@@ -42,7 +60,6 @@ pub fn live_out(function: &Function) -> Vec<Vec<Value>> {
                 work.push(crossing.block as usize);
             }
         }
-        let scalar = function.values[value.index()].bank == Bank::Sgpr;
         let predecessors = if scalar { &wave_predecessors } else { &lane_predecessors };
         while let Some(block) = work.pop() {
             for predecessor in &predecessors[block] {
@@ -58,7 +75,46 @@ pub fn live_out(function: &Function) -> Vec<Vec<Value>> {
             }
         }
     }
-    live_out
+    Liveness { live_out, long_lived }
+}
+
+/// Bounds a value's life by the layout alone, where each block comes after its dominators.
+struct Extents {
+    dominators: Dominators,
+    /// The target and the source of each edge that does not go forward, in order.
+    back_edges: Vec<(u32, u32)>,
+}
+
+impl Extents {
+    fn new(function: &Function) -> Option<Extents> {
+        let successors =
+            |block: Block| function.blocks[block.index()].successors.iter().map(|next| Block::from_u32(next.0));
+        let cfg = Cfg::new(function.blocks.len(), successors);
+        let dominators = Dominators::new(&cfg);
+        let edges = cfg.order.iter().flat_map(|&from| successors(from).map(move |to| (to.as_u32(), from.as_u32())));
+        let mut back_edges: Vec<_> = edges.filter(|(to, from)| to <= from).collect();
+        back_edges.sort_unstable();
+        let is_in_order = cfg.order.len() == function.blocks.len()
+            && cfg.order.iter().all(|&block| dominators.parent(block) <= block);
+        is_in_order.then_some(Extents { dominators, back_edges })
+    }
+
+    /// `None` for a value with a short life, or whose first definition does not dominate the rest.
+    fn last_block(&self, crossings: &[Crossing]) -> Option<BlockId> {
+        let (first, mut last) = (crossings[0], crossings[crossings.len() - 1].block);
+        let is_dominated =
+            |other: &Crossing| self.dominators.dominates(Block::from_u32(first.block), Block::from_u32(other.block));
+        if last - first.block <= LONGEST_TRACE || !first.is_def || !crossings.iter().all(is_dominated) {
+            return None;
+        }
+        for &(to, from) in &self.back_edges[self.back_edges.partition_point(|edge| edge.0 <= first.block)..] {
+            if to > last {
+                break;
+            }
+            last = last.max(from);
+        }
+        Some(BlockId(last))
+    }
 }
 
 /// The latest value, plus one, for which each fact was found to hold in a block.

@@ -19,6 +19,7 @@ pub enum Effect {
 fn is_known_pure(name: &str) -> bool {
     name.starts_with("amdgcn.workitem.id.")
         || name.starts_with("amdgcn.workgroup.id.")
+        || matches!(name, "smin" | "smax" | "umin" | "umax")
         || matches!(
             name,
             "fabs" | "sqrt" | "exp2" | "log2" | "sin" | "cos" | "trunc" | "floor" | "ceil" | "fma" | "fmuladd"

@@ -4,7 +4,9 @@
 //! left to the back end, which knows the function's modes.
 
 use smallvec::SmallVec;
-use wavec_ir::{Constant, Flags, GlobalKind, Inst, Lane, Module, Opcode, Predicate, Type, TypeKind, Value};
+use wavec_ir::{
+    AttributeList, Constant, Flags, GlobalKind, Inst, Lane, Module, Opcode, Predicate, Type, TypeKind, Value,
+};
 
 use crate::editor::Editor;
 
@@ -97,7 +99,15 @@ fn binary(editor: &mut Editor<'_>, inst: Inst, mut left: Value, mut right: Value
     }
     let bits = narrow_width(editor.module, ty)?;
     let Some(constant) = editor.module.constants.as_int(right) else {
+        let truth = |value| {
+            Some(editor.function.operand(editor.defined_by(value, ZExt)?, 0))
+                .filter(|&truth| editor.type_of(truth) == Type::I1)
+        };
         return match opcode {
+            Mul if let Some((truth, other)) = truth(left).zip(Some(right)).or(truth(right).zip(Some(left))) => {
+                let zero = editor.module.zero(ty);
+                Some(editor.emit(Select, ty, &[truth, other, zero]))
+            }
             And | Or if left == right => Some(left),
             Sub | Xor if left == right => Some(editor.module.zero(ty)),
             _ => None,
@@ -217,10 +227,31 @@ fn select(editor: &mut Editor<'_>, inst: Inst, condition: Value, chosen: Value, 
     if (constants.as_int(chosen), constants.as_int(other)) == (Some(1), Some(0)) {
         return Some(if ty == Type::I1 { condition } else { editor.emit(Opcode::ZExt, ty, &[condition]) });
     }
+    if let Some(name) = extreme(editor, condition, [chosen, other]) {
+        return Some(editor.emit_intrinsic(name, ty, &[0], &[chosen, other], AttributeList::EMPTY));
+    }
     if let Some((_, source, 1)) = with_constant(editor, condition, Opcode::Xor) {
         editor.function.operands_mut(inst).copy_from_slice(&[source, other, chosen]);
     }
     None
+}
+
+/// The intrinsic for a select that takes the larger or the smaller of the integers that it compares.
+fn extreme(editor: &Editor<'_>, condition: Value, [chosen, other]: [Value; 2]) -> Option<&'static str> {
+    narrow_width(editor.module, editor.type_of(chosen)).filter(|&bits| bits > 1)?;
+    let test = editor.defined_by(condition, Opcode::ICmp)?;
+    let predicate = match editor.function.operands(test) {
+        compared if compared == [chosen, other] => editor.function[test].predicate,
+        compared if compared == [other, chosen] => editor.function[test].predicate.swapped(),
+        _ => return None,
+    };
+    match predicate {
+        Predicate::Sgt | Predicate::Sge => Some("smax"),
+        Predicate::Slt | Predicate::Sle => Some("smin"),
+        Predicate::Ugt | Predicate::Uge => Some("umax"),
+        Predicate::Ult | Predicate::Ule => Some("umin"),
+        _ => None,
+    }
 }
 
 fn element(editor: &mut Editor<'_>, ty: Type, mut vector: Value, index: u64) -> Option<Value> {

@@ -3,6 +3,7 @@
 //! This crate is internal to wavec. Its interface changes without notice.
 
 mod address_spaces;
+mod addresses;
 mod branches;
 mod dead_code;
 mod editor;

@@ -8,7 +8,7 @@ use wavec_ir::{Function, GlobalId, Module, Opcode, UnnamedAddress, address_space
 use crate::editor::Editor;
 use crate::inline::Inliner;
 use crate::promote::Indexing;
-use crate::{References, address_spaces, branches, dead_code, loops, promote, simplify, upgrade};
+use crate::{References, address_spaces, addresses, branches, dead_code, loops, promote, simplify, upgrade};
 
 /// Rounds of promotion, each of which can free the variables that the last one's pointers led to.
 const PROMOTION_ROUNDS: usize = 4;
@@ -88,6 +88,9 @@ fn optimise_function(editor: &mut Editor<'_>, inliner: &mut Inliner, is_raw: boo
         clean(editor);
     }
     if address_spaces::infer(editor) {
+        dead_code::sweep(editor);
+    }
+    if is_raw && addresses::reshape(editor) {
         dead_code::sweep(editor);
     }
 }

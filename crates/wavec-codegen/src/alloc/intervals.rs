@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use wavec_isa::{Bank, OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags, Value};
 
-use crate::liveness::{live_out, values_read, values_written};
+use crate::liveness::{Liveness, liveness, values_read, values_written};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -87,7 +87,7 @@ impl Intervals {
         let mut open_end = vec![0u32; function.values.len()];
         let mut physical = PhysicalTracker { open_end: vec![0; Reg::COUNT], opened: Vec::new() };
 
-        let mut live_out = live_out(function);
+        let Liveness { mut live_out, long_lived } = liveness(function);
         for (index, block) in function.blocks.iter().enumerate().rev() {
             let (start, end) = (intervals.block_starts[index], intervals.block_starts[index + 1]);
             let mut opened = live_out.pop().unwrap_or_default();
@@ -130,7 +130,25 @@ impl Intervals {
         for segments in intervals.segments.iter_mut().filter(|segments| segments.len() > 1) {
             segments.reverse();
         }
+        for (value, last) in long_lived {
+            let content = contents.as_ref().map_or(value.0, |known| known.on_entry[value.index()]);
+            intervals.fill_gaps(value, intervals.block_starts[last.index() + 1], content);
+        }
         intervals
+    }
+
+    /// Makes a value live from its first segment up to `end`.
+    fn fill_gaps(&mut self, value: Value, mut end: u32, content: u32) {
+        let written_or_read = std::mem::take(&mut self.segments[value.index()]);
+        for &segment in written_or_read.iter().rev() {
+            let whole = Segment { end, ..segment };
+            if segment.content != content && segment.end < end {
+                self.prepend(value, Segment { start: segment.end, end, content });
+            }
+            self.prepend(value, if segment.content == content { whole } else { segment });
+            end = segment.start;
+        }
+        self.segments[value.index()].reverse();
     }
 
     /// Joins `segment` to the next one if it runs into a block that `value` is live into.

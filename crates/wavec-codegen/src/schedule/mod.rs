@@ -13,7 +13,6 @@ use wavec_mir::{Function, Inst, Operand};
 use self::region::{Liveness, Pressure, Region};
 use crate::Options;
 use crate::alloc::Budget;
-use crate::liveness::live_out;
 
 /// VGPRs that first fit tends to lose between tuples.
 const FRAGMENTATION: i32 = 3;
@@ -25,7 +24,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
     let budget = Budget::new(function, options);
     let most_waves = function.target.vgprs_for_waves(function.waves.1.into()).min(budget.vgprs.into());
     let free = most_waves as i32 - FRAGMENTATION - LEAST_HEADROOM;
-    let live_out = live_out(function);
+    let live_out = crate::liveness::liveness(function).live_out;
     let mut blocks: Vec<usize> =
         (0..function.blocks.len()).filter(|&index| function.blocks[index].insts.len() > 2).collect();
     blocks.sort_by_key(|&index| std::cmp::Reverse(function.blocks[index].insts.len()));

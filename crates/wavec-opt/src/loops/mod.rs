@@ -5,6 +5,7 @@ mod trip_count;
 mod unroll;
 
 pub use rotate::rotate;
+pub use trip_count::counter_ranges;
 pub use unroll::unroll;
 
 use wavec_ir::{Block, Cfg, Dominators, Function, Loops};

@@ -1,8 +1,9 @@
 //! How many rounds a loop runs, where a counter with a constant start decides it.
 
-use wavec_ir::{Inst, Opcode, Predicate, Value};
+use wavec_ir::{Inst, Opcode, Predicate, Type, Value};
 
-use super::SimpleLoop;
+use super::{SimpleLoop, simple_loops};
+use crate::addresses::Range;
 use crate::editor::Editor;
 use crate::fold::{evaluate, holds, narrow_width, with_constant};
 
@@ -11,11 +12,32 @@ const PLAYED_ROUNDS: u64 = 128;
 /// Operations between the counter and the test.
 const EXPRESSION_DEPTH: u32 = 3;
 
-/// The latch must end in the loop's only exit.
+/// The values that each `i32` counter of a counted loop can have.
+pub fn counter_ranges(editor: &Editor<'_>) -> Vec<(Inst, Range)> {
+    let (function, mut ranges) = (&editor.function, Vec::new());
+    for each in simple_loops(function).into_iter().flat_map(|(_, loops)| loops) {
+        let is_tested = function[function.terminator(each.latch)].opcode == Opcode::CondBr;
+        let Some(trips) = is_tested.then(|| trip_count(editor, &each)).flatten() else { continue };
+        let range = |&phi: &Inst| {
+            let start = editor
+                .module
+                .as_signed(function.phi_value(phi, each.entry)?)
+                .filter(|_| function[phi].ty == Type::I32)?;
+            let (_, source, step) = with_constant(editor, function.phi_value(phi, each.latch)?, Opcode::Add)?;
+            let last = i32::try_from(i128::from(start) + i128::from(trips - 1) * i128::from(step as i32)).ok()?;
+            (source == phi.into()).then(|| (phi, (start.min(last.into()), start.max(last.into()))))
+        };
+        ranges.extend(function.phis(each.header).iter().filter_map(range));
+    }
+    ranges
+}
+
+/// The latch must end in a conditional branch. Any other exit can make the loop shorter.
 pub(super) fn trip_count(editor: &Editor<'_>, each: &SimpleLoop) -> Option<u64> {
     let (function, constants) = (&editor.function, &editor.module.constants);
     let branch = function.terminator(each.latch);
     let test = editor.defined_by(function.operand(branch, 0), Opcode::ICmp)?;
+    function.block_operands(branch).iter().find(|&&target| target != each.header)?;
     let goes_on = if function.block_operands(branch)[0] == each.header {
         function[test].predicate
     } else {
