@@ -136,8 +136,9 @@ fn hazards() {
 
 #[test]
 fn matrix_hazards() {
+    // wavec also respects older MFMAs, and lets each finish before a return, so it may cost more.
     // Where loops overlap, LLVM can take an MFMA on other registers for the one that it looks for.
     let is_tangled =
         |function: &Function| function.blocks.iter().filter(|block| block.successors.len() > 1).count() > 1;
-    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 5);
+    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 10);
 }

@@ -1,7 +1,8 @@
 //! Each hazard, and a near miss that needs no cure.
 
 use wavec_isa::hazard::{AllRules, Hazard, Step};
-use wavec_isa::{Assembler, Target};
+use wavec_isa::{Assembler, Opcode, Reg, Target};
+use wavec_mir::{Inst, Operand};
 
 use crate::{HAZARDS, after, after_llvm, kernel, lines, target};
 
@@ -87,6 +88,13 @@ fn the_shortest_path_to_a_join_counts() {
     let code =
         "s_cbranch_execz join\nglobal_store_dwordx4 v[4:5], v[0:3], off\njoin: s_mov_b64 exec, s[0:1]\nv_mov_b32 v0, 0";
     assert_eq!(lines(&after(HAZARDS, &kernel(target("gfx942"), code)))[2..4], ["s_mov_b64 exec, s[0:1]", "s_nop 0"]);
+}
+
+#[test]
+fn an_mfma_finishes_before_its_function_returns() {
+    let mut function = kernel(target("gfx90a"), "v_mfma_f32_4x4x1f32 v[0:3], v0, v1, 0");
+    function.blocks[0].insts[1] = Inst::new(Opcode::S_SETPC_B64_return, &[Operand::phys(Reg::sgpr(30), 2)]);
+    assert_eq!(lines(&after(HAZARDS, &function))[1..], ["s_nop 3", "s_setpc_b64 s[30:31]"]);
 }
 
 #[test]

@@ -318,6 +318,16 @@ impl Tracker for WaitStates {
                 Kind::ScalarResult { is_compare } => {
                     WaitStates::after_scalar_result(&mut worst, event.span, is_compare, next, target)
                 }
+                // The code on the other side cannot know of it.  The jump itself is one wait state.
+                Kind::MfmaResult(mfma)
+                    if matches!(next.opcode, Opcode::SI_CALL | Opcode::SI_TCRETURN | Opcode::S_SETPC_B64_return) =>
+                {
+                    worst.rule(
+                        Hazard::MfmaThenRead,
+                        mfma.before_read(target).max(mfma.before_memory_read(target)) - 1,
+                        true,
+                    )
+                }
                 Kind::M0Write => worst.rule(Hazard::SaluM0ThenUse, 1, needs_m0_early(next)),
                 Kind::Setreg(register) => {
                     let is_access = set_register(next).is_some() || next.operation() == Operation::S_GETREG_B32;

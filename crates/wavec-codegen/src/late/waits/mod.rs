@@ -217,7 +217,9 @@ impl Planner<'_> {
         if flags.intersects(OpFlags::READS_SCC | OpFlags::WRITES_SCC) {
             board.require(Reg::SCC, 1, false, waits);
         }
-        if is_memory && (flags.contains(OpFlags::DS) || may_reach_lds(inst)) {
+        if is_memory
+            && (flags.contains(OpFlags::DS) || may_reach_lds(inst) || inst.opcode == Opcode::BUFFER_STORE_LDS_DWORD)
+        {
             board.require(LDS_CONTENTS, 1, false, waits);
         }
         let is_store = flags.intersects(OpFlags::VMEM - OpFlags::SCRATCH) && flags.contains(OpFlags::MAY_STORE);
@@ -275,6 +277,7 @@ impl Planner<'_> {
             _ if !flags.intersects(OpFlags::MAY_LOAD | OpFlags::MAY_STORE) || !flags.contains(OpFlags::VM_CNT) => {
                 return;
             }
+            Operation::BUFFER_STORE_LDS_DWORD => {}
             _ if flags.is_lds_dma() => {
                 if flags.intersects(OpFlags::ANY_FLAT) {
                     self.board.mark(Counter::Lds, Events::ACCESS);
