@@ -93,10 +93,10 @@ fn random_functions(target: Target, templates: &[&str]) -> Vec<Function> {
     (0..count).map(function).collect()
 }
 
-/// Instructions and wait states.
+/// The kernels' instructions and wait states. A callee is left out, since wavec alone lets its MFMAs finish.
 fn cost(functions: &[Function]) -> usize {
     let cost = |line: String| line.strip_prefix("s_nop ").map_or(1, |count| 1 + count.parse::<usize>().unwrap());
-    functions.iter().flat_map(lines).map(cost).sum()
+    functions.iter().filter(|function| function.is_kernel()).flat_map(lines).map(cost).sum()
 }
 
 /// LLVM may add to the functions that are `excused`. wavec may cost `percent` more than LLVM over all.
@@ -136,9 +136,9 @@ fn hazards() {
 
 #[test]
 fn matrix_hazards() {
-    // wavec also respects older MFMAs, and lets each finish before a return, so it may cost more.
+    // wavec also respects older MFMAs, so it may cost more.
     // Where loops overlap, LLVM can take an MFMA on other registers for the one that it looks for.
     let is_tangled =
         |function: &Function| function.blocks.iter().filter(|block| block.successors.len() > 1).count() > 1;
-    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 10);
+    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 5);
 }

@@ -37,6 +37,8 @@ struct Event {
     lifetime: u8,
     /// See [`WaitStates::mixed_with`]. No operand matches such an event exactly.
     is_mixed: bool,
+    /// The age before which a mixed event asks for nothing.
+    counts_from: u8,
     /// The block that it happened in.
     block: u32,
 }
@@ -52,6 +54,8 @@ impl Event {
 /// The most wait states that any rule asks for after an MFMA's result, and after its read of the accumulator.
 const MFMA_RESULT_LIFETIME: u8 = 20;
 const MFMA_ACCUMULATOR_LIFETIME: u8 = 15;
+/// How many wait states back LLVM looks for an MFMA.
+const LLVM_WINDOW: u8 = 19;
 
 /// A bit for each register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -234,18 +238,24 @@ impl WaitStates {
                 .filter(|rival| rival.span == near.span && rival.block != near.block)
                 .map(|rival| rival.age)
                 .min();
-            let is_found =
-                |rival: &&Event| hidden_from.is_none_or(|age| rival.age <= age && rival.span.overlaps(near.span));
-            let borrow =
-                |rival: &Event| Event { kind: rival.kind, is_mixed: near.is_mixed || rival.span != near.span, ..*near };
-            mixed.extend(rivals().filter(is_found).map(borrow));
+            let borrow = |rival: &Event| {
+                // One that lies behind such a write is never reached. One before it is the last seen once that write is
+                // too far back.
+                let hidden_from = hidden_from.unwrap_or(LLVM_WINDOW);
+                let is_met_first = rival.span.overlaps(near.span);
+                let wait = if is_met_first { 0 } else { LLVM_WINDOW.saturating_sub(hidden_from) };
+                let is_mixed = near.is_mixed || rival.span != near.span;
+                let counts_from = if wait == 0 { near.counts_from } else { near.counts_from.max(near.age + wait) };
+                (rival.age <= hidden_from).then_some(Event { kind: rival.kind, is_mixed, counts_from, ..*near })
+            };
+            mixed.extend(rivals().filter_map(borrow).filter(|event| event.counts_from < event.lifetime));
         }
         mixed
     }
 
     #[inline]
     fn record(&mut self, kind: Kind, span: Span, lifetime: u8) {
-        self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, block: self.block });
+        self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, counts_from: 0, block: self.block });
     }
 
     fn record_mfma(&mut self, step: &Step, target: Target) {
@@ -312,7 +322,7 @@ impl Tracker for WaitStates {
             let is_fma = matches!(next.operation(), Operation::V_FMA_F64 | Operation::V_FMAC_F64);
             worst.rule(Hazard::DgemmThenFma, self.dgemm_shadow, is_fma);
         }
-        for event in &self.events {
+        for event in self.events.iter().filter(|event| event.age >= event.counts_from) {
             worst.age = event.age;
             match event.kind {
                 Kind::ScalarResult { is_compare } => {
