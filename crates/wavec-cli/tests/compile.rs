@@ -95,6 +95,7 @@ fn bad_arguments_are_named() {
 fn what_is_not_ir_is_refused() {
     for (input, message) in [
         (&b"\x7fELF\x02"[..], "the byte 0x7f"),
+        (b"\n", "the input is empty"),
         (b"BC\xc0\xde\x35\x14", "bitcode is malformed"),
         (&SAXPY.as_bytes()[..600], "<stdin>:"),
     ] {

@@ -31,6 +31,9 @@ pub(crate) fn compile(input: &[u8], options: &Options) -> Result<wavec_codegen::
 }
 
 fn prepare(input: &[u8], options: &Options, clock: &mut Clock) -> Result<Module, Error> {
+    if input.trim_ascii().is_empty() {
+        return Err(Error::new(ErrorKind::Invalid, "the input is empty".to_owned()));
+    }
     let mut module = wavec_ir::read(input).map_err(|error| Error::from_ir(&error, input))?;
     clock.lap("read");
     check_triple(&module)?;
