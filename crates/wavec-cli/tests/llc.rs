@@ -145,7 +145,7 @@ fn overlapping_tuples_are_copied_from_the_right_end() {
 
 #[test]
 fn stopping_and_starting_again_gives_the_same_instructions() {
-    let source = include_str!("../../../tests/lanes/whole-wave.ll");
+    let source = include_str!("../../../tests/lanes/whole_wave.ll");
     let instructions = |text: String| -> Vec<String> {
         text.lines()
             .filter(|line| line.starts_with("\tv_") || line.starts_with("\ts_wait"))
