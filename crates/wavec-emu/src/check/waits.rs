@@ -164,11 +164,12 @@ impl Flights {
     pub fn check(&self, op: &Op, allocation: &Allocation) -> Outcome {
         let generation = allocation.target.generation();
         for (queue, flights) in self.queues.iter().enumerate() {
-            let writes_in_order =
-                op.queues == Queues(1 << queue) && !(queue == LOAD && generation == Generation::Gfx12);
+            // A flat access may leave its counters early, but its data keeps its place among that of the same memory.
+            let keeps_order = queue == LDS || (queue == LOAD && generation != Generation::Gfx12);
+            let writes_in_order = keeps_order && op.queues == Queues(1 << queue);
             for flight in flights {
                 let read = op.uses.iter().find(|touch| flight.covers(touch));
-                let written = op.defs.iter().find(|touch| flight.covers(touch) && !(writes_in_order && flight.ordered));
+                let written = op.defs.iter().find(|touch| flight.covers(touch) && !writes_in_order);
                 let Some(touch) = read.or(written) else { continue };
                 let names = match generation {
                     Generation::Gfx12 => ["loadcnt", "storecnt", "dscnt", "kmcnt"],
