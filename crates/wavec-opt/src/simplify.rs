@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use wavec_ir::{Block, Cfg, Dominators, Function, Inst, Opcode, Type, Value};
+use wavec_ir::{Block, Cfg, Dominators, Function, Inst, MetadataKind, Opcode, Type, Value};
 
 use crate::editor::Editor;
 use crate::effects::Effect;
@@ -134,6 +134,8 @@ impl Sweep<'_> {
             Some(&(memory, known, home)) if memory == self.memory && self.dominators.dominates(home, block) => {
                 Some(known)
             }
+            // A load with a range is poison outside it, which a later one need not be.
+            _ if editor.module.attachment(&editor.function[inst], MetadataKind::RANGE).is_some() => None,
             _ => {
                 self.contents.insert(key, (self.memory, value, block));
                 None

@@ -31,5 +31,7 @@ pub fn promote(editor: &mut Editor<'_>, indexing: Indexing) -> bool {
         editor.apply_replacements();
         uses = uses::Uses::find(editor, indexing);
     }
+    // An object that only the second look frees was not split.
+    uses.objects.iter_mut().for_each(|object| object.stays_in_memory |= object.has_wide_accesses);
     rename::rename(editor, &uses)
 }
