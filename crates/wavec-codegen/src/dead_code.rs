@@ -10,8 +10,12 @@ use crate::liveness::{values_read, values_written};
 
 pub fn remove_dead_code(function: &mut Function) {
     let mut reads = vec![0u32; function.values.len()];
-    for value in function.insts().flat_map(|inst| &inst.operands).flat_map(|&operand| values_read(operand)) {
-        reads[value.index()] += 1;
+    for inst in function.insts() {
+        for &operand in &inst.operands {
+            for value in values_read(operand) {
+                reads[value.index()] += 1;
+            }
+        }
     }
     let mut is_dead = Vec::new();
     for block in function.blocks.iter_mut().rev() {

@@ -141,17 +141,21 @@ fn crossings(function: &Function) -> Vec<Crossing> {
     let mut crossings = Vec::new();
     for (block, contents) in (0..).zip(&function.blocks) {
         for inst in &contents.insts {
-            for value in inst.operands.iter().flat_map(|&operand| values_read(operand)) {
-                if defined_in[value.index()] != block && seen_in[value.index()] != block {
-                    seen_in[value.index()] = block;
-                    is_global[value.index()] = true;
-                    crossings.push(Crossing { value, block, is_def: false });
+            for &operand in &inst.operands {
+                for value in values_read(operand) {
+                    if defined_in[value.index()] != block && seen_in[value.index()] != block {
+                        seen_in[value.index()] = block;
+                        is_global[value.index()] = true;
+                        crossings.push(Crossing { value, block, is_def: false });
+                    }
                 }
             }
-            for value in inst.operands.iter().flat_map(|&operand| values_written(operand)) {
-                let earlier = std::mem::replace(&mut defined_in[value.index()], block);
-                if earlier != block && earlier != NO_BLOCK {
-                    crossings.push(Crossing { value, block: earlier, is_def: true });
+            for &operand in &inst.operands {
+                for value in values_written(operand) {
+                    let earlier = std::mem::replace(&mut defined_in[value.index()], block);
+                    if earlier != block && earlier != NO_BLOCK {
+                        crossings.push(Crossing { value, block: earlier, is_def: true });
+                    }
                 }
             }
         }

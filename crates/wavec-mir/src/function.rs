@@ -139,7 +139,7 @@ impl Function {
     #[inline]
     pub fn new_register(&mut self, bank: Bank, dwords: u8) -> Operand {
         let first = Value(self.values.len() as u32);
-        self.values.extend((0..dwords).map(|offset| ValueInfo { bank, offset, dwords }));
+        (0..dwords).for_each(|offset| self.values.push(ValueInfo { bank, offset, dwords }));
         Operand::virt(first, dwords)
     }
 

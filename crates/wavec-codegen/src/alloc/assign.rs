@@ -64,7 +64,7 @@ fn find_places(
             for segment in &intervals.segments[first.plus(offset).index()] {
                 taken |= map.taken(segment.start, segment.end);
             }
-            fits = fits & (!taken).lowered_by(offset);
+            fits = fits & if offset == 0 { !taken } else { (!taken).lowered_by(offset) };
         }
         if dwords > 1 && bank == Bank::Sgpr {
             fits = fits & !straddles_vcc(dwords);

@@ -105,10 +105,12 @@ impl Intervals {
                         intervals.prepend(value, Segment { start, end, content });
                     }
                 }
-                for value in inst.operands.iter().flat_map(|&operand| values_read(operand)) {
-                    if open_end[value.index()] == 0 {
-                        open_end[value.index()] = slot;
-                        opened.push(value);
+                for &operand in &inst.operands {
+                    for value in values_read(operand) {
+                        if open_end[value.index()] == 0 {
+                            open_end[value.index()] = slot;
+                            opened.push(value);
+                        }
                     }
                 }
                 if names_physical {
@@ -222,8 +224,12 @@ impl Contents {
     fn new(function: &Function) -> Contents {
         let count = function.values.len();
         let mut def_counts = vec![0u8; count];
-        for value in function.insts().flat_map(|inst| &inst.operands).flat_map(|&operand| values_written(operand)) {
-            def_counts[value.index()] = def_counts[value.index()].saturating_add(1);
+        for inst in function.insts() {
+            for &operand in &inst.operands {
+                for value in values_written(operand) {
+                    def_counts[value.index()] = def_counts[value.index()].saturating_add(1);
+                }
+            }
         }
         let mut contents = Contents { of_defs: Vec::with_capacity(count), on_entry: (0..count as u32).collect() };
         let mut latest = vec![(u32::MAX, 0); count];

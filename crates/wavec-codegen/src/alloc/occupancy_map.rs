@@ -35,8 +35,8 @@ impl OccupancyMap {
 
     pub fn take(&mut self, register: u16, start: u32, end: u32) {
         let (edges, mut inner) = split(start, end);
-        for slot in edges {
-            self.leaves[slot].insert(register);
+        for range in edges {
+            self.leaves[range].iter_mut().for_each(|leaf| leaf.insert(register));
         }
         let (mut first, mut last) = (start, end - 1);
         for level in &mut self.levels {
@@ -46,9 +46,11 @@ impl OccupancyMap {
             if inner.0 < inner.1 {
                 let edges;
                 (edges, inner) = split(inner.0, inner.1);
-                for node in edges {
-                    level[node].throughout.insert(register);
-                    level[node].somewhere.insert(register);
+                for range in edges {
+                    for node in &mut level[range] {
+                        node.throughout.insert(register);
+                        node.somewhere.insert(register);
+                    }
                 }
             }
         }
@@ -57,8 +59,8 @@ impl OccupancyMap {
     pub fn taken(&self, start: u32, end: u32) -> RegSet {
         let mut taken = RegSet::default();
         let (edges, mut inner) = split(start, end);
-        for slot in edges {
-            taken |= self.leaves[slot];
+        for range in edges {
+            self.leaves[range].iter().for_each(|&leaf| taken |= leaf);
         }
         let (mut first, mut last) = (start, end - 1);
         for level in &self.levels {
@@ -67,8 +69,8 @@ impl OccupancyMap {
             if inner.0 < inner.1 {
                 let edges;
                 (edges, inner) = split(inner.0, inner.1);
-                for node in edges {
-                    taken |= level[node].somewhere;
+                for range in edges {
+                    level[range].iter().for_each(|node| taken |= node.somewhere);
                 }
             }
         }
@@ -78,10 +80,10 @@ impl OccupancyMap {
 
 /// Parts a range into the nodes at its edges, and the range of parents that cover the rest exactly.
 #[inline]
-fn split(start: u32, end: u32) -> (impl Iterator<Item = usize>, (u32, u32)) {
+fn split(start: u32, end: u32) -> ([std::ops::Range<usize>; 2], (u32, u32)) {
     let left_end = start.next_multiple_of(FAN_OUT).min(end);
     let right_start = (end / FAN_OUT * FAN_OUT).max(left_end);
-    let edges = (start as usize..left_end as usize).chain(right_start as usize..end as usize);
+    let edges = [start as usize..left_end as usize, right_start as usize..end as usize];
     (edges, (left_end >> FAN_OUT_LOG, right_start >> FAN_OUT_LOG))
 }
 

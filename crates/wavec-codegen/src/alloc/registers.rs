@@ -14,7 +14,8 @@ pub struct RegSet([u64; 4]);
 
 impl RegSet {
     pub fn range(indices: Range<u16>) -> RegSet {
-        indices.collect()
+        let below = |end: u16, word: u16| !u64::MAX.checked_shl(end.saturating_sub(64 * word).into()).unwrap_or(0);
+        RegSet([0, 1, 2, 3].map(|word| below(indices.end, word) & !below(indices.start, word)))
     }
 
     #[inline]
@@ -47,8 +48,11 @@ impl RegSet {
         RegSet(std::array::from_fn(|at| ((word(at + 1) << 64 | word(at)) >> distance) as u64))
     }
 
+    /// `alignment` is 1, 2, 4 or 8.
+    #[inline]
     pub fn multiples_of(alignment: u8) -> RegSet {
-        RegSet([u64::MAX / ((1 << alignment) - 1); 4])
+        const WORDS: [u64; 4] = [u64::MAX, u64::MAX / 0x3, u64::MAX / 0xf, u64::MAX / 0xff];
+        RegSet([WORDS[alignment.ilog2() as usize]; 4])
     }
 }
 

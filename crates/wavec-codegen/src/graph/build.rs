@@ -1,8 +1,8 @@
 //! Making nodes and blocks.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use smallvec::smallvec;
 use wavec_isa::{Modifiers, Opcode, Operation, Target};
 use wavec_mir::Location;
@@ -14,7 +14,10 @@ type Head = (Op, Shape, NodeFlags, u64);
 
 #[inline]
 fn hash((op, _, _, data): Head, args: &[Val]) -> u64 {
-    FxBuildHasher.hash_one((op, data, args))
+    let mut hasher = FxHasher::default();
+    (op, data).hash(&mut hasher);
+    args.iter().for_each(|arg| arg.hash(&mut hasher));
+    hasher.finish()
 }
 
 impl Graph {
@@ -135,7 +138,11 @@ impl Graph {
 
     pub fn number(&mut self, shape: Shape, bits: u64) -> Val {
         let bits = bits & shape.mask();
+        let before = self.nodes.len();
         let val = self.intern((Op::Const, shape, NodeFlags::empty(), bits), &[]);
+        if self.nodes.len() == before {
+            return val;
+        }
         let signed = if shape == Shape::B32 { i64::from(bits as i32) } else { bits as i64 };
         self.assume_signed_bits(val, 65 - (signed ^ signed >> 63).leading_zeros());
         self.assume_zeros(val, !bits)

@@ -176,9 +176,6 @@ impl Lowerer<'_> {
                 attributes.flags(attributes.result(self.module[self.global].attributes)),
             );
         }
-        if let wavec_mir::Interface::Kernel(inputs) = &mut self.function.interface {
-            inputs.flat_scratch_init = self.inputs.uses_flat;
-        }
         self.graph.effect(Op::Return, Shape::NONE, 0, &dwords);
         Ok(())
     }

@@ -20,6 +20,7 @@ pub struct Control {
     phi_places: Vec<SmallVec<[(Block, u32); 2]>>,
     /// A block with one predecessor gets its phis' values directly.
     has_one_edge: Vec<bool>,
+    needs_exit: bool,
     exit: Option<Block>,
     /// The function has one `ret`, and no other end.
     pub has_one_end: bool,
@@ -42,6 +43,7 @@ impl Lowerer<'_> {
         self.control.has_one_edge = body.blocks().map(|block| cfg.predecessors(block).len() == 1).collect();
         let ends = cfg.order.iter().filter(|&&block| body.successors(block).is_empty() && !self.is_dead_end(block));
         self.control.has_one_end = ends.count() == 1;
+        self.control.needs_exit = cfg.order.iter().filter(|&&block| body.successors(block).is_empty()).count() > 1;
         for &block in &cfg.order[1..] {
             let head = self.graph.new_block();
             self.control.heads[block.index()] = head;
@@ -146,6 +148,13 @@ impl Lowerer<'_> {
                 self.graph.branch(condition, taken, other);
             }
             Opcode::Switch => self.switch(block, inst),
+            _ if !self.control.needs_exit => {
+                let scalars = match operands.first() {
+                    Some(&value) => self.get(value),
+                    None => self.blank(self.result_type(), false),
+                };
+                self.lower_return(&scalars)?;
+            }
             _ => self.jump_to_exit(operands.first().copied()),
         }
         Ok(())
@@ -237,6 +246,9 @@ impl Lowerer<'_> {
             self.graph.enter(exit);
             let scalars = self.take_params(&mut &self.params(exit)[..], self.result_type());
             self.lower_return(&scalars)?;
+        }
+        if let wavec_mir::Interface::Kernel(inputs) = &mut self.function.interface {
+            inputs.flat_scratch_init = self.inputs.uses_flat;
         }
         Ok(())
     }

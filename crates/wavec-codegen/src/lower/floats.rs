@@ -253,7 +253,13 @@ impl Lowerer<'_> {
 
     /// Applies `apply` to each element of the operands, which have one float type. It never sees a bfloat.
     pub fn map_floats(&mut self, operands: &[Value], mut apply: impl FnMut(&mut Graph, Float, &[Val]) -> Val) -> Vals {
-        let kind = self.float_of(self.type_of(operands[0]));
+        let ty = self.type_of(operands[0]);
+        let kind = self.float_of(ty);
+        if Float::of(ty).is_some_and(|kind| kind != Float::Brain) && operands.len() <= 3 {
+            let mut args = [self.one(operands[0]); 3];
+            args.iter_mut().zip(operands).skip(1).for_each(|(arg, &operand)| *arg = self.one(operand));
+            return Vals::from_slice(&[apply(&mut self.graph, kind, &args[..operands.len()])]);
+        }
         let operands: SmallVec<[Vals; 3]> = operands.iter().map(|&operand| self.get(operand)).collect();
         let each = |index: usize| {
             let args: SmallVec<[Val; 4]> = operands.iter().map(|scalars| scalars[index]).collect();
@@ -345,6 +351,9 @@ impl Lowerer<'_> {
     pub fn float_compare(&mut self, predicate: Predicate, operands: &[Value]) -> Vals {
         let kind = self.float_of(self.type_of(operands[0]));
         let (a, b) = (self.get(operands[0]), self.get(operands[1]));
+        if let ([a], [b]) = (&a[..], &b[..]) {
+            return Vals::from_slice(&[kind.compare(&mut self.graph, predicate, *a, *b)]);
+        }
         std::iter::zip(a, b).map(|(a, b)| kind.compare(&mut self.graph, predicate, a, b)).collect()
     }
 }

@@ -18,13 +18,14 @@ pub struct Int {
 impl Int {
     #[inline]
     pub fn new(graph: &mut Graph, bits: u32, scalars: &[Val]) -> Int {
-        let parts = if bits == 1 { smallvec![graph.select_constants(scalars[0], 1, 0)] } else { scalars.into() };
+        let parts =
+            if bits == 1 { smallvec![graph.select_constants(scalars[0], 1, 0)] } else { SmallVec::from_slice(scalars) };
         Int { bits, parts }
     }
 
     #[inline]
     pub fn of(bits: u32, val: Val) -> Int {
-        Int { bits, parts: smallvec![val] }
+        Int { bits, parts: SmallVec::from_buf_and_len([val; 4], 1) }
     }
 
     pub fn from_dwords(graph: &mut Graph, bits: u32, dwords: &[Val]) -> Int {
@@ -69,12 +70,18 @@ impl Int {
 
     /// The same number, extended to fill its parts.
     pub fn clean(&self, graph: &mut Graph, sign: Sign) -> Int {
+        if !self.is_wide() {
+            return Int::of(self.bits, graph.extend(self.val(), self.bits, sign));
+        }
         let (mut clean, top) = (self.clone(), self.parts.len() - 1);
         clean.parts[top] = graph.extend(self.parts[top], self.bits - 32 * top as u32, sign);
         clean
     }
 
     pub fn resize(&self, graph: &mut Graph, bits: u32, sign: Sign) -> Int {
+        if bits == self.bits && !self.is_wide() {
+            return Int::of(bits, self.val());
+        }
         let source = if bits > self.bits { self.clean(graph, sign) } else { self.clone() };
         match (self.bits.div_ceil(32), bits.div_ceil(32)) {
             (from, to) if from == to => Int { bits, ..source },
@@ -95,6 +102,9 @@ impl Int {
     }
 
     pub fn zip(&self, graph: &mut Graph, other: &Int, apply: impl Fn(&mut Graph, Val, Val) -> Val) -> Int {
+        if !self.is_wide() {
+            return Int::of(self.bits, apply(graph, self.val(), other.val()));
+        }
         Int { bits: self.bits, parts: self.parts.iter().zip(&other.parts).map(|(&a, &b)| apply(graph, a, b)).collect() }
     }
 

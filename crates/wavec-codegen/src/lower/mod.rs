@@ -80,7 +80,7 @@ pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function
         module,
         body,
         global,
-        graph: Graph::new(function.target, body.inst_count() + 32),
+        graph: Graph::new(function.target, body.inst_count() + body.inst_count() / 2 + 32),
         function,
         spans: vec![Span::default(); values],
         objects: vec![Objects::ANY; values],

@@ -84,6 +84,12 @@ impl Lowerer<'_> {
 
     /// Applies `apply` to each element of the operands, which have the same length.
     pub fn map_ints(&mut self, operands: &[Value], mut apply: impl FnMut(&mut Graph, &[&Int]) -> Int) -> Vals {
+        if let &[only] = operands
+            && self.type_of(only) <= Type::PTR
+        {
+            let int = self.int(only);
+            return Vals::from_slice(&apply(&mut self.graph, &[&int]).scalars(&mut self.graph));
+        }
         let operands: smallvec::SmallVec<[_; 3]> = operands.iter().map(|&operand| self.ints(operand)).collect();
         let mut scalars = Vals::new();
         for index in 0..operands[0].len() {
@@ -123,6 +129,10 @@ impl Lowerer<'_> {
     }
 
     pub fn select(&mut self, ty: Type, operands: &[Value]) -> Vals {
+        if ty <= Type::PTR {
+            let [condition, then, otherwise] = [0, 1, 2].map(|index| self.one(operands[index]));
+            return Vals::from_slice(&[self.graph.select(condition, then, otherwise)]);
+        }
         let conditions = self.get(operands[0]);
         let is_splat = conditions.iter().all(|&condition| condition == conditions[0]);
         if is_splat && !self.module.types.is_aggregate(ty) && self.elements(ty).is_packed() {

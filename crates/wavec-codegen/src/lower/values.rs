@@ -210,7 +210,12 @@ impl Lowerer<'_> {
     pub fn one(&mut self, value: Value) -> Val {
         match value.as_inst() {
             Some(inst) => self.pool[self.spans[inst.index()].start as usize],
-            None => self.get(value)[0],
+            None => match self.module.constants.of(value) {
+                Some(Constant::Int(bits) | Constant::Float(bits)) => {
+                    self.graph.number(self.elements_of(value).shape(), bits)
+                }
+                _ => self.get(value)[0],
+            },
         }
     }
 
@@ -220,7 +225,8 @@ impl Lowerer<'_> {
     }
 
     pub fn int(&mut self, value: Value) -> Int {
-        self.ints(value).swap_remove(0)
+        let (elements, scalars) = (self.elements_of(value), self.get(value));
+        Int::new(&mut self.graph, elements.bits, &scalars[..elements.parts()])
     }
 
     /// The bits of a scalar or a vector.

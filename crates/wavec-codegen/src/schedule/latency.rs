@@ -7,7 +7,7 @@ use super::region::{Content, Kind, Pressure, Region};
 
 /// How far ahead, in units, a load or an instruction that fills a stall may come from.
 const LOAD_WINDOW: usize = 512;
-const FILL_WINDOW: usize = 24;
+const FILL_WINDOW: usize = 20;
 /// The most instructions that a load may bring along.
 const MOST_PULLED: usize = 12;
 /// The search for loads to pull stops after this many that cannot move.
@@ -58,7 +58,7 @@ impl Workspace {
                 continue;
             }
             let stall = self.stall(region, unit);
-            if self.next >= pull_at || stall >= LONG_STALL {
+            if !self.loads.is_empty() && (self.next >= pull_at || stall >= LONG_STALL) {
                 pull_at = self.next + 4;
                 if self.pull_loads(region, profile, limit) {
                     continue;

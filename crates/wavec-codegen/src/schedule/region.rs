@@ -195,6 +195,12 @@ impl Region {
         self.readers.clear();
         self.latest_edge.clear();
         self.latest_edge.resize(ranges.len(), NONE);
+        self.units.reserve(ranges.len());
+        self.contents.reserve(ranges.len());
+        self.successors.reserve(2 * ranges.len());
+        self.reads.reserve(2 * ranges.len());
+        self.readers.reserve(2 * ranges.len());
+        self.touched.reserve(2 * ranges.len());
         let mut memories = [UNTRACKED; 3];
         for (number, range) in (0..).zip(ranges) {
             let (successors, reads) = (self.successors.len() as u32, self.reads.len() as u32);
@@ -266,33 +272,37 @@ impl Region {
         unit: &mut Unit,
         liveness: &mut Liveness,
     ) {
-        for value in inst.operands.iter().flat_map(|&operand| values_written(operand)) {
-            let track = &mut liveness.tracks[value.index()];
-            self.touched.push(value);
-            self.add_write(number, unit, track, true);
-            track.content = NONE;
-            if track.live_in_block == liveness.block {
-                unit.takes = unit.takes + Pressure::of(is_scalar(function, value));
-                liveness.set(function, value, false);
+        for &operand in &inst.operands {
+            for value in values_written(operand) {
+                let track = &mut liveness.tracks[value.index()];
+                self.touched.push(value);
+                self.add_write(number, unit, track, true);
+                track.content = NONE;
+                if track.live_in_block == liveness.block {
+                    unit.takes = unit.takes + Pressure::of(is_scalar(function, value));
+                    liveness.set(function, value, false);
+                }
             }
         }
-        for value in inst.operands.iter().flat_map(|&operand| values_read(operand)) {
-            let track = &mut liveness.tracks[value.index()];
-            if !self.add_read(number, track) {
-                continue;
+        for &operand in &inst.operands {
+            for value in values_read(operand) {
+                let track = &mut liveness.tracks[value.index()];
+                if !self.add_read(number, track) {
+                    continue;
+                }
+                self.add_edge(number, unit, track.next_writer, false);
+                if track.content == NONE {
+                    track.content = self.contents.len() as u32;
+                    self.contents.push(Content {
+                        reads: u32::from(track.live_in_block == liveness.block),
+                        is_scalar: is_scalar(function, value),
+                    });
+                    self.touched.push(value);
+                }
+                self.contents[track.content as usize].reads += 1;
+                self.reads.push(track.content);
+                liveness.set(function, value, true);
             }
-            self.add_edge(number, unit, track.next_writer, false);
-            if track.content == NONE {
-                track.content = self.contents.len() as u32;
-                self.contents.push(Content {
-                    reads: u32::from(track.live_in_block == liveness.block),
-                    is_scalar: is_scalar(function, value),
-                });
-                self.touched.push(value);
-            }
-            self.contents[track.content as usize].reads += 1;
-            self.reads.push(track.content);
-            liveness.set(function, value, true);
         }
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, ValueType, inline_code};
-use wavec_mir::{Inst, Operand, Operands, RegFlags};
+use wavec_mir::{Inst, Operand, RegFlags};
 
 use super::Selector;
 use crate::graph::{Class, Op, Shape, Val};
@@ -42,7 +42,7 @@ impl Selector<'_> {
 
     #[inline]
     pub fn register_at(&mut self, bank: Bank, dwords: u8, depth: usize) -> Operand {
-        self.depths.extend(std::iter::repeat_n(depth.min(255) as u8, dwords.into()));
+        (0..dwords).for_each(|_| self.depths.push(depth.min(255) as u8));
         self.function.new_register(bank, dwords)
     }
 
@@ -241,8 +241,9 @@ impl Selector<'_> {
 
     /// The same, on the graph's values.
     pub fn valu_on(&mut self, operation: Operation, args: &[Val]) -> Operand {
-        let sources: SmallVec<[Operand; 4]> = args.iter().map(|&arg| self.operand(arg)).collect();
-        self.valu(operation, &sources)
+        let mut sources = [super::NOTHING; 3];
+        sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.operand(arg));
+        self.valu(operation, &sources[..args.len()])
     }
 
     /// Sends the carry out of the latest instruction nowhere, where the target can.
@@ -265,19 +266,16 @@ impl Selector<'_> {
         result: Option<Operand>,
         sources: &[Operand],
     ) -> Operand {
-        let mut operands = Operands::new();
-        for (index, info) in opcode.operands()[..opcode.def_count()].iter().enumerate() {
-            let bank = [Bank::Vgpr, Bank::Sgpr].into_iter().find(|&bank| info.accepts(bank)).unwrap_or(Bank::Agpr);
+        let (defs, mut operands) = (opcode.def_count(), [super::NOTHING; wavec_isa::MAX_OPERANDS]);
+        for (index, info) in opcode.operands()[..defs].iter().enumerate() {
+            let bank = if info.accepts(Bank::Vgpr) { Bank::Vgpr } else { Bank::Sgpr };
             let register =
                 result.filter(|_| index == 0).unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
-            operands.push(register.with_flags(if info.is_early_clobber() {
-                RegFlags::DEF | RegFlags::EARLY_CLOBBER
-            } else {
-                RegFlags::DEF
-            }));
+            let early = if info.is_early_clobber() { RegFlags::EARLY_CLOBBER } else { RegFlags::empty() };
+            operands[index] = register.with_flags(RegFlags::DEF | early);
         }
-        operands.extend(sources.iter().copied());
-        let mut inst = Inst { operands, modifiers, ..Inst::new(opcode, &[]) };
+        operands[defs..defs + sources.len()].copy_from_slice(sources);
+        let mut inst = Inst::new(opcode, &operands[..defs + sources.len()]).with_modifiers(modifiers);
         if inst.is(OpFlags::VOP3) {
             shorten_sources(&self.function, &mut inst);
         }
@@ -289,25 +287,33 @@ impl Selector<'_> {
 
     fn legalize(&mut self, inst: &mut Inst) {
         let infos = inst.opcode.operands();
+        // Most sources are single VGPRs where VGPRs may stand.
+        let (mut scalar_only, mut others) = (0u32, 0u32);
+        for (index, (info, &operand)) in infos.iter().zip(&inst.operands).enumerate().skip(inst.opcode.def_count()) {
+            if !info.accepts(Bank::Vgpr) {
+                scalar_only |= 1 << index;
+            } else if info.tied_to.is_some() || operand.dwords() != 1 || self.function.bank(operand) != Some(Bank::Vgpr)
+            {
+                others |= 1 << index;
+            }
+        }
+        if scalar_only | others == 0 {
+            return;
+        }
         let is_alu = inst.is(OpFlags::VALU) && !inst.is(OpFlags::MEMORY);
         let limit = if is_alu { self.target.constant_bus_limit(inst.operation()) } else { usize::MAX };
-        let mut bus = Bus {
-            used: SmallVec::new(),
-            free: limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC)),
-            has_literal: false,
-        };
+        let free = limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC));
+        let mut bus = Bus { used: SmallVec::new(), free, has_literal: false };
         // A source that can only be scalar takes its place on the bus first.
-        let order = (inst.opcode.def_count()..infos.len()).rev();
-        let (first, rest) = (
-            order.clone().filter(|&at| !infos[at].accepts(Bank::Vgpr)),
-            order.filter(|&at| infos[at].accepts(Bank::Vgpr)),
-        );
-        for index in first.chain(rest) {
-            let (info, operand) = (&infos[index], inst.operands[index]);
-            inst.operands[index] = match info.tied_to {
-                Some(result) => self.tie(&mut inst.operands[usize::from(result)], operand),
-                None => self.legal_source(info, operand, &mut bus),
-            };
+        for mut pending in [scalar_only, others] {
+            while let Some(index) = pending.checked_ilog2() {
+                pending ^= 1 << index;
+                let (info, operand) = (&infos[index as usize], inst.operands[index as usize]);
+                inst.operands[index as usize] = match info.tied_to {
+                    Some(result) => self.tie(&mut inst.operands[usize::from(result)], operand),
+                    None => self.legal_source(info, operand, &mut bus),
+                };
+            }
         }
         // This instruction tells its first source by its being the same as one of the others.
         if matches!(inst.operation(), Operation::V_DIV_SCALE_F32 | Operation::V_DIV_SCALE_F64)

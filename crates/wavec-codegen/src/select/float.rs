@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Bank, Field, Form, Modifiers, OpFlags, Opcode, Reg, ValueType, inline_code};
+use wavec_isa::{Bank, Field, Form, Modifiers, OpFlags, Opcode, OperandInfo, Reg, ValueType, inline_code};
 use wavec_mir::{Operand, RegFlags};
 
 use super::Selector;
@@ -58,7 +58,24 @@ impl Selector<'_> {
     }
 
     pub fn float_instruction(&mut self, operation: Operation, modifiers: Modifiers, args: &[Val]) -> Operand {
-        let (opcode, modifiers, sources) = self.fold_sources(self.vector_opcode(operation), modifiers, args);
+        let opcode = self.vector_opcode(operation);
+        let may_fold = |&arg: &Val| {
+            let op = self.graph.op(arg);
+            matches!(op, Op::Xor | Op::And | Op::Or | Op::Tuple | Op::Shr(_) | Op::Undef)
+                && self.graph.shape(arg) != Shape::BOOL
+        };
+        let is_packed = |info: &OperandInfo| {
+            matches!(
+                info.value_type,
+                ValueType::PackedF16 | ValueType::PackedBF16 | ValueType::PackedI16 | ValueType::PackedF32
+            )
+        };
+        if args.len() <= 3 && !args.iter().any(may_fold) && !opcode.operands().iter().any(is_packed) {
+            let mut sources = [super::NOTHING; 3];
+            sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.operand(arg));
+            return self.emit(opcode, modifiers, None, &sources[..args.len()]);
+        }
+        let (opcode, modifiers, sources) = self.fold_sources(opcode, modifiers, args);
         self.emit(opcode, modifiers, None, &sources)
     }
 
