@@ -22,7 +22,7 @@ impl Lowerer<'_> {
             let flags = self.module.attributes.flags(self.module.parameter_attributes(self.global, index));
             let bank = if flags.contains(AttributeFlags::INREG) { Bank::Sgpr } else { Bank::Vgpr };
             let first = used[bank as usize];
-            used[bank as usize] += self.register_count(parameter.ty) as usize;
+            used[bank as usize] += self.register_count(parameter.ty);
             if used[bank as usize] > MOST_REGISTERS {
                 return Err(Error::limit(format!("a shader's arguments need more than {MOST_REGISTERS} registers")));
             }
