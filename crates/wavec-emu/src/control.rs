@@ -82,9 +82,9 @@ impl Control {
                 wavec_isa::Counter::ALL.into_iter().for_each(|counter| waits.require(counter, 0));
                 Control::Wait(waits)
             }
-            S_NOP | V_NOP | DS_NOP | S_CLAUSE | S_DELAY_ALU | S_WAITCNT_DEPCTR | S_SETPRIO | S_SENDMSG | S_WAKEUP
-            | S_ICACHE_INV | S_INST_PREFETCH | S_INCPERFLEVEL | S_DECPERFLEVEL | S_TTRACEDATA | S_TTRACEDATA_IMM
-            | S_WAIT_EVENT | V_PIPEFLUSH | V_CLREXCP => Control::Nothing,
+            S_NOP | S_VERSION | V_NOP | DS_NOP | S_CLAUSE | S_DELAY_ALU | S_WAITCNT_DEPCTR | S_SETPRIO | S_SENDMSG
+            | S_WAKEUP | S_ICACHE_INV | S_INST_PREFETCH | S_INCPERFLEVEL | S_DECPERFLEVEL | S_TTRACEDATA
+            | S_TTRACEDATA_IMM | S_WAIT_EVENT | V_PIPEFLUSH | V_CLREXCP => Control::Nothing,
             _ if operands.is(OpFlags::MEMORY) && is_cache_control(operands.name()) => Control::Nothing,
             operation => Control::Wait(Waits::of(operation, immediate, operands.target())?),
         })
