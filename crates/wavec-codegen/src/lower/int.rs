@@ -163,6 +163,14 @@ impl Int {
     pub fn mul_high(&self, graph: &mut Graph, other: &Int, sign: Sign) -> Int {
         if self.bits == 32 {
             return Int::of(32, graph.mul_high(self.val(), other.val(), sign));
+        } else if self.bits == 64 {
+            let mut high = Int::of(64, mul_high_64(graph, self.val(), other.val()));
+            // A negative factor was read as two to the 64 more than it is.
+            for (a, b) in [(self, other), (other, self)].into_iter().filter(|_| sign == Signed) {
+                let excess = a.sign_mask(graph).zip(graph, b, Graph::and);
+                high = high.sub(graph, &excess);
+            }
+            return high;
         }
         let [a, b] = [self, other].map(|int| int.resize(graph, 2 * self.bits, sign));
         a.mul(graph, &b).shr_by(graph, self.bits, Unsigned).resize(graph, self.bits, Unsigned)
@@ -283,6 +291,20 @@ impl Int {
         let (a, b) = (self.clean(graph, sign), other.clean(graph, sign));
         Int::of(self.bits, graph.extreme(a.val(), b.val(), sign, is_max))
     }
+}
+
+fn mul_high_64(graph: &mut Graph, a: Val, b: Val) -> Val {
+    let ((a_low, a_high), (b_low, b_high)) = (graph.split(a), graph.split(b));
+    let step = |graph: &mut Graph, x: Val, y: Val, addend: Val| {
+        let (product, addend) = (graph.mul_wide(x, y, Unsigned), graph.widen(addend, Unsigned));
+        graph.add(product, addend)
+    };
+    let lowest = graph.mul_high(a_low, b_low, Unsigned);
+    let first = step(graph, a_high, b_low, lowest);
+    let (first_low, first_high) = graph.split(first);
+    let (second, top) = (step(graph, a_low, b_high, first_low), step(graph, a_high, b_high, first_high));
+    let carry = graph.shr_by(second, 32, Unsigned);
+    graph.add(top, carry)
 }
 
 /// The dword above `top`.
