@@ -2,11 +2,13 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
-use wavec_isa::{Bank, Reg};
+use wavec_isa::{Bank, OpFlags, Reg};
 use wavec_mir::Function;
 
 use crate::Options;
 use crate::convention::{self, SCRATCH_SGPRS};
+
+const RELOAD_ROOM: u16 = 8;
 
 /// Some registers of one bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,6 +110,11 @@ impl Budget {
         let target = function.target;
         let file = target.vgprs_for_waves(function.waves.0.into()) as u16;
         let file = file.min(options.max_vgprs.unwrap_or(u16::MAX)).min(function.max_vgprs);
+        // The convention may take more registers than the function asks for, and reloads need a few beside those.
+        let calls = function.insts().filter(|inst| inst.is(OpFlags::CALL));
+        let passed = calls.flat_map(|call| &call.operands).filter_map(|operand| operand.physical());
+        let passed = passed.filter(|(first, _)| first.bank() == Bank::Vgpr).map(|(first, _)| first.index() + 1);
+        let file = if function.callees.is_empty() { file } else { file.max(passed.max().unwrap_or(0) + RELOAD_ROOM) };
         let vgprs = file.min(256);
         let sgprs = if target.is_rdna() { 106 } else { 102 };
         let sgprs = options.max_sgprs.map_or(sgprs, |limit| limit.min(sgprs)).min(function.max_sgprs);

@@ -15,7 +15,7 @@ fn operation(name: &str) -> Option<Operation> {
 
 impl Lowerer<'_> {
     pub fn matrix_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        let Some(operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else {
+        let Some(mut operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else {
             return Ok(None);
         };
         self.operations.insert(call.id, operation);
@@ -27,6 +27,12 @@ impl Lowerer<'_> {
         };
         let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (&name[..4], call.args.len()) {
             ("mfma", 6) => (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2]),
+            // Two scales that are the constant zero mean no scaling, where the instruction would take them as 2^-127.
+            ("mfma", 9) if [6, 8].iter().all(|&scale| self.module.constants.is_zero(call.args[scale])) => {
+                let Some(unscaled) = self::operation(&name.replace(".scale", "")) else { return Ok(None) };
+                operation = unscaled;
+                (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Blgp])?, &[0, 1, 2])
+            }
             ("mfma", 9) => {
                 let (a, b) = (self.immediate(call, 5)?, self.immediate(call, 7)?);
                 let formats = with(self, 3, &[Field::Cbsz, Field::Blgp])?;
