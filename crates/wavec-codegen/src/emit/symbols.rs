@@ -23,7 +23,8 @@ pub(super) fn name(module: &Module, id: GlobalId) -> Cow<'_, str> {
     let prefix = if global.linkage == Linkage::Private { ".L" } else { "" };
     match name.strip_prefix('\x01') {
         Some(verbatim) => verbatim.into(),
-        None if global.is_unnamed => format!("{prefix}__unnamed_{name}").into(),
+        // llc counts them from one.
+        None if global.is_unnamed => format!("{prefix}__unnamed_{}", name.parse::<u64>().unwrap_or(0) + 1).into(),
         None if prefix.is_empty() => name.into(),
         None => format!("{prefix}{name}").into(),
     }

@@ -53,6 +53,8 @@ pub struct Memory {
     pub objects: Objects,
     /// The `aux` operand of a buffer intrinsic.
     pub policy: u8,
+    /// How a typed buffer access finds its elements stored.
+    pub format: u8,
     /// The instruction, where the size does not choose it.
     pub operation: Option<Operation>,
     pub atomic: Option<Atomic>,

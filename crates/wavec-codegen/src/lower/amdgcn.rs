@@ -21,6 +21,7 @@ impl Lowerer<'_> {
         match name.split_once('.').map_or(name, |(family, _)| family) {
             "mfma" | "smfmac" | "wmma" | "swmmac" => return self.matrix_intrinsic(call, name),
             "raw" | "struct" | "make" | "global" | "load" => return self.buffer_intrinsic(call, name),
+            "s" if name == "s.buffer.load" => return self.buffer_intrinsic(call, name),
             "cvt" => return self.conversion(call, name),
             _ => {}
         }
@@ -85,6 +86,10 @@ impl Lowerer<'_> {
                     let number = self.graph.int(number.into());
                     self.graph.command(opcode, &[number]);
                 });
+                return Ok(Some(Vals::new()));
+            }
+            "endpgm" => {
+                self.end_wave(call.inst);
                 return Ok(Some(Vals::new()));
             }
             "s.memtime" | "s.memrealtime" => return Ok(self.counter(name == "s.memrealtime")),
@@ -185,6 +190,7 @@ impl Lowerer<'_> {
             "cos" => by_width([V_COS_F16, V_COS_F32, V_NOP]),
             "fract" => by_width([V_FRACT_F16, V_FRACT_F32, V_FRACT_F64]),
             "fmed3" => by_width([V_MED3_F16, V_MED3_F32, V_NOP]),
+            "fmad.ftz" => by_width([V_MAD_F16, V_MAD_F32, V_NOP]),
             "trig.preop" => V_TRIG_PREOP_F64,
             "fmul.legacy" => V_MUL_LEGACY_F32,
             "fma.legacy" => V_FMA_LEGACY_F32,

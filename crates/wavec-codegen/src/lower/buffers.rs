@@ -32,13 +32,16 @@ impl Lowerer<'_> {
                 place.memory.policy = self.immediate(call, 4)? as u8;
                 return self.load_to_lds(call, place, to, 3);
             }
+            ("s.buffer.load", &[descriptor, offset, _]) => return self.constant_buffer_load(call, descriptor, offset),
             _ => {}
         }
         let Some((prefix, action)) = name.split_once("buffer.") else { return Ok(None) };
         let is_indexed = prefix.starts_with("struct");
         let (address_args, aux) = (3 + usize::from(is_indexed), call.args.len().saturating_sub(1));
-        let to_lds = action.ends_with(".lds");
-        let Some(first) = aux.checked_sub(address_args + if to_lds { 3 } else { 0 }) else { return Ok(None) };
+        let (to_lds, is_typed) = (action.ends_with(".lds"), prefix.ends_with(".t"));
+        let Some(first) = aux.checked_sub(address_args + if to_lds { 3 } else { usize::from(is_typed) }) else {
+            return Ok(None);
+        };
         let offsets = &call.args[first + if to_lds { 3 } else { 1 }..][..address_args - 1];
         let mut address = Vals::from_slice(&[self.register(call.args[first])?]);
         address
@@ -47,6 +50,9 @@ impl Lowerer<'_> {
             return Ok(None);
         }
         let mut place = Place::new(if is_indexed { Space::IndexedBuffer } else { Space::Buffer }, &address, 4);
+        if is_typed {
+            place.memory.format = self.immediate(call, aux - 1)? as u8;
+        }
         let aux = self.immediate(call, aux)?;
         place.memory.policy = aux as u8;
         place.memory.objects = self.objects_of(call.args[first]);
@@ -56,13 +62,16 @@ impl Lowerer<'_> {
         }
         let place = place.with_split_offset(&mut self.graph);
         match (action, &call.args[..first]) {
+            ("load", []) | ("store", [_]) if is_typed => {
+                self.formatted(call, &format!("tbuffer.{action}.format"), place)
+            }
             ("load", []) => Ok(Some(self.load_value(&place, call.ty))),
             ("store", &[value]) => {
                 let scalars = self.get(value);
                 self.store_value(&place, self.type_of(value), &scalars);
                 Ok(Some(Vals::new()))
             }
-            ("load.format", []) | ("store.format", [_]) => self.formatted(call, action, place),
+            ("load.format", []) | ("store.format", [_]) => self.formatted(call, &format!("buffer.{action}"), place),
             (_, values) => {
                 let Some(atomic) = action.strip_prefix("atomic.").and_then(|name| self.buffer_atomic(name, call.ty))
                 else {
@@ -75,6 +84,17 @@ impl Lowerer<'_> {
                 self.native_atomic(atomic, place, &operands, call.ty).map(Some)
             }
         }
+    }
+
+    /// It goes through the vector cache, as llc's does when the offset is divergent.
+    fn constant_buffer_load(&mut self, call: Intrinsic<'_>, descriptor: Value, offset: Value) -> Lowered {
+        let address = [self.register(descriptor)?, self.one(offset), self.graph.int(0)];
+        if address.iter().zip([4, 1]).any(|(&arg, dwords)| self.graph.shape(arg) != Shape::dwords(dwords)) {
+            return Ok(None);
+        }
+        let mut place = Place::new(Space::Buffer, &address, 4).with_split_offset(&mut self.graph);
+        place.memory.policy = self.immediate(call, 2)? as u8;
+        Ok(Some(self.load_value(&place, call.ty)))
     }
 
     fn descriptor(
@@ -111,15 +131,15 @@ impl Lowerer<'_> {
         }))
     }
 
-    /// The descriptor says how the elements are stored.
+    /// The descriptor, or the instruction if it is typed, says how the elements are stored.
     fn formatted(&mut self, call: Intrinsic<'_>, action: &str, mut place: Place) -> Lowered {
-        let is_load = action.starts_with("load");
+        let is_load = action.contains("load");
         let elements = self.elements(if is_load { call.ty } else { self.type_of(call.args[0]) });
         let Some(components) = "xyzw".get(..elements.count as usize).filter(|_| matches!(elements.bits, 16 | 32))
         else {
             return Ok(None);
         };
-        let name = format!("buffer.{action}.{}{components}", if elements.bits == 16 { "d16." } else { "" });
+        let name = format!("{action}.{}{components}", if elements.bits == 16 { "d16." } else { "" });
         place.memory.operation = operation_named("", &name).filter(|&operation| self.graph.target.has(operation));
         let (memory, mut args) = place.piece(&mut self.graph, 0, 4 * elements.dwords() as u8);
         if memory.operation.is_none() {

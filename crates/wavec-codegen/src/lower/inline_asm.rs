@@ -45,15 +45,12 @@ impl Lowerer<'_> {
                 args.extend(arg);
             }
         }
-        let text = module[module[id].text].to_owned();
-        self.function.inline_asm.push(wavec_mir::InlineAsm { text, position: self.body[inst].position });
-        self.graph.asm_operands.push(operands);
+        let index = self.record_asm(inst, &module[module[id].text], operands);
         let is_effect =
             module[id].has_side_effects || results.is_empty() || module[module[id].constraints].contains("memory");
         let flags = if is_effect { NodeFlags::EFFECT | NodeFlags::PINNED } else { NodeFlags::PINNED };
         let shape = results.first().map_or(Shape::NONE, |result| Shape::dwords(result.2));
-        let statement =
-            self.graph.append((Op::InlineAsm, shape, flags, self.graph.asm_operands.len() as u64 - 1), &args);
+        let statement = self.graph.append((Op::InlineAsm, shape, flags, index), &args);
         self.inputs.uses_flat = true;
 
         let mut scalars = Vals::new();
@@ -68,6 +65,19 @@ impl Lowerer<'_> {
             }
         }
         Ok(scalars)
+    }
+
+    /// Ends the whole wave in the middle of a block, which only inline assembly may do.
+    pub fn end_wave(&mut self, inst: Inst) {
+        let index = self.record_asm(inst, "s_endpgm", Vec::new());
+        self.graph.append((Op::InlineAsm, Shape::NONE, NodeFlags::EFFECT | NodeFlags::PINNED, index), &[]);
+    }
+
+    fn record_asm(&mut self, inst: Inst, text: &str, operands: Vec<AsmOperand>) -> u64 {
+        let position = self.body[inst].position;
+        self.function.inline_asm.push(wavec_mir::InlineAsm { text: text.to_owned(), position });
+        self.graph.asm_operands.push(operands);
+        self.graph.asm_operands.len() as u64 - 1
     }
 
     fn asm_input(

@@ -45,6 +45,7 @@ impl Place {
             access,
             objects,
             policy: 0,
+            format: 0,
             operation: None,
             atomic: None,
             second_half: None,

@@ -222,6 +222,9 @@ impl Selector<'_> {
                 & !u32::from(opcode.is(OpFlags::ATOMIC))
                 & opcode.encodes(Field::CachePolicy, self.target);
             modifiers = modifiers.with(Field::CachePolicy, policy | u32::from(opcode.is(OpFlags::ATOMIC_RETURN)));
+            if opcode.is(OpFlags::TYPED_BUFFER) {
+                modifiers = modifiers.with(Field::Format, memory.format.into());
+            }
             if opcode.has_field(Field::Swizzle) {
                 modifiers = modifiers.with(Field::Swizzle, u32::from(u32::from(memory.policy) & swizzle != 0));
             }
