@@ -168,6 +168,9 @@ fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     if !passes.is_empty() || !flags.prints_mir() {
         machine.require_known_opcodes()?;
     }
+    if !flags.prints_mir() {
+        machine.require_saved_registers()?;
+    }
     let mut clock = Clock::new(flags.time_passes);
     for function in &mut machine.functions {
         // LLVM's verifier lets through code that the target cannot encode, and tests rely on that.

@@ -207,6 +207,8 @@ fn line_tables_name_inlined_calls_and_change_no_code() {
         frames.split_whitespace().collect::<Vec<_>>(),
         ["root", "/source/maths.h:3:9", "kernel", "/source/main.hip:12:5"]
     );
+    let view = folder.run("llvm-debuginfo-analyzer-22 --print=scopes,lines,instructions in.hsaco");
+    assert!(["'kernel'", "{Line}", "{Code} 'v_sqrt_f32"].iter().all(|part| view.contains(part)), "{view}");
     folder.run("opt-22 -passes=strip in.ll -o bare.bc");
     folder.run("wavec compile bare.bc --cpu gfx1100");
     let code = |name| {
@@ -218,6 +220,37 @@ fn line_tables_name_inlined_calls_and_change_no_code() {
             .collect::<Vec<_>>()
     };
     assert_eq!(code("bare.hsaco"), code("in.hsaco"));
+}
+
+/// Gives every instruction a line and every value a record. `WAVEC_MORE_INPUTS` names further folders of `.ll` files.
+#[test]
+fn debug_records_change_no_code() {
+    if !has_llvm() {
+        return;
+    }
+    let own = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests")).unwrap();
+    let more = std::env::var_os("WAVEC_MORE_INPUTS").unwrap_or_default();
+    let folders = own.map(|entry| entry.unwrap().path()).chain(std::env::split_paths(&more)).filter(|it| it.is_dir());
+    let files = folders.flat_map(|folder| std::fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
+    let mut compared = 0;
+    for file in files.filter(|file| file.extension() == Some("ll".as_ref())) {
+        let folder = Folder::with_input(std::fs::read(&file).unwrap());
+        let name = file.to_string_lossy();
+        let cpu = wavec::Target::processors().find(|cpu| name.contains(cpu)).unwrap_or("gfx942");
+        let code = |input: &str| {
+            let output = folder.attempt(&format!("wavec compile {input} --cpu {cpu} --emit asm -o -"));
+            let text = String::from_utf8(output.stdout).unwrap();
+            text.lines().filter(|line| !line.starts_with("\t.loc") && !line.starts_with("\t.file")).collect::<String>()
+        };
+        if folder.attempt("opt-22 -strip-debug -S in.ll -o bare.ll").status.success() {
+            folder.run("opt-22 -passes=debugify -S bare.ll -o full.ll");
+            let bare = code("bare.ll");
+            assert!(bare == code("full.ll"), "{name}");
+            compared += usize::from(!bare.is_empty());
+        }
+    }
+    eprintln!("compared {compared} files");
+    assert!(compared > 20);
 }
 
 #[test]

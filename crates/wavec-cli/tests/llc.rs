@@ -83,6 +83,19 @@ fn errors_name_the_cause_and_the_place() {
 }
 
 #[test]
+fn a_callee_that_loses_its_callers_register_is_refused() {
+    let finish = |callee: &str, after_call: &str| {
+        let call = "$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, @f, csr_amdgpu";
+        let caller = function(&format!("{call}; {after_call}; S_ENDPGM 0")).replace("name: f", "name: g");
+        llc("-x mir -mcpu=gfx900 -start-after=prologepilog", &(function(&format!("{callee}; SI_RETURN")) + &caller))
+    };
+    let (write, read) = ("$vgpr40 = COPY $vgpr0", "$vgpr1 = COPY $vgpr40");
+    assert!(finish(write, read).unwrap_err().contains(":12:22: error: `f` does not save v40"));
+    assert!(finish(write, write).is_ok());
+    assert!(finish(&format!("{read}; {write}; $vgpr40 = COPY $vgpr1"), read).is_ok());
+}
+
+#[test]
 fn no_pass_crashes_on_odd_instructions() {
     let known = llc("-x mir -mcpu=gfx900 -run-pass=?", "").unwrap_err();
     let bodies = [

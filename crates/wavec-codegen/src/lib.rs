@@ -4,7 +4,8 @@
 
 mod alloc;
 mod branches;
-pub mod convention;
+pub mod call_check;
+mod convention;
 mod dead_code;
 mod driver;
 pub mod emit;
@@ -18,6 +19,7 @@ mod lower;
 mod machine_module;
 mod options;
 mod peephole;
+mod physical_liveness;
 mod pipeline;
 mod program;
 mod pseudos;

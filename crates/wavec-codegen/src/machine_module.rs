@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use wavec_ir::{CallingConvention, GlobalId, Module};
-use wavec_isa::{OpFlags, Opcode, Target};
+use wavec_isa::{OpFlags, Opcode, RegisterName, Target};
 use wavec_mir::text::{
     Context, Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
 };
-use wavec_mir::{FloatMode, Function, Interface, KernelInputs, Location, Operand};
+use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand};
 
+use crate::call_check::find_lost_register;
 use crate::emit::{Code, Format, write_module};
 use crate::{Error, Options, Result};
 
@@ -79,6 +80,21 @@ impl<'a> MachineModule<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Refuses a call that would lose a register, which llc's half-finished code can hold.
+    pub fn require_saved_registers(&self) -> Result<()> {
+        let indices: FxHashMap<&str, usize> = self.functions.iter().map(|it| it.name.as_str()).zip(0..).collect();
+        let callee_of =
+            |caller: usize, call: &Inst| indices.get(self.notes[caller].callee_name(call)?.as_str()).copied();
+        let Some(lost) = find_lost_register(&self.functions, callee_of) else { return Ok(()) };
+        let callee = &self.functions[lost.callee];
+        let register = RegisterName { reg: lost.register, dwords: 1, target: callee.target };
+        let message = format!(
+            "`{}` does not save {register}, which is needed after this call: write the MIR with `llc -enable-ipra=0`",
+            callee.name
+        );
+        Err(self.notes[lost.caller].error_at(lost.call, message).into())
     }
 
     /// Needs the code after the last pass. Line tables are not carried over.

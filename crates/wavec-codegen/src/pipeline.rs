@@ -57,6 +57,7 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "prologepilog", run: |function, _| frame::build_frame(function) },
     Pass { name: "postrapseudos", run: |function, _| pseudos::expand_pseudos(function) },
     simple!("simplify-branches", branches::simplify_branches),
+    simple!("separate-lane-masks", peephole::separate_lane_masks),
     simple!("si-shrink-instructions", peephole::shrink_instructions),
     simple!("gcn-create-vopd", peephole::pair_for_dual_issue),
     simple!("si-pre-emit-peephole", peephole::merge_index_regions),

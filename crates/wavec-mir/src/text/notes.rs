@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::syntax::Line;
+use super::syntax::{Line, unquoted};
 use super::{FunctionText, ReadError};
 use crate::{BlockId, Inst, Location, Operand, Value};
 
@@ -72,6 +72,11 @@ impl Notes<'_> {
     /// The opcode's name in the file, which is all that is known of an `OPAQUE` instruction.
     pub fn opcode_name(&self, inst: &Inst) -> &str {
         self.source(inst.location).map_or(inst.opcode.name(), |source| source.line.opcode)
+    }
+
+    /// The global that a call names.
+    pub fn callee_name(&self, call: &Inst) -> Option<String> {
+        self.source(call.location)?.line.words.iter().find_map(|word| word.body.strip_prefix('@')).map(unquoted)
     }
 
     /// The text of an operand that only survives reading and printing.
