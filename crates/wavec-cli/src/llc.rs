@@ -206,7 +206,7 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     let (options, passes) = (flags.options(&module)?, flags.passes()?);
     if flags.prints_mir() || flags.print_after_all {
         let (program, mut functions) = (Program::new(&module, &options)?, Vec::new());
-        for (id, _) in module.functions() {
+        for (_, id) in program.work() {
             // The first machine code comes from selection, and each pass gives the next.
             let mut steps = 0..=passes.len();
             compile_function(&program, id, &mut |pass, function| {
@@ -217,6 +217,7 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
             })?;
         }
         if flags.prints_mir() {
+            functions.sort_by_key(|function| function.global);
             return Ok(print_module(&functions, &|global| global_name(&module, global)).into_bytes());
         }
     }

@@ -1,7 +1,7 @@
 //! LLVM's calling convention, and the registers that wavec keeps for itself.
 
 use wavec_isa::{Bank, Reg, Target};
-use wavec_mir::Function;
+use wavec_mir::{Function, RegSet};
 
 use crate::graph::Input;
 
@@ -46,13 +46,22 @@ pub fn frame_register(function: &Function) -> Reg {
 }
 
 /// Above the argument registers, saved and unsaved registers alternate in runs of eight.
-pub fn is_callee_saved(reg: Reg) -> bool {
-    let index = reg.index();
-    match reg.bank() {
-        Bank::Sgpr => matches!(index, 32..40 | 48..56 | 64..72 | 80..88 | 96..106),
-        Bank::Vgpr => index >= 40 && (index / 8) % 2 == 1,
-        Bank::Agpr => index >= 32,
+pub fn callee_saved(bank: Bank) -> RegSet {
+    const ODD_RUNS: u64 = 0xff00_ff00_ff00_ff00;
+    match bank {
+        Bank::Sgpr => RegSet([0x00ff_00ff << 32, 0x3ff_00ff_00ff, 0, 0]),
+        Bank::Vgpr => RegSet([ODD_RUNS << 32, ODD_RUNS, ODD_RUNS, ODD_RUNS]),
+        Bank::Agpr => RegSet::range(32..256),
     }
+}
+
+pub fn is_callee_saved(reg: Reg) -> bool {
+    callee_saved(reg.bank()).contains(reg.index())
+}
+
+/// The registers that each of the function's calls leaves as they were.
+pub fn kept_by_calls(function: &Function, bank: Bank) -> RegSet {
+    callee_saved(bank) | function.callees.untouched[bank as usize]
 }
 
 pub fn has_stack_pointer(function: &Function) -> bool {

@@ -4,39 +4,50 @@
 //! has already dropped those.
 
 use wavec_isa::{OpFlags, Opcode};
-use wavec_mir::{Function, Inst, Operand};
+use wavec_mir::{Function, Inst, Operand, RegFlags};
 
-use crate::liveness::{values_read, values_written};
+use crate::liveness::{for_each_value, values_written};
 
 pub fn remove_dead_code(function: &mut Function) {
     let mut reads = vec![0u32; function.values.len()];
-    for inst in function.insts() {
-        for &operand in &inst.operands {
-            for value in values_read(operand) {
-                reads[value.index()] += 1;
-            }
-        }
+    for block in &function.blocks {
+        block.insts.iter().for_each(|inst| count_reads(inst, &mut reads, 1));
     }
-    let mut is_dead = Vec::new();
+    let mut dead = Vec::new();
     for block in function.blocks.iter_mut().rev() {
         let mut is_scc_live = false;
-        for inst in block.insts.iter().rev() {
+        for (index, inst) in block.insts.iter().enumerate().rev() {
             let is_read = inst.operands.iter().any(|&operand| match operand {
                 Operand::Physical { first, .. } => operand.is_def() && first != wavec_isa::Reg::NULL,
                 _ => values_written(operand).any(|value| reads[value.index()] > 0),
             });
-            let dies = !(is_read || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst));
-            if dies {
-                inst.operands
-                    .iter()
-                    .flat_map(|&operand| values_read(operand))
-                    .for_each(|value| reads[value.index()] -= 1);
-            } else {
+            if is_read || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst) {
                 is_scc_live = inst.is(OpFlags::READS_SCC) || is_scc_live && !inst.is(OpFlags::WRITES_SCC);
+            } else {
+                count_reads(inst, &mut reads, -1);
+                dead.push(index);
             }
-            is_dead.push(dies);
         }
-        block.insts.retain(|_| is_dead.pop() == Some(false));
+        if !dead.is_empty() {
+            let mut indices = 0..;
+            block.insts.retain(|_| {
+                let index = indices.next();
+                dead.pop_if(|next| Some(*next) == index).is_none()
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn count_reads(inst: &Inst, reads: &mut [u32], step: i32) {
+    for &operand in &inst.operands[..] {
+        if let Operand::Virtual { first, dwords, flags } = operand
+            && !flags.intersects(RegFlags::DEF | RegFlags::UNDEF)
+        {
+            for_each_value(first, dwords, |value| {
+                reads[value.index()] = reads[value.index()].wrapping_add_signed(step)
+            });
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use wavec_ir::{GlobalId, Linkage, Module};
+use wavec_ir::{GlobalId, Module};
 use wavec_isa::{Setting, Target};
 use wavec_mir::Function;
 
@@ -79,8 +79,7 @@ fn compile_all<T: Send>(
     finish: impl Fn(Function) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let module = program.module;
-    let bodies = module.functions().filter(|&(id, _)| module[id].linkage != Linkage::AvailableExternally);
-    let mut work: Vec<_> = bodies.enumerate().map(|(place, (id, body))| (place, id, body.inst_count())).collect();
+    let work = program.work();
     let compile = |id: GlobalId, clock: &mut Clock| {
         let finished = compile_function(program, id, &mut |pass, _| clock.lap(pass)).and_then(&finish);
         clock.lap("encode");
@@ -95,15 +94,15 @@ fn compile_all<T: Send>(
             .at(module[id].position)
         })
     };
-    let threads = thread_count(jobs, work.iter().map(|item| item.2));
+    let size = |&(_, id): &(usize, GlobalId)| module[id].body.as_ref().map_or(0, |body| body.inst_count());
+    let threads = thread_count(jobs, work.iter().map(size));
     if threads == 1 {
-        return work.iter().map(|&(_, id, _)| compile(id, clock)).collect();
+        return in_order(work.iter().map(|&(place, id)| (place, compile(id, clock))).collect());
     }
-    work.sort_by_key(|&(_, _, size)| std::cmp::Reverse(size));
     let (next, is_timed) = (AtomicUsize::new(0), clock.last.is_some());
     let worker = || {
         let (mut clock, mut results) = (Clock::new(is_timed), Vec::new());
-        while let Some(&(place, id, _)) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
+        while let Some(&(place, id)) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
             results.push((place, compile(id, &mut clock)));
         }
         (clock, results)
@@ -124,6 +123,10 @@ fn compile_all<T: Send>(
         results.extend(share);
     }
     clock.last = clock.last.map(|_| Instant::now());
+    in_order(results)
+}
+
+fn in_order<T>(mut results: Vec<(usize, Result<T>)>) -> Result<Vec<T>> {
     results.sort_unstable_by_key(|&(place, _)| place);
     results.into_iter().map(|(_, result)| result).collect()
 }

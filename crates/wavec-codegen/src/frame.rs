@@ -6,10 +6,12 @@
 
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Bank, Form, Generation, Modifiers, OpFlags, Opcode, Reg, Target};
-use wavec_mir::{Access, Function, Inst, Interface, KernelInputs, Operand, Spaces};
+use wavec_mir::{Access, Function, Inst, Interface, KernelInputs, Operand, RegSet, Spaces};
 
-use crate::alloc::{Budget, RegSet, callee_saved};
-use crate::convention::{self, FRAME_POINTER, SCRATCH_DESCRIPTOR, SCRATCH_SGPRS, STACK_ALIGNMENT, STACK_POINTER};
+use crate::alloc::Budget;
+use crate::convention::{
+    self, FRAME_POINTER, SCRATCH_DESCRIPTOR, SCRATCH_SGPRS, STACK_ALIGNMENT, STACK_POINTER, callee_saved,
+};
 use crate::{Error, Result};
 
 /// `hwreg(HW_REG_FLAT_SCR_LO)`, all 32 bits. The high half is the next.
@@ -24,7 +26,7 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     {
         return Ok(());
     }
-    let [sgprs, vgprs, agprs] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].map(|bank| named(function, bank, true));
+    let [sgprs, vgprs, agprs] = named(function, true);
     let to_save =
         |written: RegSet, bank: Bank| if is_kernel { RegSet::default() } else { written & callee_saved(bank) };
     let mut saved_sgprs = to_save(sgprs, Bank::Sgpr) & !RegSet::range(STACK_POINTER.0..FRAME_POINTER.0 + 1);
@@ -87,37 +89,37 @@ fn most_scratch_bytes(target: Target) -> u32 {
     for_wave / u32::from(target.wave_size)
 }
 
-/// The registers of `bank` that the code names, or only those that it writes.
-fn named(function: &Function, bank: Bank, only_written: bool) -> RegSet {
-    let operands = function.insts().flat_map(|inst| &inst.operands).filter(|operand| operand.is_def() || !only_written);
-    let registers = operands.filter_map(|operand| operand.physical()).filter(|(first, _)| first.bank() == bank);
-    registers.flat_map(|(first, dwords)| first.index()..first.index() + u16::from(dwords)).collect()
+/// For each bank, the registers that the code names, or only those that it writes.
+pub fn named(function: &Function, only_written: bool) -> [RegSet; 3] {
+    let mut sets = [RegSet::default(); 3];
+    for inst in function.insts() {
+        let operands = inst.operands.iter().filter(|operand| operand.is_def() || !only_written);
+        for (first, dwords) in operands.filter_map(|operand| operand.physical()) {
+            (0..dwords.into()).for_each(|offset| sets[first.bank() as usize].insert(first.index() + offset));
+        }
+    }
+    sets
 }
 
 /// The VGPRs that may hold lanes.
 fn lane_candidates(function: &Function, among: RegSet) -> impl DoubleEndedIterator<Item = u16> {
-    let saved = callee_saved(Bank::Vgpr);
-    let pool = if function.frame.has_calls { among & saved } else { among };
-    pool.iter()
+    if function.frame.has_calls { among & convention::kept_by_calls(function, Bank::Vgpr) } else { among }.iter()
 }
 
-/// The VGPRs that the allocator must leave alone, so that there are enough lanes later.
-pub fn lane_register_reserve(function: &Function, budget: Budget) -> RegSet {
-    let saves = if function.is_kernel() {
-        0
-    } else {
-        u32::from((named(function, Bank::Sgpr, true) & callee_saved(Bank::Sgpr)).len()) + 1
-    };
-    let count = (function.frame.spill_lanes + saves).div_ceil(function.target.wave_size.into());
-    lane_candidates(function, RegSet::range(0..budget.vgprs) & !named(function, Bank::Vgpr, false))
-        .rev()
-        .take(count as usize)
-        .collect()
+/// The VGPRs that the allocator must leave alone, so that there are enough lanes later. `sgprs` are those that it took.
+pub fn lane_register_reserve(function: &Function, budget: Budget, sgprs: RegSet) -> RegSet {
+    if function.is_kernel() && function.frame.spill_lanes == 0 {
+        return RegSet::default();
+    }
+    let [named_sgprs, vgprs, _] = named(function, false);
+    let saves = if function.is_kernel() { 0 } else { ((sgprs | named_sgprs) & callee_saved(Bank::Sgpr)).len() + 1 };
+    let count = (function.frame.spill_lanes + u32::from(saves)).div_ceil(function.target.wave_size.into());
+    lane_candidates(function, RegSet::range(0..budget.vgprs) & !vgprs).rev().take(count as usize).collect()
 }
 
 fn choose_lane_registers(function: &Function, lanes: u32) -> Result<Vec<Reg>> {
     let count = lanes.div_ceil(function.target.wave_size.into()) as usize;
-    let unused = if count == 0 { RegSet::default() } else { !named(function, Bank::Vgpr, false) };
+    let unused = if count == 0 { RegSet::default() } else { !named(function, false)[Bank::Vgpr as usize] };
     let registers: Vec<Reg> = lane_candidates(function, unused).take(count).map(Reg::vgpr).collect();
     if registers.len() < count {
         return Err(Error::limit(format!(

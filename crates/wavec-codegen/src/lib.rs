@@ -5,6 +5,7 @@
 mod alloc;
 mod branches;
 pub mod call_check;
+mod call_order;
 mod convention;
 mod dead_code;
 mod driver;

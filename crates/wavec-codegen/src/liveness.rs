@@ -4,78 +4,94 @@
 //! values that are live in different lanes can share a register. Each value is traced back from its uses on its own,
 //! which costs the size of the answer, where bit sets would cost blocks times values.
 
-use smallvec::SmallVec;
 use wavec_ir::{Block, Cfg, Dominators};
 use wavec_isa::Bank;
-use wavec_mir::{BlockId, Function, Operand, RegFlags, Value};
+use wavec_mir::{BlockId, Function, Inst, Liveness, Operand, RegFlags, Value};
 
-const NO_BLOCK: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 /// An SGPR value that spans more blocks than this is not traced. A nest has a mask for each level, and tracing each
 /// through all the levels inside it would cost the square of the depth.
 const LONGEST_TRACE: u32 = 128;
 
-pub struct Liveness {
-    /// For each block, the values that are live at its end. A long-lived one is listed only where it is written.
-    pub live_out: Vec<Vec<Value>>,
-    /// Values that count as live from their first definition to the end of a block.
-    pub long_lived: Vec<(Value, BlockId)>,
+pub fn liveness(function: &Function) -> Liveness {
+    trace(function, &Crossings::new(function))
 }
 
-pub fn liveness(function: &Function) -> Liveness {
+pub fn trace(function: &Function, crossings: &Crossings) -> Liveness {
     let blocks = &function.blocks;
-    let (mut live_out, mut long_lived) = (vec![Vec::new(); blocks.len()], Vec::new());
-    if blocks.len() == 1 {
-        return Liveness { live_out, long_lived };
+    let mut liveness = Liveness { starts: vec![0; blocks.len() + 2], ..Liveness::default() };
+    if crossings.values.is_empty() {
+        return liveness;
     }
     let extents = (blocks.len() > LONGEST_TRACE as usize).then(|| Extents::new(function)).flatten();
-    let mut crossings = crossings(function);
-    crossings.sort_unstable();
-
-    let wave_predecessors = function.predecessors();
-    let mut lane_predecessors = vec![SmallVec::<[BlockId; 2]>::new(); blocks.len()];
-    for (index, block) in blocks.iter().enumerate() {
-        for successor in &block.lane_successors {
-            lane_predecessors[successor.index()].push(BlockId(index as u32));
-        }
-    }
-
+    let by_wave = Predecessors::new(function, |block| &block.successors);
+    let by_lane = Predecessors::new(function, |block| &block.lane_successors);
     let mut marks = vec![Marks::default(); blocks.len()];
-    let mut work = Vec::new();
-    for group in crossings.chunk_by(|a, b| a.value == b.value) {
-        let value = group[0].value;
-        let scalar = function.values[value.index()].bank == Bank::Sgpr;
-        if let Some(last) = extents.as_ref().filter(|_| scalar).and_then(|extents| extents.last_block(group)) {
-            long_lived.push((value, last));
-            group.iter().filter(|each| each.is_def).for_each(|each| live_out[each.block as usize].push(value));
+    let (mut work, mut found) = (Vec::new(), Vec::with_capacity(4 * crossings.values.len()));
+    for &value in &crossings.values {
+        let is_scalar = function.values[value.index()].bank == Bank::Sgpr;
+        if let Some(last) = extents.as_ref().filter(|_| is_scalar).and_then(|it| it.last_block(crossings.of(value))) {
+            liveness.long_lived.push((value, last));
+            found.extend(crossings.of(value).filter(|each| each.is_def).map(|each| (each.block, value)));
             continue;
         }
         let stamp = value.0 + 1;
-        for crossing in group {
-            let marks = &mut marks[crossing.block as usize];
-            if crossing.is_def {
-                marks.defined = stamp;
-            } else {
-                marks.live_in = stamp;
-                work.push(crossing.block as usize);
+        for crossing in crossings.of(value) {
+            marks[crossing.block as usize].ends_trace = stamp;
+            if !crossing.is_def {
+                work.push(crossing.block);
             }
         }
-        let predecessors = if scalar { &wave_predecessors } else { &lane_predecessors };
+        let predecessors = if is_scalar { &by_wave } else { &by_lane };
         while let Some(block) = work.pop() {
-            for predecessor in &predecessors[block] {
-                let marks = &mut marks[predecessor.index()];
-                if marks.live_out != stamp {
-                    marks.live_out = stamp;
-                    live_out[predecessor.index()].push(value);
-                    if marks.defined != stamp && marks.live_in != stamp {
-                        marks.live_in = stamp;
-                        work.push(predecessor.index());
+            for &predecessor in predecessors.of(block) {
+                let marks = &mut marks[predecessor as usize];
+                if std::mem::replace(&mut marks.live_out, stamp) != stamp {
+                    found.push((predecessor, value));
+                    if marks.ends_trace != stamp {
+                        work.push(predecessor);
                     }
                 }
             }
         }
     }
-    Liveness { live_out, long_lived }
+    liveness.values = vec![Value(0); found.len()];
+    group_by_block(found.iter().copied(), &mut liveness.starts, &mut liveness.values);
+    liveness
+}
+
+/// A counting sort. `starts` comes as zeros, two more than there are blocks.
+fn group_by_block<T>(pairs: impl Iterator<Item = (u32, T)> + Clone, starts: &mut [u32], items: &mut [T]) {
+    pairs.clone().for_each(|(block, _)| starts[block as usize + 2] += 1);
+    (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+    pairs.for_each(|(block, item)| {
+        let next = &mut starts[block as usize + 1];
+        items[*next as usize] = item;
+        *next += 1;
+    });
+}
+
+struct Predecessors {
+    starts: Vec<u32>,
+    blocks: Vec<u32>,
+}
+
+impl Predecessors {
+    fn new(function: &Function, successors: fn(&wavec_mir::Block) -> &[BlockId]) -> Predecessors {
+        let mut edges = Vec::with_capacity(2 * function.blocks.len());
+        for (from, block) in (0..).zip(&function.blocks) {
+            successors(block).iter().for_each(|to| edges.push((to.0, from)));
+        }
+        let (mut starts, mut blocks) = (vec![0; function.blocks.len() + 2], vec![0; edges.len()]);
+        group_by_block(edges.iter().copied(), &mut starts, &mut blocks);
+        Predecessors { starts, blocks }
+    }
+
+    #[inline]
+    fn of(&self, block: u32) -> &[u32] {
+        &self.blocks[self.starts[block as usize] as usize..self.starts[block as usize + 1] as usize]
+    }
 }
 
 /// Bounds a value's life by the layout alone, where each block comes after its dominators.
@@ -100,11 +116,11 @@ impl Extents {
     }
 
     /// `None` for a value with a short life, or whose first definition does not dominate the rest.
-    fn last_block(&self, crossings: &[Crossing]) -> Option<BlockId> {
-        let (first, mut last) = (crossings[0], crossings[crossings.len() - 1].block);
+    fn last_block(&self, mut crossings: impl Iterator<Item = Crossing> + Clone) -> Option<BlockId> {
+        let (mut last, first) = (crossings.clone().next()?.block, crossings.clone().last()?);
         let is_dominated =
-            |other: &Crossing| self.dominators.dominates(Block::from_u32(first.block), Block::from_u32(other.block));
-        if last - first.block <= LONGEST_TRACE || !first.is_def || !crossings.iter().all(is_dominated) {
+            |other: Crossing| self.dominators.dominates(Block::from_u32(first.block), Block::from_u32(other.block));
+        if last - first.block <= LONGEST_TRACE || !first.is_def || !crossings.all(is_dominated) {
             return None;
         }
         for &(to, from) in &self.back_edges[self.back_edges.partition_point(|edge| edge.0 <= first.block)..] {
@@ -120,64 +136,123 @@ impl Extents {
 /// The latest value, plus one, for which each fact was found to hold in a block.
 #[derive(Clone, Copy, Default)]
 struct Marks {
-    defined: u32,
-    live_in: u32,
+    /// The block writes it, or is known to have it live on entry.
+    ends_trace: u32,
     live_out: u32,
 }
 
-/// A block that writes a value, or reads it before writing it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A block that names a value, and whether it does so first by writing it.
+#[derive(Clone, Copy)]
 struct Crossing {
-    value: Value,
     block: u32,
     is_def: bool,
 }
 
-/// The crossings of every value that some block reads before writing.
-fn crossings(function: &Function) -> Vec<Crossing> {
-    let mut seen_in = vec![NO_BLOCK; function.values.len()];
-    let mut defined_in = vec![NO_BLOCK; function.values.len()];
-    let mut is_global = vec![false; function.values.len()];
-    let mut crossings = Vec::new();
-    for (block, contents) in (0..).zip(&function.blocks) {
-        for inst in &contents.insts {
-            for &operand in &inst.operands {
-                for value in values_read(operand) {
-                    if defined_in[value.index()] != block && seen_in[value.index()] != block {
-                        seen_in[value.index()] = block;
-                        is_global[value.index()] = true;
-                        crossings.push(Crossing { value, block, is_def: false });
-                    }
-                }
-            }
-            for &operand in &inst.operands {
-                for value in values_written(operand) {
-                    let earlier = std::mem::replace(&mut defined_in[value.index()], block);
-                    if earlier != block && earlier != NO_BLOCK {
-                        crossings.push(Crossing { value, block: earlier, is_def: true });
-                    }
-                }
-            }
-        }
-    }
-    crossings.retain(|crossing| is_global[crossing.value.index()]);
-    for (value, (&block, &is_global)) in (0..).map(Value).zip(defined_in.iter().zip(&is_global)) {
-        if is_global && block != NO_BLOCK {
-            crossings.push(Crossing { value, block, is_def: true });
-        }
-    }
-    crossings
+#[derive(Clone, Copy)]
+struct History {
+    latest: Crossing,
+    /// An index into `Crossings::earlier`.
+    earlier: u32,
+    defs: u8,
+    is_listed: bool,
 }
 
-#[inline]
-pub fn values_read(operand: Operand) -> impl DoubleEndedIterator<Item = Value> {
-    match operand {
-        Operand::Virtual { first, dwords, flags } if !flags.intersects(RegFlags::DEF | RegFlags::UNDEF) => {
-            first.0..first.0 + u32::from(dwords)
+/// The blocks that name each value.
+pub struct Crossings {
+    /// Those that some block reads before writing.
+    values: Vec<Value>,
+    histories: Vec<History>,
+    earlier: Vec<(Crossing, u32)>,
+}
+
+impl Crossings {
+    pub fn new(function: &Function) -> Crossings {
+        let mut crossings = Crossings { values: Vec::new(), histories: Vec::new(), earlier: Vec::new() };
+        if function.blocks.len() == 1 {
+            return crossings;
         }
-        _ => 0..0,
+        let unnamed =
+            History { latest: Crossing { block: NONE, is_def: false }, earlier: NONE, defs: 0, is_listed: false };
+        let Crossings { values, histories, earlier } = &mut crossings;
+        histories.resize(function.values.len(), unnamed);
+        earlier.reserve(function.values.len() / 2);
+        for (block, contents) in (0..).zip(&function.blocks) {
+            for inst in &contents.insts {
+                reads_then_writes(
+                    inst,
+                    #[inline(always)]
+                    |first, dwords, flags| {
+                        let is_def = flags.contains(RegFlags::DEF);
+                        for_each_value(first, dwords, |value| {
+                            let history = &mut histories[value.index()];
+                            history.defs = history.defs.saturating_add(is_def.into());
+                            if history.latest.block == block {
+                                return;
+                            } else if history.latest.block != NONE {
+                                earlier.push((history.latest, history.earlier));
+                                history.earlier = earlier.len() as u32 - 1;
+                            }
+                            history.latest = Crossing { block, is_def };
+                            if !is_def && !std::mem::replace(&mut history.is_listed, true) {
+                                values.push(value);
+                            }
+                        });
+                    },
+                );
+            }
+        }
+        crossings
     }
-    .map(Value)
+
+    /// Never true in a function of one block, where nothing is counted.
+    #[inline]
+    pub fn has_one_def(&self, value: Value) -> bool {
+        self.histories.get(value.index()).is_some_and(|history| history.defs == 1)
+    }
+
+    /// From the last block to the first.
+    #[inline]
+    fn of(&self, value: Value) -> impl Iterator<Item = Crossing> + Clone {
+        let history = self.histories[value.index()];
+        std::iter::successors(Some((history.latest, history.earlier)), |link| {
+            self.earlier.get(link.1 as usize).copied()
+        })
+        .map(|link| link.0)
+    }
+}
+
+/// Visits the virtual registers that `inst` reads, and then those that it writes.
+#[inline(always)]
+pub fn reads_then_writes(inst: &Inst, mut visit: impl FnMut(Value, u8, RegFlags)) {
+    let (operands, mut after_defs) = (&inst.operands[..], 0);
+    for (index, &operand) in operands.iter().enumerate() {
+        match operand {
+            Operand::Virtual { flags, .. } if flags.contains(RegFlags::DEF) => after_defs = index + 1,
+            Operand::Virtual { first, dwords, flags } if !flags.contains(RegFlags::UNDEF) => {
+                visit(first, dwords, flags - RegFlags::DEF);
+            }
+            _ => {}
+        }
+    }
+    for &operand in &operands[..after_defs] {
+        if let Operand::Virtual { first, dwords, flags } = operand
+            && flags.contains(RegFlags::DEF)
+        {
+            visit(first, dwords, flags | RegFlags::DEF);
+        }
+    }
+}
+
+/// A register has at least one dword, and most have no more, so the test comes last.
+#[inline(always)]
+pub fn for_each_value(mut value: Value, mut dwords: u8, mut visit: impl FnMut(Value)) {
+    loop {
+        visit(value);
+        if dwords <= 1 {
+            return;
+        }
+        (value, dwords) = (value.plus(1), dwords - 1);
+    }
 }
 
 #[inline]

@@ -74,8 +74,9 @@ pub const PASSES: &[Pass] = &[
 /// Told as each step ends, with the machine code once there is some.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
 
-/// Compiles one function that has a body, down to physical registers.
+/// Compiles one function that has a body, down to physical registers. It waits for those before it in [`Program::work`].
 pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Observer<'_>) -> Result<Function> {
+    let report = program.call_order.report(program.module, global);
     let (mut graph, function) = lower::lower(program, global)?;
     observer("lower", None);
     let layout = Layout::new(&mut graph);
@@ -88,6 +89,7 @@ pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Obser
     observer("place", None);
     let mut function = select::select(&graph, &layout, &uniformity, function);
     drop(graph);
+    program.call_order.learn_from_callees(program.module, &mut function);
     observer("select", Some(&function));
     for pass in PASSES {
         (pass.run)(&mut function, program.options)?;
@@ -96,6 +98,7 @@ pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Obser
             wavec_mir::verify(&function).map_err(|error| Error::internal(format!("after {}: {error}", pass.name)))?;
         }
     }
+    report.make(&function);
     Ok(function)
 }
 

@@ -1,7 +1,10 @@
 //! What the compilation of every function shares.
 
-use wavec_ir::{GlobalId, Module};
+use std::cmp::Reverse;
 
+use wavec_ir::{GlobalId, Linkage, Module};
+
+use crate::call_order::CallOrder;
 use crate::lds::LdsLayout;
 use crate::reach::{Needs, Reach};
 use crate::{Options, Result};
@@ -10,13 +13,25 @@ pub struct Program<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
     pub(crate) lds: LdsLayout,
+    pub(crate) call_order: CallOrder,
     needs: Vec<Needs>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Result<Program<'a>> {
         let reach = Reach::new(module);
-        Ok(Program { module, options, lds: LdsLayout::new(module, &reach), needs: reach.needs(module) })
+        let (lds, call_order) = (LdsLayout::new(module, &reach), CallOrder::new(module, &reach));
+        Ok(Program { module, options, lds, call_order, needs: reach.needs(module) })
+    }
+
+    /// The functions to compile, each with its place in the output, in the order in which they must start: callees
+    /// first, and then the largest, so that threads end together.
+    pub fn work(&self) -> Vec<(usize, GlobalId)> {
+        let functions =
+            self.module.functions().filter(|&(id, _)| self.module[id].linkage != Linkage::AvailableExternally);
+        let mut work: Vec<_> = functions.enumerate().collect();
+        work.sort_by_key(|&(_, (id, body))| (self.call_order.height(id), Reverse(body.inst_count())));
+        work.into_iter().map(|(place, (id, _))| (place, id)).collect()
     }
 
     /// What a call has to pass besides its arguments.

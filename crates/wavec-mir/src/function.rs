@@ -75,6 +75,25 @@ pub struct InlineAsm {
     pub position: u32,
 }
 
+/// Which values are live between blocks.
+#[derive(Clone, Debug, Default)]
+pub struct Liveness {
+    /// The values that are live at the end of each block, block after block. A value may be listed twice.
+    pub values: Vec<Value>,
+    /// Where each block's values start, and last their number.
+    pub starts: Vec<u32>,
+    /// Values that count as live from their first definition to the end of a block. They are listed above only where
+    /// they are written.
+    pub long_lived: Vec<(Value, BlockId)>,
+}
+
+impl Liveness {
+    #[inline]
+    pub fn live_out(&self, block: usize) -> &[Value] {
+        &self.values[self.starts[block] as usize..self.starts[block + 1] as usize]
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -86,6 +105,8 @@ pub struct Function {
     /// The entry comes first.
     pub blocks: Vec<Block>,
     pub values: Vec<ValueInfo>,
+    /// Handed from the coalescer through the scheduler to the allocator. A pass between those must keep it true.
+    pub liveness: Option<Liveness>,
     pub symbols: Vec<Symbol>,
     pub inline_asm: Vec<InlineAsm>,
     pub frame: Frame,
@@ -115,6 +136,7 @@ impl Function {
             mode: FloatMode::default(),
             blocks: Vec::new(),
             values: Vec::new(),
+            liveness: None,
             symbols: Vec::new(),
             inline_asm: Vec::new(),
             frame: Frame::default(),
@@ -139,7 +161,10 @@ impl Function {
     #[inline]
     pub fn new_register(&mut self, bank: Bank, dwords: u8) -> Operand {
         let first = Value(self.values.len() as u32);
-        (0..dwords).for_each(|offset| self.values.push(ValueInfo { bank, offset, dwords }));
+        self.values.push(ValueInfo { bank, offset: 0, dwords });
+        if dwords > 1 {
+            self.values.extend((1..dwords).map(|offset| ValueInfo { bank, offset, dwords }));
+        }
         Operand::virt(first, dwords)
     }
 

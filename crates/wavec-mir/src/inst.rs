@@ -5,7 +5,9 @@ use wavec_isa::{Field, Modifiers, OpFlags, Opcode, Operation};
 
 use crate::{Access, Operand};
 
-pub type Operands = SmallVec<[Operand; 5]>;
+const INLINE_OPERANDS: usize = 5;
+
+pub type Operands = SmallVec<[Operand; INLINE_OPERANDS]>;
 
 /// The number of the IR's `!dbg` node that an instruction came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,13 +44,15 @@ impl Inst {
     /// The operands are taken as they are: definitions must already carry their flag.
     #[inline]
     pub fn new(opcode: Opcode, operands: &[Operand]) -> Inst {
-        Inst {
-            opcode,
-            modifiers: Modifiers::NONE,
-            access: Access::NONE,
-            location: Location::NONE,
-            operands: SmallVec::from_slice(operands),
-        }
+        // Filling the inline array spares a call to copy a few bytes.
+        let operands = match operands.len() {
+            length @ ..=INLINE_OPERANDS => {
+                let filled = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Operand::Imm(0)));
+                SmallVec::from_buf_and_len(filled, length)
+            }
+            _ => SmallVec::from_slice(operands),
+        };
+        Inst { opcode, modifiers: Modifiers::NONE, access: Access::NONE, location: Location::NONE, operands }
     }
 
     #[inline]

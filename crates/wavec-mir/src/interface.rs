@@ -2,6 +2,8 @@
 
 use wavec_isa::{Processor, Target};
 
+use crate::RegSet;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Interface {
     Kernel(KernelInputs),
@@ -75,6 +77,8 @@ pub struct Callees {
     /// The IR's numbers for the globals that are called by name.
     pub direct: Vec<u32>,
     pub has_indirect: bool,
+    /// For each bank, the registers that no callee touches, though the convention would let it.
+    pub untouched: [RegSet; 3],
 }
 
 impl Callees {

@@ -7,12 +7,14 @@ mod inst;
 mod interface;
 mod memory;
 mod operand;
+mod register_set;
 pub mod text;
 mod verify;
 
-pub use function::{Block, BlockId, Function, InlineAsm, Symbol, SymbolPart, ValueInfo};
+pub use function::{Block, BlockId, Function, InlineAsm, Liveness, Symbol, SymbolPart, ValueInfo};
 pub use inst::{Inst, Location, Operands};
 pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
 pub use memory::{Access, AccessFlags, Ordering, Scope, Spaces};
 pub use operand::{Operand, RegFlags, Value};
+pub use register_set::RegSet;
 pub use verify::{VerifyError, verify, verify_instruction};

@@ -1,183 +1,186 @@
 //! Gives each virtual register of one bank a physical place for its whole life.
 //!
-//! First fit, long lives and large tuples first. Each dword takes its register only where it is live, so small values fill the holes
-//! of half-dead tuples. Nothing is ever moved: where no place fits, the caller spills more and tries again.
+//! First fit, long lives and large tuples first. Each dword takes its register only where it is live, so small values
+//! fill the holes of half-dead tuples. Nothing is ever moved: where no place fits, the caller spills more and tries again.
 
-use smallvec::SmallVec;
-use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
-use wavec_mir::{Function, Inst, Operand, Value};
+use wavec_isa::{Bank, Reg};
+use wavec_mir::{Function, Operand, RegSet, Value};
 
-use super::intervals::Intervals;
-use super::occupancy_map::OccupancyMap;
-use super::registers::{RegSet, callee_saved};
+use super::hints::Hints;
+use super::intervals::{Intervals, Segment};
+use super::occupancy_map::{FrozenMap, OccupancyMap};
+use crate::convention::{callee_saved, kept_by_calls};
 
-const UNASSIGNED: u16 = u16::MAX;
+/// Only a register that is never live keeps this, and any place will do for it.
+pub const UNASSIGNED: u16 = u16::MAX;
 /// The copies from the function's inputs come first, and there are no more than this.
 const INPUT_SLOTS: u32 = 24;
 /// In slots: about one round of a matrix loop.
 const LONG_LIFE: u32 = 256;
 const MOST_TIDY: u8 = 8;
 
-/// Replaces the bank's virtual registers and returns true, or changes nothing and returns false.
-pub fn assign(function: &mut Function, intervals: &Intervals, bank: Bank, allocatable: RegSet) -> bool {
-    let hints = Hints::collect(function, bank);
-    let find = |long_first| find_places(function, intervals, &hints, (bank, allocatable), long_first);
-    let Some(places) = find(true).or_else(|| find(false)) else { return false };
-
-    for operand in function.blocks.iter_mut().flat_map(|block| &mut block.insts).flat_map(|inst| &mut inst.operands) {
-        if let Operand::Virtual { first, dwords, flags } = *operand
-            && function.values[first.index()].bank == bank
-        {
-            // Only a register that is never written has no place, and any will do for it.
-            let place = Some(places[first.index()]).filter(|&place| place != UNASSIGNED).unwrap_or(0);
-            *operand = Operand::Physical { first: Reg::new(bank, place), dwords, flags };
-        }
-    }
-    true
-}
-
-fn find_places(
+/// Gives the bank's values their `places`, and returns the registers taken. `None` if they do not fit.
+pub fn assign(
     function: &Function,
     intervals: &Intervals,
     hints: &Hints,
     (bank, allocatable): (Bank, RegSet),
-    long_first: bool,
-) -> Option<Vec<u16>> {
-    let order = assignment_order(function, intervals, hints, bank, long_first);
-    let mut map = OccupancyMap::new(intervals.slots());
-    for fixed in intervals.fixed.iter().filter(|fixed| fixed.reg.bank() == bank) {
-        map.take(fixed.reg.index(), fixed.start, fixed.end);
-    }
-    let saved = if intervals.calls.is_empty() && function.is_kernel() { RegSet::default() } else { callee_saved(bank) };
-    for &slot in &intervals.calls {
-        (allocatable & !saved).iter().for_each(|register| map.take(register, slot, slot + 1));
-    }
+    places: &mut Vec<u16>,
+) -> Option<RegSet> {
+    places.resize(function.values.len(), UNASSIGNED);
     // A callee pays for each saved register with a store and a load.
-    let cheap = if function.is_kernel() { allocatable } else { allocatable & !saved };
-
-    let mut places = vec![UNASSIGNED; function.values.len()];
-    for first in order {
-        let dwords = function.values[first.index()].dwords;
-        let mut fits = RegSet::multiples_of(function.target.alignment(bank, dwords));
-        for offset in 0..dwords {
-            let mut taken = !allocatable;
-            for segment in &intervals.segments[first.plus(offset).index()] {
-                taken |= map.taken(segment.start, segment.end);
-            }
-            fits = fits & if offset == 0 { !taken } else { (!taken).lowered_by(offset) };
+    let cheap = if function.is_kernel() { allocatable } else { allocatable & !callee_saved(bank) };
+    let mut assigner =
+        Assigner { function, intervals, hints, bank, allocatable, cheap, places, used: RegSet::default() };
+    for long_life in [LONG_LIFE.min(intervals.slots() / 4), u32::MAX] {
+        if assigner.place_all(long_life).is_some() {
+            return Some(assigner.used);
         }
-        if dwords > 1 && bank == Bank::Sgpr {
+        assigner.used = RegSet::default();
+        let own = assigner.places.iter_mut().zip(&function.values).filter(|(_, info)| info.bank == bank);
+        own.for_each(|(place, _)| *place = UNASSIGNED);
+    }
+    None
+}
+
+struct Assigner<'a> {
+    function: &'a Function,
+    intervals: &'a Intervals,
+    hints: &'a Hints,
+    bank: Bank,
+    allocatable: RegSet,
+    cheap: RegSet,
+    places: &'a mut [u16],
+    used: RegSet,
+}
+
+impl Assigner<'_> {
+    fn place_all(&mut self, long_life: u32) -> Option<()> {
+        let (keys, singles) = self.order(long_life);
+        let mut map = OccupancyMap::new(self.intervals.slots());
+        for fixed in self.intervals.fixed.iter().filter(|fixed| fixed.reg.bank() == self.bank) {
+            map.take(fixed.reg.index(), fixed.start, fixed.end);
+        }
+        for &slot in &self.intervals.calls {
+            map.take_at(self.allocatable & !kept_by_calls(self.function, self.bank), slot);
+        }
+        for key in keys {
+            self.place_in_map(Value(key as u32 & ((1 << 28) - 1)), &mut map)?;
+        }
+        self.sweep(&singles, &map.freeze())
+    }
+
+    /// The sorted keys of the registers that go first, and then the short unbroken dwords, by their starts.
+    fn order(&self, long_life: u32) -> (Vec<u64>, Vec<Value>) {
+        let (mut keys, mut singles, mut swept) = (Vec::new(), Vec::with_capacity(self.intervals.births.len()), 0);
+        let mut is_listed = vec![false; self.function.values.len()];
+        for &value in &self.intervals.births {
+            let info = self.function.values[value.index()];
+            if info.bank != self.bank {
+                continue;
+            }
+            if let (1, [only]) = (info.dwords, &self.intervals.segments[value.index()][..])
+                && only.start >= swept
+                && only.end - only.start < long_life
+                && !self.is_input(value, only.start)
+            {
+                swept = only.start;
+                singles.push(value);
+                continue;
+            }
+            let first = value.index() - usize::from(info.offset);
+            if std::mem::replace(&mut is_listed[first], true) {
+                continue;
+            }
+            let (mut start, mut end) = (u32::MAX, 0);
+            for segments in &self.intervals.segments[first..first + usize::from(info.dwords)] {
+                if let (Some(earliest), Some(latest)) = (segments.first(), segments.last()) {
+                    (start, end) = (start.min(earliest.start), end.max(latest.end));
+                }
+            }
+            // Once short tuples are everywhere, no register is free for long.
+            let class = match self.is_input(Value(first as u32), start) {
+                true => 0,
+                false => 64 - info.dwords + 64 * u8::from(end - start < long_life),
+            };
+            keys.push(u64::from(class) << 56 | u64::from(start) << 28 | first as u64);
+        }
+        keys.sort_unstable();
+        (keys, singles)
+    }
+
+    /// What arrives in a register stays there, before a tuple can take the place.
+    #[inline]
+    fn is_input(&self, first: Value, start: u32) -> bool {
+        start < INPUT_SLOTS && self.hints.of(first).any(|hint| hint.partner.physical().is_some())
+    }
+
+    fn place_in_map(&mut self, first: Value, map: &mut OccupancyMap) -> Option<()> {
+        let dwords = self.function.values[first.index()].dwords;
+        let parts = &self.intervals.segments[first.index()..][..dwords.into()];
+        let mut fits = RegSet::multiples_of(self.function.target.alignment(self.bank, dwords));
+        let mut free = self.allocatable;
+        for (offset, segments) in (0..).zip(parts) {
+            if offset == 0 || !is_alike(segments, &parts[usize::from(offset) - 1]) {
+                free = segments.iter().fold(self.allocatable, |free, it| free & !map.taken(it.start, it.end));
+            }
+            fits = fits & if offset == 0 { free } else { free.lowered_by(offset) };
+        }
+        if dwords > 1 && self.bank == Bank::Sgpr {
             fits = fits & !straddles_vcc(dwords);
         }
-        let hinted = hints.of(first).filter_map(|hint| hint.place(&places)).find(|&place| fits.contains(place));
         // Tuples that start at multiples of their size leave gaps that others of that size can use.
         let tidy = RegSet::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
-        let choices = [fits & cheap & tidy, fits & cheap, fits & tidy, fits];
-        let place = hinted.or_else(|| choices.iter().find_map(RegSet::first))?;
-        for offset in 0..dwords {
-            let (value, register) = (first.plus(offset), place + u16::from(offset));
-            places[value.index()] = register;
-            for segment in &intervals.segments[value.index()] {
-                map.take(register, segment.start, segment.end);
-            }
+        let choices = [fits & self.cheap & tidy, fits & self.cheap, fits & tidy, fits];
+        let place = self.hinted(first, fits).or_else(|| choices.iter().find_map(RegSet::first))?;
+        for ((value, register), segments) in (first.index()..).zip(place..).zip(parts) {
+            self.places[value] = register;
+            self.used.insert(register);
+            segments.iter().for_each(|segment| map.take(register, segment.start, segment.end));
         }
+        Some(())
     }
-    Some(places)
+
+    /// Most values are these. They come last and in order, so the map need not record them.
+    fn sweep(&mut self, singles: &[Value], map: &FrozenMap) -> Option<()> {
+        // For each slot, a list of the registers that become free there.
+        let (mut ending, mut next_ending) = (vec![UNASSIGNED; self.intervals.slots() as usize + 1], [UNASSIGNED; 256]);
+        let (mut idle, mut swept) = (self.allocatable, 0);
+        for &value in singles {
+            let segment = self.intervals.segments[value.index()][0];
+            for &(mut register) in &ending[swept..segment.start as usize + 1] {
+                while let Some(&next) = next_ending.get(usize::from(register)) {
+                    idle.insert(std::mem::replace(&mut register, next));
+                }
+            }
+            swept = segment.start as usize + 1;
+            let fits = idle & !map.taken(segment.start, segment.end);
+            let place = self.hinted(value, fits).or_else(|| (fits & self.cheap).first()).or_else(|| fits.first())?;
+            idle.remove(place);
+            next_ending[usize::from(place)] = std::mem::replace(&mut ending[segment.end as usize], place);
+            self.places[value.index()] = place;
+            self.used.insert(place);
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn hinted(&self, first: Value, fits: RegSet) -> Option<u16> {
+        self.hints.of(first).find_map(|hint| {
+            let partner = match hint.partner {
+                Operand::Virtual { first, .. } => self.places[first.index()],
+                other => other.physical()?.0.index(),
+            };
+            partner.checked_sub(hint.offset.into()).filter(|&place| fits.contains(place))
+        })
+    }
+}
+
+fn is_alike(a: &[Segment], b: &[Segment]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a.start, a.end) == (b.start, b.end))
 }
 
 /// VCC follows the last SGPR in number, but no tuple spans both.
 fn straddles_vcc(dwords: u8) -> RegSet {
     RegSet::range(Reg::VCC_LO.0 + 1 - u16::from(dwords)..Reg::VCC_LO.0)
-}
-
-fn assignment_order(
-    function: &Function,
-    intervals: &Intervals,
-    hints: &Hints,
-    bank: Bank,
-    long_first: bool,
-) -> impl Iterator<Item = Value> + use<> {
-    let mut keys = Vec::new();
-    for (first, info) in function.values.iter().enumerate().filter(|(_, info)| info.bank == bank && info.offset == 0) {
-        let parts = &intervals.segments[first..first + usize::from(info.dwords)];
-        let Some(start) = parts.iter().filter_map(|segments| segments.first()).map(|s| s.start).min() else { continue };
-        // What arrives in a register stays there, before a tuple can take the place.
-        let is_input =
-            start < INPUT_SLOTS && hints.of(Value(first as u32)).any(|hint| hint.partner.physical().is_some());
-        // Once short tuples are everywhere, no register is free for long.
-        let end = parts.iter().filter_map(|segments| segments.last()).map(|segment| segment.end).max().unwrap_or(start);
-        let is_short = long_first && end - start < LONG_LIFE.min(intervals.slots() / 4);
-        let class = if is_input { 0 } else { 64 - info.dwords + 64 * u8::from(is_short) };
-        keys.push(u64::from(class) << 56 | u64::from(start) << 28 | first as u64);
-    }
-    keys.sort_unstable();
-    keys.into_iter().map(|key| Value(key as u32 & ((1 << 28) - 1)))
-}
-
-/// Places that would make a copy vanish, or allow a short encoding.
-struct Hints {
-    /// For each register's first value, its latest hint, plus one.
-    latest: Vec<u32>,
-    hints: Vec<Hint>,
-}
-
-#[derive(Clone, Copy)]
-struct Hint {
-    partner: Operand,
-    /// The dword of the hinted register that should meet the partner's first.
-    offset: u8,
-    earlier: u32,
-}
-
-impl Hint {
-    fn place(self, places: &[u16]) -> Option<u16> {
-        let partner = match self.partner {
-            Operand::Virtual { first, .. } => Some(places[first.index()]).filter(|&place| place != UNASSIGNED)?,
-            other => other.physical()?.0.index(),
-        };
-        partner.checked_sub(self.offset.into())
-    }
-}
-
-impl Hints {
-    fn collect(function: &Function, bank: Bank) -> Hints {
-        let mut hints = Hints { latest: vec![0; function.values.len()], hints: Vec::new() };
-        for inst in function.insts() {
-            for (a, b) in affinities(function, inst) {
-                if function.bank(a) == Some(bank) && function.bank(b) == Some(bank) {
-                    hints.add(function, a, b);
-                    hints.add(function, b, a);
-                }
-            }
-        }
-        hints
-    }
-
-    fn add(&mut self, function: &Function, operand: Operand, partner: Operand) {
-        if let Operand::Virtual { first, .. } = operand {
-            let offset = function.values[first.index()].offset;
-            let latest = &mut self.latest[first.index() - usize::from(offset)];
-            self.hints.push(Hint { partner, offset, earlier: *latest });
-            *latest = self.hints.len() as u32;
-        }
-    }
-
-    fn of(&self, first: Value) -> impl Iterator<Item = Hint> + '_ {
-        let hint = |number: u32| number.checked_sub(1).map(|index| self.hints[index as usize]);
-        std::iter::successors(hint(self.latest[first.index()]), move |latest| hint(latest.earlier))
-    }
-}
-
-#[inline]
-fn affinities(function: &Function, inst: &Inst) -> SmallVec<[(Operand, Operand); 1]> {
-    let vcc = Operand::phys(Reg::VCC_LO, function.target.mask_dwords());
-    let operands = &inst.operands;
-    let pair = match inst.operation() {
-        _ if inst.opcode == Opcode::COPY => Some((operands[0], operands[1])),
-        _ if inst.is(OpFlags::VOPC) && operands.len() == 3 => Some((operands[0], vcc)),
-        Operation::V_FMA_F32 | Operation::V_FMA_F64 => Some((operands[0], operands[3])),
-        Operation::V_ADD_CO_U32 | Operation::V_SUB_CO_U32 => Some((operands[1], vcc)),
-        _ => None,
-    };
-    pair.into_iter().collect()
 }

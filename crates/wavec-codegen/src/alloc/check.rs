@@ -11,7 +11,7 @@ use wavec_isa::{Bank, OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand};
 
 use super::evict::is_constant_move;
-use crate::convention::is_callee_saved;
+use crate::convention::kept_by_calls;
 use crate::{Error, Result};
 
 /// Functions with more blocks times dwords than this are not checked.
@@ -91,9 +91,7 @@ fn origins_read(function: &Function) -> Vec<Read> {
             let mut state: State =
                 entries[index].iter().flatten().flatten().map(|(&place, &origins)| (place, origins)).collect();
             let mut count = 0;
-            block.insts.iter().for_each(|inst| {
-                step(inst, !function.target.has_architected_scratch(), (index, &mut count), &mut state, &mut reads)
-            });
+            block.insts.iter().for_each(|inst| step(function, inst, (index, &mut count), &mut state, &mut reads));
             for (kind, successors) in [&block.successors, &block.lane_successors].into_iter().enumerate() {
                 let own = || {
                     state
@@ -117,13 +115,7 @@ fn origins_read(function: &Function) -> Vec<Read> {
     }
 }
 
-fn step(
-    inst: &Inst,
-    keeps_descriptor: bool,
-    (block, count): (usize, &mut u32),
-    state: &mut State,
-    reads: &mut Vec<Read>,
-) {
+fn step(function: &Function, inst: &Inst, (block, count): (usize, &mut u32), state: &mut State, reads: &mut Vec<Read>) {
     let held = |state: &State, place: Place| state.get(&place).copied().unwrap_or(UNDEFINED);
     let slots = |kind: fn(i32) -> Place| {
         (inst.operands[1].constant().unwrap_or(0) as i32..).map(kind).take(inst.operands[0].dwords().into()).collect()
@@ -149,7 +141,9 @@ fn step(
             if inst.is(OpFlags::CALL) {
                 let is_special = |register: Reg| register.bank() == Bank::Sgpr && register > Reg::VCC_HI;
                 let is_lost = |register: Reg| {
-                    !(is_callee_saved(register) || is_special(register) || (register.0 < 4 && keeps_descriptor))
+                    let is_descriptor = register.0 < 4 && !function.target.has_architected_scratch();
+                    let is_kept = kept_by_calls(function, register.bank()).contains(register.index());
+                    !(is_kept || is_special(register) || is_descriptor)
                 };
                 state.retain(|place, _| !matches!(*place, Place::Physical(register) if is_lost(register)));
             }

@@ -7,10 +7,11 @@
 use wavec_isa::Opcode;
 use wavec_mir::{Function, Operand, Value};
 
-use super::intervals::{Intervals, Segment, Segments};
+use super::intervals::{Segment, Segments, segments_with_contents};
+use crate::liveness::{Crossings, trace};
 
 pub fn coalesce(function: &mut Function) {
-    let mut copies = Vec::new();
+    let (mut copies, mut is_copied) = (Vec::new(), vec![false; function.values.len()]);
     for block in &function.blocks {
         for inst in block.insts.iter().filter(|inst| inst.opcode == Opcode::COPY) {
             if let [to @ Operand::Virtual { first: a, dwords, .. }, from @ Operand::Virtual { first: b, .. }] =
@@ -18,6 +19,12 @@ pub fn coalesce(function: &mut Function) {
                 && function.bank(to) == function.bank(from)
             {
                 copies.push((block.loop_depth, dwords, a, b));
+                for value in [a.index(), b.index()] {
+                    let info = function.values[value];
+                    if !std::mem::replace(&mut is_copied[value], true) && info.dwords > 1 {
+                        is_copied[value - usize::from(info.offset)..][..info.dwords.into()].fill(true);
+                    }
+                }
             }
         }
     }
@@ -26,21 +33,32 @@ pub fn coalesce(function: &mut Function) {
     }
     copies.sort_by_key(|&(depth, dwords, ..)| std::cmp::Reverse((depth, dwords)));
 
-    let segments = Intervals::with_contents(function).segments;
+    let crossings = Crossings::new(function);
+    let mut liveness = trace(function, &crossings);
+    let segments = segments_with_contents(function, &crossings, &liveness, &is_copied);
+    drop(crossings);
     let mut webs = Webs { merged_into: (0..function.values.len() as u32).map(Value).collect(), segments };
     for (_, _, a, b) in copies {
         webs.try_merge(function, a, b);
     }
+    for value in (0..).zip(is_copied).filter(|&(_, is_copied)| is_copied).map(|(value, _)| Value(value)) {
+        webs.merged_into[value.index()] = webs.find(value);
+    }
+    let names = &webs.merged_into[..];
     for block in &mut function.blocks {
         block.insts.retain_mut(|inst| {
-            for operand in &mut inst.operands {
+            let operands = &mut inst.operands[..];
+            for operand in operands.iter_mut() {
                 if let Operand::Virtual { first, .. } = operand {
-                    *first = webs.find(*first);
+                    *first = names[first.index()];
                 }
             }
-            inst.opcode != Opcode::COPY || inst.operands[0].as_use() != inst.operands[1]
+            inst.opcode != Opcode::COPY || operands[0].as_use() != operands[1]
         });
     }
+    // A merged value is live wherever one of its parts was.
+    liveness.values.iter_mut().for_each(|value| *value = names[value.index()]);
+    function.liveness = Some(liveness).filter(|liveness| liveness.long_lived.is_empty());
 }
 
 /// A union-find forest over dwords. All the dwords of a register move together.
@@ -90,24 +108,33 @@ impl Webs {
     }
 }
 
+#[inline]
 fn overlapping(segments: &[Segment], with: Segment) -> std::ops::Range<usize> {
     let first = segments.partition_point(|segment| segment.end <= with.start);
     first..first + segments[first..].iter().take_while(|segment| segment.start < with.end).count()
 }
 
 fn interfere(a: &[Segment], b: &[Segment]) -> bool {
+    if let ([a], [b]) = (a, b) {
+        return a.start < b.end && b.start < a.end && a.content != b.content;
+    }
     let (few, many) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     few.iter().any(|&segment| many[overlapping(many, segment)].iter().any(|other| other.content != segment.content))
 }
 
 fn insert(segments: &mut Segments, mut segment: Segment) {
-    let absorbed = overlapping(segments, segment);
-    let place = absorbed.start;
-    if !absorbed.is_empty() {
-        for other in segments.drain(absorbed) {
-            segment.start = segment.start.min(other.start);
-            segment.end = segment.end.max(other.end);
-        }
+    let mut absorbed = overlapping(segments, segment);
+    // A copy's source often ends where its destination starts. As one segment they need no list.
+    let continues = |first: Segment, second: Segment| first.end == second.start && first.content == second.content;
+    absorbed.start -= usize::from(absorbed.start > 0 && continues(segments[absorbed.start - 1], segment));
+    absorbed.end += usize::from(segments.get(absorbed.end).is_some_and(|&next| continues(segment, next)));
+    if absorbed.is_empty() {
+        return segments.insert(absorbed.start, segment);
     }
-    segments.insert(place, segment);
+    segment.start = segment.start.min(segments[absorbed.start].start);
+    segment.end = segment.end.max(segments[absorbed.end - 1].end);
+    segments[absorbed.start] = segment;
+    if absorbed.len() > 1 {
+        segments.drain(absorbed.start + 1..absorbed.end);
+    }
 }

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 use wavec_isa::{Bank, OpFlags, Opcode, Reg};
-use wavec_mir::{Function, Inst, Operand, RegFlags, Value};
+use wavec_mir::{Function, Inst, Liveness, Operand, RegFlags, Value};
 
-use crate::liveness::{Liveness, liveness, values_read, values_written};
+use crate::liveness::{Crossings, for_each_value, liveness, reads_then_writes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Segment {
@@ -35,17 +35,65 @@ pub struct Intervals {
     pub fixed: Vec<Fixed>,
     /// The slots of calls, where the registers that a callee may overwrite are taken.
     pub calls: Vec<u32>,
+    /// Every value that is live somewhere, in the order in which they start.
+    pub births: Vec<Value>,
 }
 
 impl Intervals {
-    /// Intervals in which every segment has a content of its own.
     pub fn new(function: &Function) -> Intervals {
-        Intervals::build(function, None)
+        Intervals::from_liveness(function, &liveness(function))
     }
 
-    /// Intervals that know which segments are copies of each other.
-    pub fn with_contents(function: &Function) -> Intervals {
-        Intervals::build(function, Some(Contents::new(function)))
+    /// Every segment of a value has the value's number for its content.
+    pub fn from_liveness(function: &Function, liveness: &Liveness) -> Intervals {
+        let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
+        let (mut births, mut calls) = (Vec::with_capacity(function.values.len()), Vec::new());
+        let mut segments = no_segments(function);
+        let mut physical = PhysicalTracker { latest: [u32::MAX; Reg::COUNT], fixed: Vec::new() };
+        let mut slot = 0;
+        for (index, block) in function.blocks.iter().enumerate() {
+            let start = slot;
+            block_starts.push(start);
+            for inst in &block.insts {
+                slot += 1;
+                reads_then_writes(
+                    inst,
+                    #[inline(always)]
+                    |first, dwords, flags| {
+                        for_each_value(first, dwords, |value| {
+                            let own = &mut segments[value.index()];
+                            if own.is_empty() {
+                                births.push(value);
+                            }
+                            if flags.contains(RegFlags::DEF) {
+                                own.push(written(slot, flags, value.0));
+                            } else {
+                                _ = extend(own, start, slot, value.0);
+                            }
+                        });
+                    },
+                );
+                if inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC)
+                    || inst.operands.iter().any(|operand| matches!(operand, Operand::Physical { .. }))
+                {
+                    physical.step(inst, start, slot, function.target.mask_dwords());
+                    calls.extend((inst.opcode == Opcode::SI_CALL).then_some(slot));
+                }
+            }
+            slot += 1;
+            for &value in liveness.live_out(index) {
+                let own = &mut segments[value.index()];
+                if own.is_empty() {
+                    births.push(value);
+                }
+                extend(own, start, slot, value.0);
+            }
+        }
+        block_starts.push(slot);
+        for &(value, last) in &liveness.long_lived {
+            fill_gaps(&mut segments[value.index()], block_starts[last.index() + 1], value.0);
+        }
+        Intervals { segments, block_starts, fixed: physical.fixed, calls, births }
     }
 
     pub fn slots(&self) -> u32 {
@@ -74,196 +122,148 @@ impl Intervals {
         }
         steps
     }
+}
 
-    fn build(function: &Function, mut contents: Option<Contents>) -> Intervals {
-        let mut block_starts = vec![0];
-        for block in &function.blocks {
-            block_starts.push(block_starts[block_starts.len() - 1] + block.insts.len() as u32 + 1);
-        }
-        let mut segments: Vec<Segments> = Vec::new();
-        segments.resize_with(function.values.len(), Segments::new);
-        let mut intervals = Intervals { segments, block_starts, fixed: Vec::new(), calls: Vec::new() };
-        // Where the segment that is being traced backwards ends, or zero.
-        let mut open_end = vec![0u32; function.values.len()];
-        let mut physical = PhysicalTracker { open_end: vec![0; Reg::COUNT], opened: Vec::new() };
-
-        let Liveness { mut live_out, long_lived } = liveness(function);
-        for (index, block) in function.blocks.iter().enumerate().rev() {
-            let (start, end) = (intervals.block_starts[index], intervals.block_starts[index + 1]);
-            let mut opened = live_out.pop().unwrap_or_default();
-            for value in &opened {
-                open_end[value.index()] = end;
-            }
-            for (slot, inst) in (start + 1..end).zip(&block.insts).rev() {
-                let mut names_physical = inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC);
-                for &operand in inst.operands.iter().rev() {
-                    names_physical |= matches!(operand, Operand::Physical { .. });
-                    let start = slot - u32::from(operand.flags().contains(RegFlags::EARLY_CLOBBER));
-                    for value in values_written(operand).rev() {
-                        let end = std::mem::take(&mut open_end[value.index()]).max(slot + 1);
-                        let content = contents.as_mut().and_then(|known| known.of_defs.pop()).unwrap_or(value.0);
-                        intervals.prepend(value, Segment { start, end, content });
-                    }
-                }
-                for &operand in &inst.operands {
-                    for value in values_read(operand) {
-                        if open_end[value.index()] == 0 {
-                            open_end[value.index()] = slot;
-                            opened.push(value);
-                        }
-                    }
-                }
-                if names_physical {
-                    physical.step_back(inst, slot, function.target.mask_dwords(), &mut intervals.fixed);
-                }
-                if inst.opcode == Opcode::SI_CALL {
-                    intervals.calls.push(slot);
-                }
-            }
-            for value in opened {
-                let end = std::mem::take(&mut open_end[value.index()]);
-                if end != 0 {
-                    let content = contents.as_ref().map_or(value.0, |known| known.on_entry[value.index()]);
-                    intervals.prepend(value, Segment { start, end, content });
-                }
-            }
-            physical.close(start, &mut intervals.fixed);
-        }
-        for segments in intervals.segments.iter_mut().filter(|segments| segments.len() > 1) {
-            segments.reverse();
-        }
-        for (value, last) in long_lived {
-            let content = contents.as_ref().map_or(value.0, |known| known.on_entry[value.index()]);
-            intervals.fill_gaps(value, intervals.block_starts[last.index() + 1], content);
-        }
-        intervals
-    }
-
-    /// Makes a value live from its first segment up to `end`.
-    fn fill_gaps(&mut self, value: Value, mut end: u32, content: u32) {
-        let written_or_read = std::mem::take(&mut self.segments[value.index()]);
-        for &segment in written_or_read.iter().rev() {
-            let whole = Segment { end, ..segment };
-            if segment.content != content && segment.end < end {
-                self.prepend(value, Segment { start: segment.end, end, content });
-            }
-            self.prepend(value, if segment.content == content { whole } else { segment });
-            end = segment.start;
-        }
-        self.segments[value.index()].reverse();
-    }
-
-    /// Joins `segment` to the next one if it runs into a block that `value` is live into.
-    #[inline]
-    fn prepend(&mut self, value: Value, segment: Segment) {
-        let segments = &mut self.segments[value.index()];
-        match segments.last_mut() {
-            Some(next)
-                if next.start == segment.end
-                    && next.content == segment.content
-                    && self.block_starts.binary_search(&segment.end).is_ok() =>
+/// The segments of the registers that are `wanted`, with contents that follow copies.
+pub fn segments_with_contents(
+    function: &Function,
+    crossings: &Crossings,
+    liveness: &Liveness,
+    wanted: &[bool],
+) -> Vec<Segments> {
+    let mut segments = no_segments(function);
+    // What each value holds in a block that it is live into.
+    let mut on_entry: Vec<u32> = (0..function.values.len() as u32).collect();
+    let (mut slot, mut fresh, mut block_ends) = (0, function.values.len() as u32, Vec::new());
+    for (index, block) in function.blocks.iter().enumerate() {
+        let start = slot;
+        for inst in &block.insts {
+            slot += 1;
+            if inst.opcode == Opcode::COPY
+                && let [to @ Operand::Virtual { first, dwords, flags }, from @ Operand::Virtual { first: source, .. }] =
+                    inst.operands[..]
+                && function.bank(to) == function.bank(from)
+                && !from.overlaps(to)
+                && !from.flags().contains(RegFlags::UNDEF)
             {
-                next.start = segment.start;
+                for (value, source) in (0..dwords).map(|offset| (first.plus(offset), source.plus(offset))) {
+                    let content = extend(&mut segments[source.index()], start, slot, on_entry[source.index()]);
+                    segments[value.index()].push(written(slot, flags, content));
+                    // A value with several definitions may change while the copy lives on in another block.
+                    if crossings.has_one_def(value) && crossings.has_one_def(source) {
+                        on_entry[value.index()] = on_entry[source.index()];
+                    }
+                }
+                continue;
             }
-            _ => segments.push(segment),
+            reads_then_writes(
+                inst,
+                #[inline(always)]
+                |first, dwords, flags| {
+                    if !wanted[first.index()] {
+                        return;
+                    }
+                    for_each_value(first, dwords, |value| {
+                        let own = &mut segments[value.index()];
+                        if flags.contains(RegFlags::DEF) {
+                            fresh += 1;
+                            own.push(written(slot, flags, if crossings.has_one_def(value) { value.0 } else { fresh }));
+                        } else {
+                            _ = extend(own, start, slot, on_entry[value.index()]);
+                        }
+                    });
+                },
+            );
+        }
+        slot += 1;
+        block_ends.extend((!liveness.long_lived.is_empty()).then_some(slot));
+        for value in liveness.live_out(index).iter().map(|value| value.index()).filter(|&value| wanted[value]) {
+            extend(&mut segments[value], start, slot, on_entry[value]);
+        }
+    }
+    for &(value, last) in &liveness.long_lived {
+        fill_gaps(&mut segments[value.index()], block_ends[last.index()], on_entry[value.index()]);
+    }
+    segments
+}
+
+fn no_segments(function: &Function) -> Vec<Segments> {
+    std::iter::repeat_with(Segments::new).take(function.values.len()).collect()
+}
+
+#[inline]
+fn written(slot: u32, flags: RegFlags, content: u32) -> Segment {
+    Segment { start: slot - u32::from(flags.contains(RegFlags::EARLY_CLOBBER)), end: slot + 1, content }
+}
+
+/// Makes a value live up to `end`, in the block that starts at `start`. Returns what it holds there.
+#[inline(always)]
+fn extend(segments: &mut Segments, start: u32, end: u32, on_entry: u32) -> u32 {
+    match segments.last_mut() {
+        Some(last) if last.end > start || last.end == start && last.content == on_entry => {
+            last.end = end;
+            last.content
+        }
+        _ => {
+            segments.push(Segment { start, end, content: on_entry });
+            on_entry
+        }
+    }
+}
+
+/// Makes a value live from its first segment up to `end`.
+fn fill_gaps(segments: &mut Segments, end: u32, content: u32) {
+    let named = std::mem::take(segments);
+    for (index, &segment) in named.iter().enumerate() {
+        let next = named.get(index + 1).map_or(end, |next| next.start).max(segment.end);
+        if segment.content == content {
+            segments.push(Segment { end: next, ..segment });
+        } else {
+            segments.push(segment);
+            segments.extend((segment.end < next).then_some(Segment { start: segment.end, end: next, content }));
         }
     }
 }
 
 /// Physical registers are never live across blocks before allocation, except into the entry.
 struct PhysicalTracker {
-    open_end: Vec<u32>,
-    opened: Vec<Reg>,
+    /// For each register, an index into `fixed`.
+    latest: [u32; Reg::COUNT],
+    fixed: Vec<Fixed>,
 }
 
 impl PhysicalTracker {
-    fn step_back(&mut self, inst: &Inst, slot: u32, mask_dwords: u8, fixed: &mut Vec<Fixed>) {
-        let vcc = |flag| inst.is(flag).then_some(Operand::phys(Reg::VCC_LO, mask_dwords));
-        let registers = |operand: Operand| {
-            let (first, dwords) = operand.physical().unwrap_or((Reg::NULL, 0));
-            (0..u16::from(dwords)).map(move |offset| first.plus(offset)).filter(|reg| is_allocatable(*reg))
-        };
-        for operand in inst.defs().chain(vcc(OpFlags::WRITES_VCC)) {
-            let start = slot - u32::from(operand.flags().contains(RegFlags::EARLY_CLOBBER));
-            for reg in registers(operand) {
-                let end = std::mem::take(&mut self.open_end[usize::from(reg.0)]).max(slot + 1);
-                fixed.push(Fixed { reg, start, end });
-            }
+    fn step(&mut self, inst: &Inst, block_start: u32, slot: u32, mask_dwords: u8) {
+        let vcc = Operand::phys(Reg::VCC_LO, mask_dwords);
+        inst.uses().for_each(|operand| self.name(operand, block_start, slot));
+        if inst.is(OpFlags::READS_VCC) {
+            self.name(vcc, block_start, slot);
         }
-        for reg in inst.uses().chain(vcc(OpFlags::READS_VCC)).flat_map(registers) {
-            if self.open_end[usize::from(reg.0)] == 0 {
-                self.open_end[usize::from(reg.0)] = slot;
-                self.opened.push(reg);
-            }
+        inst.defs().for_each(|operand| self.name(operand, block_start, slot));
+        if inst.is(OpFlags::WRITES_VCC) {
+            self.name(vcc.as_def(), block_start, slot);
         }
     }
 
-    fn close(&mut self, start: u32, fixed: &mut Vec<Fixed>) {
-        for reg in self.opened.drain(..) {
-            let end = std::mem::take(&mut self.open_end[usize::from(reg.0)]);
-            if end != 0 {
-                fixed.push(Fixed { reg, start, end });
-            }
+    #[inline]
+    fn name(&mut self, operand: Operand, block_start: u32, slot: u32) {
+        let Operand::Physical { first, dwords, flags } = operand else { return };
+        for reg in (0..u16::from(dwords)).map(|offset| first.plus(offset)).filter(|&reg| is_allocatable(reg)) {
+            let latest = &mut self.latest[usize::from(reg.0)];
+            let (start, end) = match self.fixed.get_mut(*latest as usize) {
+                _ if operand.is_def() => (written(slot, flags, 0).start, slot + 1),
+                Some(open) if open.end > block_start => {
+                    open.end = slot;
+                    continue;
+                }
+                _ => (block_start, slot),
+            };
+            *latest = self.fixed.len() as u32;
+            self.fixed.push(Fixed { reg, start, end });
         }
     }
 }
 
 fn is_allocatable(reg: Reg) -> bool {
     reg <= Reg::VCC_HI || reg.bank() != Bank::Sgpr
-}
-
-/// Numbers what each definition writes, following copies.
-struct Contents {
-    /// For each dword written, in layout order.
-    of_defs: Vec<u32>,
-    /// For each value, what it holds in a block that it is live into.
-    on_entry: Vec<u32>,
-}
-
-impl Contents {
-    fn new(function: &Function) -> Contents {
-        let count = function.values.len();
-        let mut def_counts = vec![0u8; count];
-        for inst in function.insts() {
-            for &operand in &inst.operands {
-                for value in values_written(operand) {
-                    def_counts[value.index()] = def_counts[value.index()].saturating_add(1);
-                }
-            }
-        }
-        let mut contents = Contents { of_defs: Vec::with_capacity(count), on_entry: (0..count as u32).collect() };
-        let mut latest = vec![(u32::MAX, 0); count];
-        let mut fresh = count as u32;
-        for (block, inst) in (0..).zip(&function.blocks).flat_map(|(at, b)| b.insts.iter().map(move |inst| (at, inst)))
-        {
-            let copied = match inst.operands[..] {
-                [to, from @ Operand::Virtual { first, .. }]
-                    if inst.opcode == Opcode::COPY && function.bank(to) == function.bank(from) =>
-                {
-                    Some(first)
-                }
-                _ => None,
-            };
-            for (offset, value) in (0..).zip(inst.operands.iter().flat_map(|&operand| values_written(operand))) {
-                let is_single = def_counts[value.index()] == 1;
-                let content = match copied.map(|first| first.plus(offset).index()) {
-                    Some(source) => {
-                        // A value with several definitions may change while the copy lives on in another block.
-                        if is_single && def_counts[source] == 1 {
-                            contents.on_entry[value.index()] = contents.on_entry[source];
-                        }
-                        if latest[source].0 == block { latest[source].1 } else { contents.on_entry[source] }
-                    }
-                    None if is_single => value.0,
-                    None => {
-                        fresh += 1;
-                        fresh
-                    }
-                };
-                latest[value.index()] = (block, content);
-                contents.of_defs.push(content);
-            }
-        }
-        contents
-    }
 }

@@ -9,84 +9,120 @@ mod assign;
 mod check;
 mod coalesce;
 mod evict;
+mod hints;
 mod intervals;
 mod occupancy_map;
+mod prefetch;
 mod registers;
 mod spill;
 
-use wavec_isa::Bank;
-use wavec_mir::Function;
+use wavec_isa::{Bank, Reg};
+use wavec_mir::{Function, Operand, RegSet};
 
 pub use self::check::preserving_dataflow;
 pub use self::coalesce::coalesce;
+use self::hints::Hints;
 use self::intervals::Intervals;
-pub use self::registers::{Budget, RegSet, callee_saved};
+pub use self::registers::Budget;
 use self::spill::Home;
+use crate::convention::kept_by_calls;
 use crate::{Error, Options, Result};
 
 pub fn allocate(function: &mut Function, options: &Options) -> Result<()> {
     let budget = Budget::new(function, options);
-    let mut intervals = Intervals::new(function);
+    let intervals = match function.liveness.take() {
+        Some(liveness) => Intervals::from_liveness(function, &liveness),
+        None => Intervals::new(function),
+    };
+    let hints = Hints::collect(function);
+    let mut allocator = Allocator { function, budget, intervals, hints, places: Vec::new() };
 
-    let sgprs = budget.allocatable(function, Bank::Sgpr);
-    let lanes = allocate_bank(function, &mut intervals, Bank::Sgpr, sgprs, budget, Home::Slots { first: 0 })?;
-    function.frame.spill_lanes = lanes;
+    let allowed = budget.allocatable(allocator.function, Bank::Sgpr);
+    let (sgprs, lanes) = allocator.allocate_bank(Bank::Sgpr, allowed, Home::Slots { first: 0 })?;
+    allocator.function.frame.spill_lanes = lanes;
 
-    let vgprs = budget.allocatable(function, Bank::Vgpr) & !crate::frame::lane_register_reserve(function, budget);
+    let reserve = crate::frame::lane_register_reserve(allocator.function, budget, sgprs);
+    let allowed = budget.allocatable(allocator.function, Bank::Vgpr) & !reserve;
     let home = if budget.agprs > 0 { Home::Agprs } else { Home::Slots { first: 0 } };
-    let mut slots = allocate_bank(function, &mut intervals, Bank::Vgpr, vgprs, budget, home)?;
+    let (_, mut slots) = allocator.allocate_bank(Bank::Vgpr, allowed, home)?;
 
-    if function.values.iter().any(|info| info.bank == Bank::Agpr) {
-        let agprs = if budget.agprs > 0 { budget.allocatable(function, Bank::Agpr) } else { RegSet::range(0..256) };
-        slots = allocate_bank(function, &mut intervals, Bank::Agpr, agprs, budget, Home::Slots { first: slots })?;
+    if allocator.function.target.is_cdna() && allocator.function.values.iter().any(|info| info.bank == Bank::Agpr) {
+        let allowed = RegSet::range(0..if budget.agprs > 0 { budget.agprs } else { 256 });
+        (_, slots) = allocator.allocate_bank(Bank::Agpr, allowed, Home::Slots { first: slots })?;
     }
-    function.frame.spill_dwords = slots;
-    function.values.clear();
+    allocator.function.frame.spill_dwords = slots;
+    allocator.rename();
     Ok(())
 }
 
-/// Returns the first spill slot that is still free.
-///
-/// Pressure under the limit does not promise that the tuples fit. Each failure starts again from the same code, and
-/// spills down to a lower pressure.
-fn allocate_bank(
-    function: &mut Function,
-    intervals: &mut Intervals,
-    bank: Bank,
-    allocatable: RegSet,
+struct Allocator<'a> {
+    function: &'a mut Function,
     budget: Budget,
-    home: Home,
-) -> Result<u32> {
-    if assign::assign(function, intervals, bank, allocatable) {
-        return Ok(if let Home::Slots { first } = home { first } else { 0 });
-    }
-    let available = i32::from(allocatable.len());
-    let across_calls = i32::from((allocatable & callee_saved(bank)).len());
-    let mut slack = 0;
-    loop {
-        let mut attempt = function.clone();
-        let moved = home == Home::Agprs && accumulators::move_to_agprs(&mut attempt, intervals, budget, slack);
-        let renewed = moved.then(|| Intervals::new(&attempt));
-        let before = renewed.as_ref().unwrap_or(intervals);
+    intervals: Intervals,
+    hints: Hints,
+    /// For each value, its register's index in its bank.
+    places: Vec<u16>,
+}
 
-        let mut excess = before.pressure(&attempt, bank);
-        excess.iter_mut().for_each(|pressure| *pressure -= available - slack);
-        for &slot in &before.calls {
-            excess[slot as usize] += available - across_calls;
+impl Allocator<'_> {
+    /// Returns the registers taken, and the first spill slot that is still free.
+    ///
+    /// Pressure under the limit does not promise that the tuples fit. Each failure starts again from the same code, and
+    /// spills down to a lower pressure.
+    fn allocate_bank(&mut self, bank: Bank, allowed: RegSet, home: Home) -> Result<(RegSet, u32)> {
+        let Allocator { function, budget, intervals, hints, places } = self;
+        if let Some(used) = assign::assign(function, intervals, hints, (bank, allowed), places) {
+            return Ok((used, if let Home::Slots { first } = home { first } else { 0 }));
         }
-        let chosen = evict::choose(&attempt, before, bank, &excess);
-        let slots = spill::spill(&mut attempt, before, chosen, home);
-        let after = Intervals::new(&attempt);
-        if assign::assign(&mut attempt, &after, bank, allocatable) {
-            (*function, *intervals) = (attempt, after);
-            return Ok(slots);
+        let available = i32::from(allowed.len());
+        let across_calls = i32::from((allowed & kept_by_calls(function, bank)).len());
+        let in_flight = if bank == Bank::Sgpr || home == Home::Agprs { 0 } else { prefetch::room(available) };
+        let mut slack = 0;
+        loop {
+            let mut attempt = function.clone();
+            let moved = home == Home::Agprs && accumulators::move_to_agprs(&mut attempt, intervals, *budget, slack);
+            let renewed = moved.then(|| Intervals::new(&attempt));
+            let before = renewed.as_ref().unwrap_or(intervals);
+
+            let mut excess = before.pressure(&attempt, bank);
+            excess.iter_mut().for_each(|pressure| *pressure -= available - slack - in_flight);
+            for &slot in &before.calls {
+                excess[slot as usize] += available - in_flight - across_calls;
+            }
+            let chosen = evict::choose(&attempt, before, bank, &excess);
+            let slots = spill::spill(&mut attempt, before, chosen, home);
+            let liveness = crate::liveness::liveness(&attempt);
+            let mut after = Intervals::from_liveness(&attempt, &liveness);
+            if in_flight > 0 && prefetch::hoist_reloads(&mut attempt, &after, bank, available - 2 * slack) {
+                after = Intervals::from_liveness(&attempt, &liveness);
+            }
+            let new_hints = Hints::collect(&attempt);
+            if let Some(used) = assign::assign(&attempt, &after, &new_hints, (bank, allowed), places) {
+                (**function, *intervals, *hints) = (attempt, after, new_hints);
+                return Ok((used, slots));
+            }
+            if slack >= available {
+                return Err(Error::limit(format!(
+                    "one instruction of `{}` needs more than the {available} {bank:?}s that the function may use",
+                    function.name
+                )));
+            }
+            slack = (slack * 2).max(2);
         }
-        if slack >= available {
-            return Err(Error::limit(format!(
-                "one instruction of `{}` needs more than the {available} {bank:?}s that the function may use",
-                function.name
-            )));
+    }
+
+    fn rename(self) {
+        let mut places = self.places;
+        places.resize(self.function.values.len(), assign::UNASSIGNED);
+        for (place, info) in places.iter_mut().zip(std::mem::take(&mut self.function.values)) {
+            *place = Reg::new(info.bank, if *place == assign::UNASSIGNED { 0 } else { *place }).0;
         }
-        slack = (slack * 2).max(2);
+        for inst in self.function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
+            for operand in &mut inst.operands[..] {
+                if let Operand::Virtual { first, dwords, flags } = *operand {
+                    *operand = Operand::Physical { first: Reg(places[first.index()]), dwords, flags };
+                }
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! A tree over the slots, so that one query gives every register that is busy anywhere in a range, and first fit
 //! becomes a few operations on words.
 
-use super::registers::RegSet;
+use wavec_mir::RegSet;
 
 const FAN_OUT_LOG: u32 = 3;
 const FAN_OUT: u32 = 1 << FAN_OUT_LOG;
@@ -56,6 +56,30 @@ impl OccupancyMap {
         }
     }
 
+    pub fn take_at(&mut self, registers: RegSet, slot: u32) {
+        let mut node = slot as usize;
+        self.leaves[node] |= registers;
+        for level in &mut self.levels {
+            node >>= FAN_OUT_LOG;
+            level[node].somewhere |= registers;
+        }
+    }
+
+    /// Ends the taking, so that a short range can be read from the leaves alone.
+    pub fn freeze(mut self) -> FrozenMap {
+        for upper in (1..self.levels.len()).rev() {
+            let (below, above) = self.levels.split_at_mut(upper);
+            for (nodes, parent) in below[upper - 1].chunks_mut(FAN_OUT as usize).zip(&above[0]) {
+                nodes.iter_mut().for_each(|node| node.throughout |= parent.throughout);
+            }
+        }
+        for (leaves, parent) in self.leaves.chunks_mut(FAN_OUT as usize).zip(self.levels.first().into_iter().flatten())
+        {
+            leaves.iter_mut().for_each(|leaf| *leaf |= parent.throughout);
+        }
+        FrozenMap(self)
+    }
+
     pub fn taken(&self, start: u32, end: u32) -> RegSet {
         let mut taken = RegSet::default();
         let (edges, mut inner) = split(start, end);
@@ -75,6 +99,18 @@ impl OccupancyMap {
             }
         }
         taken
+    }
+}
+
+pub struct FrozenMap(OccupancyMap);
+
+impl FrozenMap {
+    #[inline]
+    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+        if end - start > 4 * FAN_OUT {
+            return self.0.taken(start, end);
+        }
+        self.0.leaves[start as usize..end as usize].iter().fold(RegSet::default(), |taken, &leaf| taken | leaf)
     }
 }
 
@@ -105,6 +141,9 @@ mod tests {
                 prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect());
                 map.take(register, start, end);
             }
+            let short: Vec<_> = (0..690).map(|start| map.taken(start, start + 10)).collect();
+            let frozen = map.freeze();
+            prop_assert!((0..690).map(|start| frozen.taken(start, start + 10)).eq(short));
         }
     }
 }

@@ -7,17 +7,24 @@ use smallvec::smallvec;
 use wavec_isa::{Modifiers, Opcode, Operation, Target};
 use wavec_mir::Location;
 
-use super::{Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, Shape, Val, Vals};
+use super::table::NodeTable;
+use super::{Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, SMALL_INTS, Shape, Val, Vals};
 
 /// The part of a node that makes it equal to another, less its arguments.
 type Head = (Op, Shape, NodeFlags, u64);
 
+/// Leaves out what tells few nodes apart.
 #[inline]
-fn hash((op, _, _, data): Head, args: &[Val]) -> u64 {
+fn hash((op, _, _, data): Head, args: &[Val]) -> u32 {
     let mut hasher = FxHasher::default();
-    (op, data).hash(&mut hasher);
-    args.iter().for_each(|arg| arg.hash(&mut hasher));
-    hasher.finish()
+    (std::mem::discriminant(&op), data).hash(&mut hasher);
+    match args {
+        [] => {}
+        [a] => a.hash(&mut hasher),
+        [a, b] => (a, b).hash(&mut hasher),
+        _ => args.hash(&mut hasher),
+    }
+    hasher.finish() as u32
 }
 
 impl Graph {
@@ -36,7 +43,8 @@ impl Graph {
             args: Vec::with_capacity(2 * size),
             current: Block::ENTRY,
             location: Location::NONE,
-            equal_nodes: hashbrown::HashTable::with_capacity(size),
+            equal_nodes: NodeTable::with_capacity(size),
+            small_ints: [None; SMALL_INTS],
             open_blocks: Vec::new(),
         };
         graph.enter(Block::ENTRY);
@@ -44,12 +52,17 @@ impl Graph {
     }
 
     /// A node that is in no block's list yet.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, (op, shape, flags, data): Head, args: &[Val]) -> NodeId {
+        let (first_arg, mut varies) = (self.args.len() as u32, flags.contains(NodeFlags::DIVERGENT));
+        for &arg in args {
+            varies |= self[arg.node()].varies;
+            self.args.push(arg);
+        }
         let varies = match op {
             Op::Input(input) => input.is_per_lane(),
             Op::FirstLane | Op::Ballot => false,
-            _ => flags.contains(NodeFlags::DIVERGENT) || args.iter().any(|arg| self[arg.node()].varies),
+            _ => varies,
         };
         self.nodes.push(Node {
             varies,
@@ -57,19 +70,17 @@ impl Graph {
             shape,
             flags,
             signed_bits: 64,
-            first_arg: self.args.len() as u32,
+            first_arg,
             arg_count: args.len() as u32,
             block: self.current,
             location: self.location,
             data,
             zeros: !shape.mask(),
         });
-        self.args.extend_from_slice(args);
         NodeId((self.nodes.len() - 1) as u32)
     }
 
     /// A node that is like no other.
-    #[inline]
     pub fn append(&mut self, head: Head, args: &[Val]) -> Val {
         let node = self.create(head, args);
         self.blocks[self.current.index()].nodes.push(node);
@@ -79,13 +90,12 @@ impl Graph {
     /// A node whose result depends on its arguments alone, or if pinned, on the block's lanes too.
     pub fn intern(&mut self, head: Head, args: &[Val]) -> Val {
         let Graph { nodes, args: pool, equal_nodes, blocks, current, .. } = self;
-        let key = |id: &NodeId| {
+        let is_equal = |id: NodeId| {
             let node = &nodes[id.index()];
-            ((node.op, node.shape, node.flags, node.data), &pool[node.arg_range()])
+            (node.op, node.shape, node.flags, node.data) == head && pool[node.arg_range()].iter().eq(args)
         };
-        let rehash = |id: &NodeId| hash(key(id).0, key(id).1);
         let new = NodeId(nodes.len() as u32);
-        let slot = equal_nodes.entry(hash(head, args), |id| key(id) == (head, args), rehash).or_insert(new).into_mut();
+        let slot = equal_nodes.find_or_insert(hash(head, args), is_equal, new);
         if let Some(old) = nodes.get(slot.index()) {
             let is_pinned = head.2.contains(NodeFlags::PINNED);
             if old.is_floating() || (if is_pinned { old.block == *current } else { blocks[old.block.index()].is_open })
@@ -136,12 +146,23 @@ impl Graph {
         val
     }
 
+    #[inline]
     pub fn number(&mut self, shape: Shape, bits: u64) -> Val {
+        match self.small_ints.get(bits as usize) {
+            Some(&Some(known)) if shape == Shape::B32 => known,
+            _ => self.intern_number(shape, bits),
+        }
+    }
+
+    fn intern_number(&mut self, shape: Shape, bits: u64) -> Val {
         let bits = bits & shape.mask();
         let before = self.nodes.len();
         let val = self.intern((Op::Const, shape, NodeFlags::empty(), bits), &[]);
         if self.nodes.len() == before {
             return val;
+        }
+        if let Some(slot) = self.small_ints.get_mut(bits as usize).filter(|_| shape == Shape::B32) {
+            *slot = Some(val);
         }
         let signed = if shape == Shape::B32 { i64::from(bits as i32) } else { bits as i64 };
         self.assume_signed_bits(val, 65 - (signed ^ signed >> 63).leading_zeros());

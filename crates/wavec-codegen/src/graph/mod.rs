@@ -16,6 +16,8 @@ mod merge;
 mod node;
 mod place;
 mod reducible;
+mod sink;
+mod table;
 mod uniformity;
 
 use smallvec::SmallVec;
@@ -34,6 +36,9 @@ pub use self::uniformity::{Class, Uniformity, scalar_twin};
 
 pub type Vals = SmallVec<[Val; 16]>;
 
+/// Dword constants below this, most of them shift amounts, are found without hashing.
+const SMALL_INTS: usize = 33;
+
 pub struct Graph {
     pub target: Target,
     pub nodes: Vec<Node>,
@@ -51,7 +56,8 @@ pub struct Graph {
     /// Where new nodes go.
     pub current: Block,
     pub location: Location,
-    equal_nodes: hashbrown::HashTable<NodeId>,
+    equal_nodes: table::NodeTable,
+    small_ints: [Option<Val>; SMALL_INTS],
     /// The blocks that dominate the current one, whose nodes may be reused.
     open_blocks: Vec<Block>,
 }

@@ -121,7 +121,7 @@ impl Input {
 }
 
 /// `data` is the node's field of that name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub enum Op {
     /// Not a node: what [`Graph::op`](super::Graph::op) says of a part of one.
     Part,
@@ -188,6 +188,25 @@ pub enum Op {
     Return,
     /// `data` indexes `asm_operands`, and the function's `inline_asm`.
     InlineAsm,
+}
+
+/// Nearly every comparison is with a constant, and then folds to one of tags. The derived one is too long to inline.
+impl PartialEq for Op {
+    #[inline(always)]
+    fn eq(&self, other: &Op) -> bool {
+        match (*self, *other) {
+            (Op::Input(a), Op::Input(b)) => a == b,
+            (Op::Result(a), Op::Result(b)) => a == b,
+            (Op::Symbol { is_got_entry: a }, Op::Symbol { is_got_entry: b }) => a == b,
+            (Op::MulWide(a), Op::MulWide(b)) | (Op::Shr(a), Op::Shr(b)) => a == b,
+            (Op::Compare(a), Op::Compare(b)) => a == b,
+            (Op::Alu(a), Op::Alu(b)) => a == b,
+            (Op::Machine(a), Op::Machine(b)) => a == b,
+            (Op::Fence(a), Op::Fence(b)) => a == b,
+            (Op::Read(a), Op::Read(b)) | (Op::Write(a), Op::Write(b)) => a == b,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
 }
 
 bitflags::bitflags! {

@@ -5,11 +5,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::sink::sink_users_of_masked_loads;
 use super::{Block, Graph, Layout, NodeFlags, NodeId, Op, Val};
 
 pub fn place_nodes(graph: &mut Graph, layout: &Layout) {
     count_uses(graph, layout);
     drop_dead(graph, layout);
+    sink_users_of_masked_loads(graph, layout);
     if layout.order().iter().any(|&block| layout.loops.is_header(block)) {
         hoist(graph, layout);
         add_escapes(graph, layout);

@@ -19,7 +19,10 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
     let size = required.or(numbers("amdgpu-flat-work-group-size")[1]);
     function.max_workgroup_size = size.filter(|size| (1..=1024).contains(size)).unwrap_or(1024);
     let resident = function.max_workgroup_size.div_ceil(target.wave_size.into()).div_ceil(target.simds_per_workgroup());
-    let [least, most] = numbers("amdgpu-waves-per-eu").map(|waves| waves.filter(|&waves| waves <= target.max_waves()));
+    // As in LLVM, a range that the target cannot have asks for nothing.
+    let asked = numbers("amdgpu-waves-per-eu");
+    let [least, most] =
+        if asked.iter().flatten().all(|&waves| waves <= target.max_waves()) { asked } else { [None; 2] };
     let least = least.unwrap_or(1).max(resident);
     function.waves = (least as u8, most.unwrap_or(target.max_waves()).max(least) as u8);
     let limit = |name, scale: u32| numbers(name)[0].map_or(u16::MAX, |count| (count.min(512) * scale) as u16);

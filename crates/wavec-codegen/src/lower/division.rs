@@ -187,8 +187,6 @@ fn unsigned_64(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
         });
         return results.into();
     }
-    let highs = graph.or(a_high, b_high);
-    let is_large = graph.compare_constant(Predicate::Ne, highs, 0);
     let large = |graph: &mut Graph| {
         let [up, down, minus_up] =
             [2f64.powi(32), 2f64.powi(-32), -(2f64.powi(32))].map(|x| Float::Single.constant(graph, x));
@@ -203,6 +201,13 @@ fn unsigned_64(graph: &mut Graph, a: &Int, b: &Int) -> (Int, Int) {
         let (quotient, remainder) = by_reciprocal(graph, a, b, reciprocal, 2);
         smallvec![quotient.val(), remainder.val()]
     };
+    // Outside a branch, one reciprocal serves every division by what the lanes share.
+    if graph[a.val().node()].varies && !graph[b.val().node()].varies {
+        let results: Vals = large(graph);
+        return (Int::of(64, results[0]), Int::of(64, results[1]));
+    }
+    let highs = graph.or(a_high, b_high);
+    let is_large = graph.compare_constant(Predicate::Ne, highs, 0);
     let small = |graph: &mut Graph| {
         let (quotient, remainder) = unsigned_32(graph, &Int::of(32, a_low), &Int::of(32, b_low));
         [quotient, remainder].iter().map(|int| graph.widen(int.val(), Unsigned)).collect()

@@ -177,7 +177,10 @@ impl Lowerer<'_> {
     fn define(&mut self, value: Value, scalars: &[Val]) {
         if let Some(slot) = self.slot(value) {
             self.spans[slot] = Span { start: self.pool.len() as u32, len: scalars.len() as u32 };
-            self.pool.extend_from_slice(scalars);
+            match scalars {
+                &[only] => self.pool.push(only),
+                _ => self.pool.extend_from_slice(scalars),
+            }
         }
     }
 }

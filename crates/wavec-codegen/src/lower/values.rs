@@ -202,7 +202,10 @@ impl Lowerer<'_> {
             self.load_kernel_argument(index);
         }
         let span = self.spans[slot];
-        Vals::from_slice(&self.pool[span.start as usize..][..span.len as usize])
+        match &self.pool[span.start as usize..][..span.len as usize] {
+            &[only] => smallvec![only],
+            scalars => Vals::from_slice(scalars),
+        }
     }
 
     /// The first scalar.

@@ -1,13 +1,16 @@
 //! Hides latency, starting from an order that needs few registers and departing from it only while registers are free.
 //!
-//! Loads are pulled forward, with the arithmetic of their addresses. When the next unit would stall, one of the few
+//! Loads are pulled forward, with the arithmetic of their addresses. When the next unit would stall, a ready one
 //! after it goes first. Each such move adds what the unit takes to the pressure profile, up to its old place.
 
+use super::profile::Profile;
 use super::region::{Content, Kind, Pressure, Region};
 
 /// How far ahead, in units, a load or an instruction that fills a stall may come from.
 const LOAD_WINDOW: usize = 512;
-const FILL_WINDOW: usize = 20;
+const FILL_WINDOW: usize = 256;
+/// The search for such an instruction looks at no more than this many.
+const MOST_FILLERS: usize = 10;
 /// The most instructions that a load may bring along.
 const MOST_PULLED: usize = 12;
 /// The search for loads to pull stops after this many that cannot move.
@@ -31,6 +34,8 @@ pub struct Workspace {
     order: Vec<u32>,
     states: Vec<State>,
     contents: Vec<Content>,
+    /// A bit for each place whose unit is not placed, though all its predecessors are.
+    ready: Vec<u64>,
     loads: Vec<u32>,
     group: Vec<u32>,
     time: u32,
@@ -39,17 +44,22 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut [Pressure], limit: Pressure) -> &[u32] {
+    pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut Profile, limit: Pressure) -> &[u32] {
         self.order.clear();
+        self.order.reserve(start.len());
         self.contents.clone_from(&region.contents);
         self.states.resize(start.len(), State::default());
-        for (place, &unit) in (0..).zip(start) {
-            self.states[unit as usize] =
-                State { place, waiting: region.predecessors(unit).len() as u32, ..State::default() };
-        }
-        let is_load = |unit: u32| matches!(region.units[unit as usize].kind, Kind::NearLoad | Kind::FarLoad);
+        self.ready.clear();
+        self.ready.resize(start.len().div_ceil(64), 0);
         self.loads.clear();
-        self.loads.extend(start.iter().rev().copied().filter(|&unit| is_load(unit)));
+        for (place, &unit) in start.iter().enumerate().rev() {
+            let waiting = region.predecessors(unit).len() as u32;
+            self.states[unit as usize] = State { place: place as u32, waiting, ..State::default() };
+            self.ready[place / 64] |= u64::from(waiting == 0) << (place % 64);
+            if matches!(region.units[unit as usize].kind, Kind::NearLoad | Kind::FarLoad) {
+                self.loads.push(unit);
+            }
+        }
         (self.time, self.next) = (0, 0);
         let mut pull_at = 0;
         while let Some(&unit) = start.get(self.next) {
@@ -85,22 +95,26 @@ impl Workspace {
         &self,
         region: &Region,
         start: &[u32],
-        profile: &[Pressure],
+        profile: &Profile,
         limit: Pressure,
         mut stall: u32,
     ) -> Option<u32> {
-        let (mut best, mut most) = (None, Pressure::default());
-        for (&unit, before) in start[self.next + 1..].iter().zip(&profile[self.next..]).take(FILL_WINDOW) {
-            most = Pressure { vector: most.vector.max(before.vector), scalar: most.scalar.max(before.scalar) };
-            let state = &self.states[unit as usize];
-            if state.waiting == 0
-                && !state.is_placed
-                && self.stall(region, unit) < stall
-                && fits(most, region.change(unit, &self.contents), limit)
-            {
-                (best, stall) = (Some(unit), self.stall(region, unit));
-                if stall == 0 {
-                    break;
+        let (mut best, mut tries) = (None, MOST_FILLERS);
+        let end = start.len().min(self.next + FILL_WINDOW);
+        for word in self.next / 64..end.div_ceil(64) {
+            let mut bits = self.ready[word];
+            while bits != 0 && tries > 0 {
+                let place = word * 64 + bits.trailing_zeros() as usize;
+                (bits, tries) = (bits & (bits - 1), tries - 1);
+                let (unit, own) = (start[place], self.stall(region, start[place]));
+                if place < end
+                    && own < stall
+                    && profile.fits(self.next..place, region.change(unit, &self.contents), limit)
+                {
+                    (best, stall) = (Some(unit), own);
+                    if stall == 0 {
+                        return best;
+                    }
                 }
             }
         }
@@ -108,7 +122,7 @@ impl Workspace {
     }
 
     /// Returns whether any was placed.
-    fn pull_loads(&mut self, region: &Region, profile: &mut [Pressure], limit: Pressure) -> bool {
+    fn pull_loads(&mut self, region: &Region, profile: &mut Profile, limit: Pressure) -> bool {
         while self.loads.pop_if(|&mut load| self.states[load as usize].is_placed).is_some() {}
         let (before, mut refusals) = (self.order.len(), 0);
         for index in (0..self.loads.len()).rev().take(64) {
@@ -128,7 +142,7 @@ impl Workspace {
     }
 
     /// Places a load and what it waits for, or says from which place that may work.
-    fn pull(&mut self, region: &Region, load: u32, profile: &mut [Pressure], limit: Pressure) -> Result<(), u32> {
+    fn pull(&mut self, region: &Region, load: u32, profile: &mut Profile, limit: Pressure) -> Result<(), u32> {
         self.group.clear();
         self.group.push(load);
         let mut index = 0;
@@ -150,13 +164,11 @@ impl Workspace {
         self.group.sort_unstable_by_key(|&unit| self.states[unit as usize].place);
         let mut change = Pressure::default();
         for &unit in &self.group {
-            change = change + region.change(unit, &self.contents);
-            region.count_reads(unit, &mut self.contents, -1);
+            change = change + region.take(unit, &mut self.contents);
         }
-        self.group.iter().for_each(|&unit| region.count_reads(unit, &mut self.contents, 1));
-        let span = &profile[self.next..self.states[load as usize].place as usize];
-        if let Some(last) = span.iter().rposition(|&pressure| !fits(pressure, change, limit)) {
-            return Err((self.next + last + 1) as u32);
+        self.group.iter().for_each(|&unit| region.put_back(unit, &mut self.contents));
+        if let Some(last) = profile.last_misfit(self.next..self.states[load as usize].place as usize, change, limit) {
+            return Err(last as u32 + 1);
         }
         for index in 0..self.group.len() {
             self.place(region, self.group[index], profile);
@@ -164,13 +176,13 @@ impl Workspace {
         Ok(())
     }
 
-    fn place(&mut self, region: &Region, unit: u32, profile: &mut [Pressure]) {
+    fn place(&mut self, region: &Region, unit: u32, profile: &mut Profile) {
         let place = self.states[unit as usize].place as usize;
+        let change = region.take(unit, &mut self.contents);
         if place > self.next {
-            let change = region.change(unit, &self.contents);
-            profile[self.next..place].iter_mut().for_each(|pressure| *pressure = *pressure + change);
+            profile.add(self.next..place, change);
         }
-        region.count_reads(unit, &mut self.contents, -1);
+        self.ready[place / 64] &= !(1 << (place % 64));
         let data = &region.units[unit as usize];
         self.time += self.stall(region, unit);
         for edge in region.successors(unit) {
@@ -178,6 +190,7 @@ impl Workspace {
             let is_chain = data.kind == Kind::Matrix && region.units[edge.unit as usize].kind == Kind::Matrix;
             let next = &mut self.states[edge.unit as usize];
             next.waiting -= 1;
+            self.ready[next.place as usize / 64] |= u64::from(next.waiting == 0) << (next.place % 64);
             if edge.is_data {
                 next.ready_at = next.ready_at.max(self.time + if is_chain { 2 } else { data.latency.into() });
             }
@@ -186,10 +199,4 @@ impl Workspace {
         self.states[unit as usize].is_placed = true;
         self.order.push(unit);
     }
-}
-
-#[inline]
-fn fits(pressure: Pressure, change: Pressure, limit: Pressure) -> bool {
-    (change.vector <= 0 || pressure.vector + change.vector <= limit.vector)
-        && (change.scalar <= 0 || pressure.scalar + change.scalar <= limit.scalar)
 }

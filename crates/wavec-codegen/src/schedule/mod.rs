@@ -5,6 +5,7 @@
 
 mod latency;
 mod pressure;
+mod profile;
 mod region;
 
 use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
@@ -24,7 +25,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
     let budget = Budget::new(function, options);
     let most_waves = function.target.vgprs_for_waves(function.waves.1.into()).min(budget.vgprs.into());
     let free = most_waves as i32 - FRAGMENTATION - LEAST_HEADROOM;
-    let live_out = crate::liveness::liveness(function).live_out;
+    let between_blocks = function.liveness.take().unwrap_or_else(|| crate::liveness::liveness(function));
     let mut blocks: Vec<usize> =
         (0..function.blocks.len()).filter(|&index| function.blocks[index].insts.len() > 2).collect();
     blocks.sort_by_key(|&index| std::cmp::Reverse(function.blocks[index].insts.len()));
@@ -34,31 +35,31 @@ pub fn schedule(function: &mut Function, options: &Options) {
     let (mut ranges, mut places, mut peak) = (Vec::new(), Vec::new(), 0);
     for index in blocks {
         let mut insts = std::mem::take(&mut function.blocks[index].insts);
-        liveness.start_block(function, &live_out[index]);
+        liveness.start_block(function, between_blocks.live_out(index));
         let mut end = insts.len();
         while end > 0 {
             let boundary = cut_units(&insts[..end], &mut ranges);
-            region.build(function, &insts, &ranges, &mut liveness);
-            if region.units.len() > 1 {
-                peak = peak.max(by_pressure.order(&region, free, i32::from(budget.vgprs + budget.agprs) * 27 / 32));
+            if ranges.len() > 1 {
+                region.build(function, &insts, &ranges, &mut liveness);
+                peak = peak.max(by_pressure.order(&mut region, free, i32::from(budget.vgprs + budget.agprs) * 27 / 32));
                 let limit = Pressure {
                     vector: vector_limit(function, budget, peak),
                     scalar: SGPR_LIMIT.min(i32::from(budget.sgprs) - 8),
                 };
                 let order = by_latency.order(&region, &by_pressure.order, &mut by_pressure.profile, limit);
-                places.extend(
-                    order
-                        .iter()
-                        .flat_map(|&unit| region.units[unit as usize].insts.clone())
-                        .map(|at| at - boundary.end as u32),
-                );
+                places.reserve(end);
+                for &unit in order {
+                    region.units[unit as usize].insts.clone().for_each(|at| places.push(at - boundary.end as u32));
+                }
                 permute(&mut insts[boundary.end..end], &mut places);
+                end = boundary.end;
             }
-            insts[boundary.clone()].iter().rev().for_each(|inst| liveness.step_back(function, inst));
+            insts[boundary.start..end].iter().rev().for_each(|inst| liveness.step_back(function, inst));
             end = boundary.start;
         }
         function.blocks[index].insts = insts;
     }
+    function.liveness = Some(between_blocks);
 }
 
 /// The VGPRs that cost no more waves than `peak` does.
@@ -80,9 +81,21 @@ fn cut_units(insts: &[Inst], units: &mut Vec<std::ops::Range<u32>>) -> std::ops:
     const SCC: u8 = 1;
     const VCC: u8 = 2;
     const M0: u8 = 4;
+    const TIES: OpFlags = (OpFlags::READS_SCC.union(OpFlags::READS_VCC).union(OpFlags::READS_M0))
+        .union(OpFlags::WRITES_VCC.union(OpFlags::WRITES_EXEC).union(OpFlags::TERMINATOR));
     units.clear();
+    units.reserve(insts.len().min(1024));
     let (mut end, mut live, mut is_boundary) = (insts.len(), 0, false);
     for (index, inst) in insts.iter().enumerate().rev() {
+        let is_physical = |operand: &Operand| matches!(operand, Operand::Physical { .. });
+        if live == 0
+            && inst.opcode.flags() & (OpFlags::VALU | TIES) == OpFlags::VALU
+            && !inst.operands.iter().any(is_physical)
+        {
+            units.push(index as u32..end as u32);
+            end = index;
+            continue;
+        }
         let flagged = |flags: [OpFlags; 3]| {
             flags.into_iter().zip([SCC, VCC, M0]).fold(0, |all, (flag, bit)| all | (bit * u8::from(inst.is(flag))))
         };

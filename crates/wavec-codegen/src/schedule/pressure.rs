@@ -1,16 +1,17 @@
 //! An order that needs few registers.
 //!
-//! Effects, matrix instructions and loads from far memory keep their order. Everything else waits until one of those
-//! needs it, unless it frees as many registers as it takes, and then it goes at once. Where that costs waves, a few other
-//! orders are tried.
+//! The order as written serves if it costs no waves. Otherwise effects, matrix instructions and loads from far memory
+//! keep their order, and everything else waits until one of those needs it, unless it frees as many registers as it
+//! takes. Where that still costs waves, a few other orders are tried.
 
+use super::profile::Profile;
 use super::region::{Content, Kind, Pressure, Region};
 
 #[derive(Default)]
 pub struct Workspace {
     pub order: Vec<u32>,
-    /// The pressure after each unit of `order`.
-    pub profile: Vec<Pressure>,
+    pub profile: Profile,
+    pressure: Pressure,
     contents: Vec<Content>,
     /// For each unit, its predecessors that are not placed, or `PLACED`.
     waiting: Vec<u32>,
@@ -27,6 +28,8 @@ enum Strategy {
     ByLevel,
     /// That, and far loads wait until they are needed too.
     LateLoads,
+    /// Each instruction as late as its longest chain allows: one slice of a matrix product made of plain arithmetic.
+    ByHeight,
 }
 
 const PLACED: u32 = u32::MAX;
@@ -36,16 +39,24 @@ const FREE_SGPRS: i32 = 90;
 impl Workspace {
     /// Returns the most vector registers that the order needs. Up to `free` of them cost nothing, and past `budget`
     /// they spill.
-    pub fn order(&mut self, region: &Region, free: i32, budget: i32) -> i32 {
+    pub fn order(&mut self, region: &mut Region, free: i32, budget: i32) -> i32 {
+        let as_written = self.run(region, Strategy::AsWritten);
+        if as_written <= free {
+            return as_written;
+        }
+        region.sort_predecessors();
         let mut best = (self.run(region, Strategy::OnDemand), Strategy::OnDemand);
         let mut latest = Strategy::OnDemand;
         let has = |kind: Kind| region.units.iter().any(|unit| unit.kind == kind);
-        for strategy in [Strategy::AsWritten, Strategy::ByLevel, Strategy::LateLoads] {
+        if as_written < best.0 {
+            best = (as_written, Strategy::AsWritten);
+        }
+        for strategy in [Strategy::ByLevel, Strategy::LateLoads, Strategy::ByHeight] {
             let (applies, needed) = match strategy {
                 Strategy::ByLevel => (has(Kind::Matrix), best.0 - 1),
+                Strategy::ByHeight => (!has(Kind::Matrix) && has(Kind::NearLoad), best.0 - best.0 / 8),
                 // A load that waits until it is needed is no prefetch, so that has to buy a lot.
-                Strategy::LateLoads => (has(Kind::FarLoad), if best.0 > budget { best.0 - 1 } else { best.0 * 2 / 3 }),
-                _ => (true, best.0 - 1),
+                _ => (has(Kind::FarLoad), if best.0 > budget { best.0 - 1 } else { best.0 * 2 / 3 }),
             };
             if best.0 > free && applies {
                 latest = strategy;
@@ -55,16 +66,20 @@ impl Workspace {
         if latest != best.1 {
             self.run(region, best.1);
         }
-        self.profile.iter().map(|pressure| pressure.vector).max().unwrap_or(0)
+        self.profile.peak().vector
     }
 
     fn run(&mut self, region: &Region, strategy: Strategy) -> i32 {
         let source_order = || (0..region.units.len() as u32).rev();
-        self.restart(region);
+        self.order.clear();
+        self.profile.restart(region.units.len());
         if strategy == Strategy::AsWritten {
-            source_order().for_each(|unit| self.record(region, unit));
+            self.order.extend(source_order());
+            region.units.iter().rev().for_each(|unit| self.profile.push(unit.after));
             return self.cost();
         }
+        self.contents.clone_from(&region.contents);
+        self.pressure = region.on_entry;
         let is_root = |&unit: &u32| match region.units[unit as usize].kind {
             _ if region.successors(unit).is_empty() => true,
             Kind::FarLoad => strategy != Strategy::LateLoads,
@@ -72,7 +87,18 @@ impl Workspace {
         };
         let mut roots = std::mem::take(&mut self.roots);
         roots.extend(source_order().filter(is_root));
-        if strategy != Strategy::OnDemand {
+        if strategy == Strategy::ByHeight {
+            let mut heights = vec![0u32; region.units.len()];
+            for unit in source_order().rev() {
+                let after = region.successors(unit).iter().map(|edge| heights[edge.unit as usize]).max();
+                heights[unit as usize] = after.map_or(0, |height| height + 1);
+            }
+            let joins =
+                |&unit: &u32| region.units[unit as usize].kind == Kind::Alu && region.predecessors(unit).len() > 1;
+            roots.clear();
+            roots.extend(source_order().filter(|unit| joins(unit) || is_root(unit)));
+            roots.sort_by_key(|&root| std::cmp::Reverse(heights[root as usize]));
+        } else if strategy != Strategy::OnDemand {
             let (mut levels, mut highest) = (vec![0u32; region.units.len()], 0);
             for unit in source_order() {
                 let before =
@@ -94,22 +120,15 @@ impl Workspace {
         self.cost()
     }
 
-    fn restart(&mut self, region: &Region) {
-        self.order.clear();
-        self.profile.clear();
-        self.contents.clone_from(&region.contents);
-    }
-
     fn cost(&self) -> i32 {
-        let most = |part: fn(&Pressure) -> i32| self.profile.iter().map(part).max().unwrap_or(0);
-        most(|pressure| pressure.vector) + (most(|pressure| pressure.scalar) - FREE_SGPRS).max(0) / 2
+        let peak = self.profile.peak();
+        peak.vector + (peak.scalar - FREE_SGPRS).max(0) / 2
     }
 
     #[inline]
     fn record(&mut self, region: &Region, unit: u32) {
-        let before = self.profile.last().copied().unwrap_or(region.on_entry);
-        self.profile.push(before + region.change(unit, &self.contents));
-        region.count_reads(unit, &mut self.contents, -1);
+        self.pressure = self.pressure + region.take(unit, &mut self.contents);
+        self.profile.push(self.pressure);
         self.order.push(unit);
     }
 

@@ -2,10 +2,10 @@
 
 use std::ops::{Add, Range, Sub};
 
-use wavec_isa::{Bank, OpFlags, Opcode, Operation, Target};
-use wavec_mir::{AccessFlags, Function, Inst, Spaces, Value};
+use wavec_isa::{Bank, Generation, OpFlags, Opcode, Operation, Target};
+use wavec_mir::{AccessFlags, Function, Inst, Operand, RegFlags, Spaces, Value};
 
-use crate::liveness::{values_read, values_written};
+use crate::liveness::for_each_value;
 
 const NONE: u32 = u32::MAX;
 
@@ -58,6 +58,8 @@ pub struct Unit {
     pub lead: u8,
     /// The results that something reads.
     pub takes: Pressure,
+    /// What is live after it, in the order as written.
+    pub after: Pressure,
     successors: Range<u32>,
     reads: Range<u32>,
 }
@@ -77,6 +79,14 @@ pub struct Content {
     is_scalar: bool,
 }
 
+impl Content {
+    #[inline]
+    fn freed_by_read(self) -> Pressure {
+        let is_last = self.reads == 1;
+        Pressure { vector: i32::from(is_last & !self.is_scalar), scalar: i32::from(is_last & self.is_scalar) }
+    }
+}
+
 /// Units are numbered from the region's end.
 #[derive(Default)]
 pub struct Region {
@@ -86,21 +96,33 @@ pub struct Region {
     successors: Vec<Edge>,
     predecessor_starts: Vec<u32>,
     predecessors: Vec<u32>,
-    reads: Vec<u32>,
-    /// Linked lists of the units that read each value, or each kind of memory.
-    readers: Vec<(u32, u32)>,
-    touched: Vec<Value>,
+    reads: Vec<Read>,
     /// For each unit, the latest edge into it.
     latest_edge: Vec<u32>,
+    memories: [MemoryTrack; 3],
+}
+
+#[derive(Clone, Copy)]
+struct Read {
+    content: u32,
+    unit: u32,
+    /// The next read of the same content.
+    next: u32,
+}
+
+#[derive(Default)]
+struct MemoryTrack {
+    readers: Vec<u32>,
+    next_writer: Option<u32>,
 }
 
 /// What the backward walk over a block knows of one value.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Track {
     /// The number of the block in which it is live just here.
     live_in_block: u32,
-    content: u32,
-    readers: u32,
+    /// These two are numbered through all regions, so what an earlier region left is out of range.
+    next_read: u32,
     next_writer: u32,
 }
 
@@ -108,17 +130,37 @@ pub struct Liveness {
     tracks: Vec<Track>,
     block: u32,
     pressure: Pressure,
+    first_read: u32,
+    first_unit: u32,
 }
 
-const UNTRACKED: Track = Track { live_in_block: 0, content: NONE, readers: NONE, next_writer: NONE };
+fn weight(function: &Function, value: Value) -> Pressure {
+    Pressure::of(function.values[value.index()].bank == Bank::Sgpr)
+}
 
-fn is_scalar(function: &Function, value: Value) -> bool {
-    function.values[value.index()].bank == Bank::Sgpr
+/// Visits the virtual registers that `inst` writes, and then those that it reads.
+#[inline(always)]
+fn writes_then_reads(inst: &Inst, mut visit: impl FnMut(Value, u8, bool)) {
+    for &operand in &inst.operands[..] {
+        if let Operand::Virtual { first, dwords, flags } = operand
+            && flags.contains(RegFlags::DEF)
+        {
+            visit(first, dwords, true);
+        }
+    }
+    for &operand in &inst.operands[..] {
+        if let Operand::Virtual { first, dwords, flags } = operand
+            && !flags.intersects(RegFlags::DEF | RegFlags::UNDEF)
+        {
+            visit(first, dwords, false);
+        }
+    }
 }
 
 impl Liveness {
     pub fn new(function: &Function) -> Liveness {
-        Liveness { tracks: vec![UNTRACKED; function.values.len()], block: 0, pressure: Pressure::default() }
+        let tracks = vec![Track::default(); function.values.len()];
+        Liveness { tracks, block: 0, pressure: Pressure::default(), first_read: 1, first_unit: 1 }
     }
 
     pub fn start_block(&mut self, function: &Function, live_out: &[Value]) {
@@ -126,27 +168,25 @@ impl Liveness {
         live_out.iter().for_each(|&value| self.set(function, value, true));
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, function: &Function, value: Value, is_live: bool) {
         let old =
             std::mem::replace(&mut self.tracks[value.index()].live_in_block, if is_live { self.block } else { 0 });
-        let one = Pressure::of(is_scalar(function, value));
         match (old == self.block, is_live) {
-            (false, true) => self.pressure = self.pressure + one,
-            (true, false) => self.pressure = self.pressure - one,
+            (false, true) => self.pressure = self.pressure + weight(function, value),
+            (true, false) => self.pressure = self.pressure - weight(function, value),
             _ => {}
         }
     }
 
     pub fn step_back(&mut self, function: &Function, inst: &Inst) {
-        inst.operands
-            .iter()
-            .flat_map(|&operand| values_written(operand))
-            .for_each(|value| self.set(function, value, false));
-        inst.operands
-            .iter()
-            .flat_map(|&operand| values_read(operand))
-            .for_each(|value| self.set(function, value, true));
+        writes_then_reads(
+            inst,
+            #[inline(always)]
+            |first, dwords, is_def| {
+                for_each_value(first, dwords, |value| self.set(function, value, !is_def));
+            },
+        );
     }
 }
 
@@ -157,7 +197,6 @@ impl Region {
         &self.successors[range.start as usize..range.end as usize]
     }
 
-    /// Those at the end of the longest chains come first: going down them while holding the others costs registers.
     #[inline]
     pub fn predecessors(&self, unit: u32) -> &[u32] {
         &self.predecessors
@@ -165,7 +204,7 @@ impl Region {
     }
 
     #[inline]
-    fn reads(&self, unit: u32) -> &[u32] {
+    fn reads(&self, unit: u32) -> &[Read] {
         let range = &self.units[unit as usize].reads;
         &self.reads[range.start as usize..range.end as usize]
     }
@@ -173,17 +212,28 @@ impl Region {
     /// How the pressure changes if `unit` comes next, given how many reads each content has left.
     #[inline]
     pub fn change(&self, unit: u32, contents: &[Content]) -> Pressure {
-        let freed =
-            self.reads(unit).iter().map(|&content| contents[content as usize]).filter(|content| content.reads == 1);
-        freed.fold(self.units[unit as usize].takes, |change, content| change - Pressure::of(content.is_scalar))
+        let mut change = self.units[unit as usize].takes;
+        for content in self.reads(unit).iter().map(|read| contents[read.content as usize]) {
+            change = change - content.freed_by_read();
+        }
+        change
+    }
+
+    /// The same, and counts its reads as done.
+    #[inline]
+    pub fn take(&self, unit: u32, contents: &mut [Content]) -> Pressure {
+        let mut change = self.units[unit as usize].takes;
+        for read in self.reads(unit) {
+            let content = &mut contents[read.content as usize];
+            change = change - content.freed_by_read();
+            content.reads -= 1;
+        }
+        change
     }
 
     #[inline]
-    pub fn count_reads(&self, unit: u32, contents: &mut [Content], step: i32) {
-        for &content in self.reads(unit) {
-            let reads = &mut contents[content as usize].reads;
-            *reads = reads.wrapping_add_signed(step);
-        }
+    pub fn put_back(&self, unit: u32, contents: &mut [Content]) {
+        self.reads(unit).iter().for_each(|read| contents[read.content as usize].reads += 1);
     }
 
     /// Walks `liveness` back over the units, which come last first.
@@ -192,16 +242,18 @@ impl Region {
         self.contents.clear();
         self.successors.clear();
         self.reads.clear();
-        self.readers.clear();
         self.latest_edge.clear();
         self.latest_edge.resize(ranges.len(), NONE);
-        self.units.reserve(ranges.len());
-        self.contents.reserve(ranges.len());
-        self.successors.reserve(2 * ranges.len());
-        self.reads.reserve(2 * ranges.len());
-        self.readers.reserve(2 * ranges.len());
-        self.touched.reserve(2 * ranges.len());
-        let mut memories = [UNTRACKED; 3];
+        if self.units.capacity() < ranges.len() {
+            self.units.reserve(ranges.len());
+            self.contents.reserve(ranges.len());
+            self.successors.reserve(2 * ranges.len());
+            self.reads.reserve(2 * ranges.len());
+        }
+        for memory in &mut self.memories {
+            memory.readers.clear();
+            memory.next_writer = None;
+        }
         for (number, range) in (0..).zip(ranges) {
             let (successors, reads) = (self.successors.len() as u32, self.reads.len() as u32);
             let mut unit = Unit {
@@ -210,6 +262,7 @@ impl Region {
                 latency: 0,
                 lead: 0,
                 takes: Pressure::default(),
+                after: liveness.pressure,
                 successors: successors..0,
                 reads: reads..0,
             };
@@ -217,53 +270,34 @@ impl Region {
                 describe(function.target, inst, &mut unit);
                 self.add_registers(function, inst, number, &mut unit, liveness);
                 if inst.is(OpFlags::MEMORY | OpFlags::SIDE_EFFECTS) {
-                    self.add_memory(inst, number, &unit, &mut memories);
+                    self.add_memory(inst, number, successors);
                 }
             }
             (unit.successors.end, unit.reads.end) = (self.successors.len() as u32, self.reads.len() as u32);
             self.units.push(unit);
         }
-        for value in self.touched.drain(..) {
-            let track = &mut liveness.tracks[value.index()];
-            *track = Track { live_in_block: track.live_in_block, ..UNTRACKED };
-        }
+        liveness.first_read += self.reads.len() as u32;
+        liveness.first_unit += self.units.len() as u32;
         self.on_entry = liveness.pressure;
         self.find_predecessors();
     }
 
-    #[inline]
-    fn add_edge(&mut self, from: u32, unit: &Unit, to: u32, is_data: bool) {
-        let Some(latest) = self.latest_edge.get_mut(to as usize).filter(|_| to != from) else { return };
-        match self.successors.get_mut(*latest as usize).filter(|_| *latest >= unit.successors.start) {
-            Some(edge) => edge.is_data |= is_data,
-            None => {
-                *latest = self.successors.len() as u32;
-                self.successors.push(Edge { unit: to, is_data });
-            }
+    /// The edges of `from` start at `first_edge`. Only units that come later have smaller numbers.
+    #[inline(always)]
+    fn add_edge(&mut self, from: u32, first_edge: u32, to: u32, is_data: bool) {
+        if to >= from {
+            return;
+        }
+        let latest = &mut self.latest_edge[to as usize];
+        if latest.wrapping_add(1) > first_edge {
+            self.successors[*latest as usize].is_data |= is_data;
+        } else {
+            *latest = self.successors.len() as u32;
+            self.successors.push(Edge { unit: to, is_data });
         }
     }
 
-    #[inline]
-    fn add_write(&mut self, number: u32, unit: &Unit, track: &mut Track, is_data: bool) {
-        let mut link = std::mem::replace(&mut track.readers, NONE);
-        while let Some(&(reader, next)) = self.readers.get(link as usize) {
-            self.add_edge(number, unit, reader, is_data);
-            link = next;
-        }
-        self.add_edge(number, unit, std::mem::replace(&mut track.next_writer, number), false);
-    }
-
-    /// Returns false if the unit reads it already.
-    #[inline]
-    fn add_read(&mut self, number: u32, track: &mut Track) -> bool {
-        let is_new = self.readers.get(track.readers as usize).is_none_or(|latest| latest.0 != number);
-        if is_new {
-            let next = std::mem::replace(&mut track.readers, self.readers.len() as u32);
-            self.readers.push((number, next));
-        }
-        is_new
-    }
-
+    #[inline(always)]
     fn add_registers(
         &mut self,
         function: &Function,
@@ -272,56 +306,67 @@ impl Region {
         unit: &mut Unit,
         liveness: &mut Liveness,
     ) {
-        for &operand in &inst.operands {
-            for value in values_written(operand) {
-                let track = &mut liveness.tracks[value.index()];
-                self.touched.push(value);
-                self.add_write(number, unit, track, true);
-                track.content = NONE;
-                if track.live_in_block == liveness.block {
-                    unit.takes = unit.takes + Pressure::of(is_scalar(function, value));
-                    liveness.set(function, value, false);
-                }
-            }
-        }
-        for &operand in &inst.operands {
-            for value in values_read(operand) {
-                let track = &mut liveness.tracks[value.index()];
-                if !self.add_read(number, track) {
-                    continue;
-                }
-                self.add_edge(number, unit, track.next_writer, false);
-                if track.content == NONE {
-                    track.content = self.contents.len() as u32;
-                    self.contents.push(Content {
-                        reads: u32::from(track.live_in_block == liveness.block),
-                        is_scalar: is_scalar(function, value),
-                    });
-                    self.touched.push(value);
-                }
-                self.contents[track.content as usize].reads += 1;
-                self.reads.push(track.content);
-                liveness.set(function, value, true);
-            }
-        }
+        let (first_edge, Liveness { tracks, block, pressure, first_read, first_unit }) =
+            (unit.successors.start, liveness);
+        writes_then_reads(
+            inst,
+            #[inline(always)]
+            |first, dwords, is_def| {
+                let is_scalar = function.values[first.index()].bank == Bank::Sgpr;
+                for_each_value(first, dwords, |value| {
+                    let track = &mut tracks[value.index()];
+                    let (is_live, mut next) =
+                        (track.live_in_block == *block, track.next_read.wrapping_sub(*first_read));
+                    self.add_edge(number, first_edge, track.next_writer.wrapping_sub(*first_unit), false);
+                    if is_def {
+                        while let Some(&read) = self.reads.get(next as usize) {
+                            self.add_edge(number, first_edge, read.unit, true);
+                            next = read.next;
+                        }
+                        *track = Track { live_in_block: 0, next_read: 0, next_writer: *first_unit + number };
+                        if is_live {
+                            (unit.takes, *pressure) =
+                                (unit.takes + Pressure::of(is_scalar), *pressure - Pressure::of(is_scalar));
+                        }
+                        return;
+                    }
+                    let content = match self.reads.get(next as usize) {
+                        Some(later) if later.unit == number => return,
+                        Some(later) => {
+                            self.contents[later.content as usize].reads += 1;
+                            later.content
+                        }
+                        None => {
+                            if !is_live {
+                                (track.live_in_block, *pressure) = (*block, *pressure + Pressure::of(is_scalar));
+                            }
+                            self.contents.push(Content { reads: 1 + u32::from(is_live), is_scalar });
+                            self.contents.len() as u32 - 1
+                        }
+                    };
+                    track.next_read = *first_read + self.reads.len() as u32;
+                    self.reads.push(Read { content, unit: number, next });
+                });
+            },
+        );
     }
 
-    fn add_memory(&mut self, inst: &Inst, number: u32, unit: &Unit, memories: &mut [Track; 3]) {
+    fn add_memory(&mut self, inst: &Inst, number: u32, first_edge: u32) {
         let (access, is_effect) = (inst.access, is_effect(inst));
         let spaces =
             if access.is_ordered() || is_effect && access.spaces.is_empty() { Spaces::all() } else { access.spaces };
-        for (track, _) in memories
-            .iter_mut()
-            .zip([Spaces::GLOBAL, Spaces::LDS, Spaces::SCRATCH])
-            .filter(|(_, space)| spaces.contains(*space))
-        {
+        for (index, space) in [Spaces::GLOBAL, Spaces::LDS, Spaces::SCRATCH].into_iter().enumerate() {
+            if !spaces.contains(space) || !is_effect && access.flags.contains(AccessFlags::INVARIANT) {
+                continue;
+            }
+            self.add_edge(number, first_edge, self.memories[index].next_writer.unwrap_or(NONE), false);
             if is_effect {
-                self.add_write(number, unit, track, false);
-            } else if !access.flags.contains(AccessFlags::INVARIANT) {
-                self.add_edge(number, unit, track.next_writer, false);
-                if !access.flags.contains(AccessFlags::UNCLOBBERED) {
-                    self.add_read(number, track);
+                while let Some(reader) = self.memories[index].readers.pop() {
+                    self.add_edge(number, first_edge, reader, false);
                 }
+                self.memories[index].next_writer = Some(number);
+            } else if !access.flags.contains(AccessFlags::UNCLOBBERED) {
+                self.memories[index].readers.push(number);
             }
         }
     }
@@ -341,10 +386,18 @@ impl Region {
                 starts[edge.unit as usize + 1] += 1;
             }
         }
-        let depths = &mut self.latest_edge;
+    }
+
+    /// Puts first those at the end of the longest chains: going down them while holding the others costs registers.
+    pub fn sort_predecessors(&mut self) {
+        let (starts, depths) = (&self.predecessor_starts, &mut self.latest_edge);
         for unit in (0..self.units.len()).rev() {
             let own = &mut self.predecessors[starts[unit] as usize..starts[unit + 1] as usize];
-            own.sort_by_key(|&earlier| std::cmp::Reverse(depths[earlier as usize]));
+            match own {
+                [] | [_] => {}
+                [a, b] if depths[*a as usize] >= depths[*b as usize] => {}
+                _ => own.sort_by_key(|&earlier| std::cmp::Reverse(depths[earlier as usize])),
+            }
             depths[unit] = own.first().map_or(0, |&deepest| depths[deepest as usize] + 1);
         }
     }
@@ -357,16 +410,19 @@ fn is_effect(inst: &Inst) -> bool {
 }
 
 /// The latencies are rough, and count issue slots: four cycles on gfx9, and one on RDNA.
+#[inline(always)]
 fn describe(target: Target, inst: &Inst, unit: &mut Unit) {
     let by_family = |gfx9: u16, rdna: u16| if target.is_rdna() { rdna } else { gfx9 };
+    // Dual issue will bring instructions closer together.
+    let pairs = if target.generation() >= Generation::Gfx11 && target.wave_size == 32 { 3 } else { 0 };
     let (kind, latency) = match inst.opcode {
         _ if inst.is(OpFlags::VMEM) => (Kind::FarLoad, by_family(120, 320)),
         _ if inst.is(OpFlags::DS | OpFlags::SMEM) => (Kind::NearLoad, by_family(24, 48)),
         opcode if inst.is(OpFlags::MFMA) => (Kind::Matrix, u16::from(opcode.mfma_passes(inst.modifiers, target)) + 2),
         _ if inst.is(OpFlags::WMMA | OpFlags::SWMMAC) => (Kind::Matrix, 4),
-        _ if inst.is(OpFlags::TRANS) => (Kind::Alu, by_family(2, 10)),
-        _ if inst.is(OpFlags::VALU) && inst.is(OpFlags::COMPARE) => (Kind::Alu, by_family(3, 5)),
-        _ if inst.is(OpFlags::VALU) => (Kind::Alu, by_family(1, 5)),
+        _ if inst.is(OpFlags::TRANS) => (Kind::Alu, by_family(2, 10) + pairs),
+        _ if inst.is(OpFlags::VALU) && inst.is(OpFlags::COMPARE) => (Kind::Alu, by_family(3, 5) + pairs),
+        _ if inst.is(OpFlags::VALU) => (Kind::Alu, by_family(1, 5) + pairs),
         Opcode::IMPLICIT_DEF => (Kind::Alu, 0),
         _ => (Kind::Alu, by_family(1, 2)),
     };

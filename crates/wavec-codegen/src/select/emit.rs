@@ -42,7 +42,8 @@ impl Selector<'_> {
 
     #[inline]
     pub fn register_at(&mut self, bank: Bank, dwords: u8, depth: usize) -> Operand {
-        (0..dwords).for_each(|_| self.depths.push(depth.min(255) as u8));
+        self.depths.push(depth.min(255) as u8);
+        (1..dwords).for_each(|_| self.depths.push(depth.min(255) as u8));
         self.function.new_register(bank, dwords)
     }
 
@@ -54,7 +55,7 @@ impl Selector<'_> {
         Operand::phys(Reg::EXEC_LO, self.target.mask_dwords())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, inst: Inst) {
         if inst.is(OpFlags::WRITES_SCC | OpFlags::CALL) || inst.opcode == Opcode::INLINEASM {
             self.in_scc = None;
@@ -236,7 +237,36 @@ impl Selector<'_> {
     }
 
     pub fn valu(&mut self, operation: Operation, sources: &[Operand]) -> Operand {
-        self.emit(self.vector_opcode(operation), Modifiers::NONE, None, sources)
+        self.short_valu(operation, sources)
+            .unwrap_or_else(|| self.emit(self.vector_opcode(operation), Modifiers::NONE, None, sources))
+    }
+
+    /// The commonest kind of instruction, which needs no search for a form: a dword from any dword and a VGPR.
+    pub fn short_valu(&mut self, operation: Operation, sources: &[Operand]) -> Option<Operand> {
+        let bank = |operand: Operand| match operand {
+            Operand::Virtual { first, dwords: 1, .. } => Some(self.function.values[first.index()].bank),
+            Operand::Imm(_) => Some(Bank::Sgpr),
+            _ => None,
+        };
+        let &[a, b] = sources else { return None };
+        let is_swapped = match (bank(a)?, bank(b)?) {
+            (Bank::Sgpr | Bank::Vgpr, Bank::Vgpr) => false,
+            (Bank::Vgpr, Bank::Sgpr) => true,
+            _ => return None,
+        };
+        let opcode = self.target.opcode(operation, Form::E32)?;
+        let is_dword = |info: &OperandInfo| matches!(info.value_type, ValueType::I32 | ValueType::F32);
+        let [result, first, second] = opcode.operands() else { return None };
+        if !(result.is_def() && is_dword(first) && is_dword(second))
+            || opcode.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC)
+        {
+            return None;
+        }
+        let (opcode, a, b) =
+            if is_swapped { (opcode.commuted().filter(|&it| self.target.encodes(it))?, b, a) } else { (opcode, a, b) };
+        let result = self.register(Bank::Vgpr, 1);
+        self.push(Inst::new(opcode, &[result.as_def(), a, b]));
+        Some(result)
     }
 
     /// The same, on the graph's values.
@@ -266,23 +296,44 @@ impl Selector<'_> {
         result: Option<Operand>,
         sources: &[Operand],
     ) -> Operand {
-        let (defs, mut operands) = (opcode.def_count(), [super::NOTHING; wavec_isa::MAX_OPERANDS]);
-        for (index, info) in opcode.operands()[..defs].iter().enumerate() {
+        let (defs, source_infos) = opcode.operands().split_at(opcode.def_count());
+        let mut inst = Inst::new(opcode, &[]).with_modifiers(modifiers);
+        let mut result = result;
+        for info in defs {
             let bank = if info.accepts(Bank::Vgpr) { Bank::Vgpr } else { Bank::Sgpr };
-            let register =
-                result.filter(|_| index == 0).unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
+            let register = result.take().unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
             let early = if info.is_early_clobber() { RegFlags::EARLY_CLOBBER } else { RegFlags::empty() };
-            operands[index] = register.with_flags(RegFlags::DEF | early);
+            inst.operands.push(register.with_flags(RegFlags::DEF | early));
         }
-        operands[defs..defs + sources.len()].copy_from_slice(sources);
-        let mut inst = Inst::new(opcode, &operands[..defs + sources.len()]).with_modifiers(modifiers);
-        if inst.is(OpFlags::VOP3) {
+        sources.iter().for_each(|&source| inst.operands.push(source));
+        if !self.is_plainly_legal(opcode, source_infos, sources) {
             shorten_sources(&self.function, &mut inst);
+            self.legalize(&mut inst);
         }
-        self.legalize(&mut inst);
         let first = inst.operands.first().map_or(super::NOTHING, |operand| operand.as_use());
         self.push(inst);
         first
+    }
+
+    /// Every source is a register of a bank that it may have, or a small integer, and the constant bus has room.
+    #[inline]
+    fn is_plainly_legal(&self, opcode: Opcode, infos: &[OperandInfo], sources: &[Operand]) -> bool {
+        let mut scalars = u32::from(opcode.is(OpFlags::READS_VCC));
+        for (info, &source) in infos.iter().zip(sources) {
+            let fits = match source {
+                Operand::Virtual { first, .. } => {
+                    let bank = self.function.values[first.index()].bank;
+                    scalars += u32::from(bank == Bank::Sgpr);
+                    bank != Bank::Agpr && info.accepts(bank) && self.is_aligned(source)
+                }
+                Operand::Imm(number) => (-16..=64).contains(&number) && info.accepts_inline_constant(),
+                _ => false,
+            };
+            if !fits || info.tied_to.is_some() {
+                return false;
+            }
+        }
+        scalars <= 1 || !opcode.is(OpFlags::VALU) || opcode.is(OpFlags::MEMORY)
     }
 
     fn legalize(&mut self, inst: &mut Inst) {

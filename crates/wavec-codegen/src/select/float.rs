@@ -58,7 +58,6 @@ impl Selector<'_> {
     }
 
     pub fn float_instruction(&mut self, operation: Operation, modifiers: Modifiers, args: &[Val]) -> Operand {
-        let opcode = self.vector_opcode(operation);
         let may_fold = |&arg: &Val| {
             let op = self.graph.op(arg);
             matches!(op, Op::Xor | Op::And | Op::Or | Op::Tuple | Op::Shr(_) | Op::Undef)
@@ -70,9 +69,18 @@ impl Selector<'_> {
                 ValueType::PackedF16 | ValueType::PackedBF16 | ValueType::PackedI16 | ValueType::PackedF32
             )
         };
-        if args.len() <= 3 && !args.iter().any(may_fold) && !opcode.operands().iter().any(is_packed) {
-            let mut sources = [super::NOTHING; 3];
+        let is_plain = args.len() <= 3 && !args.iter().any(may_fold);
+        let mut sources = [super::NOTHING; 3];
+        if is_plain {
             sources.iter_mut().zip(args).for_each(|(source, &arg)| *source = self.operand(arg));
+            if modifiers == Modifiers::NONE
+                && let Some(result) = self.short_valu(operation, &sources[..args.len()])
+            {
+                return result;
+            }
+        }
+        let opcode = self.vector_opcode(operation);
+        if is_plain && !opcode.operands().iter().any(is_packed) {
             return self.emit(opcode, modifiers, None, &sources[..args.len()]);
         }
         let (opcode, modifiers, sources) = self.fold_sources(opcode, modifiers, args);

@@ -7,7 +7,7 @@
 use smallvec::{SmallVec, smallvec};
 use wavec_isa::Operation::*;
 use wavec_isa::{Bank, OpFlags, Opcode};
-use wavec_mir::{BlockId, Function, Inst, Operand};
+use wavec_mir::{BlockId, Function, Inst, Operand, RegFlags};
 
 use super::Selector;
 use super::emit::{Cache, OnMasks};
@@ -318,8 +318,10 @@ impl Selector<'_> {
         for (operand, _) in operands.iter_mut().zip(varying).filter(|(_, val)| diverges(val)) {
             let first = self.register(Bank::Sgpr, operand.dwords());
             self.copy(first, *operand);
-            for index in 0..operand.dwords() {
-                let same = self.valu(V_CMP_EQ_U32, &[first.part(index, 1), operand.part(index, 1)]);
+            let step = if operand.dwords() % 2 == 0 { 2 } else { 1 };
+            for index in (0..operand.dwords()).step_by(step.into()) {
+                let compare = if step == 2 { V_CMP_EQ_U64 } else { V_CMP_EQ_U32 };
+                let same = self.valu(compare, &[first.part(index, step), operand.part(index, step)]);
                 agree = Some(agree.map_or(same, |agree| self.salu(self.on_masks(AND), &[agree, same])));
             }
             *operand = first;
@@ -327,6 +329,14 @@ impl Selector<'_> {
         let remaining = self.salu(self.on_masks(AND_SAVE_EXEC), &[agree.unwrap_or(exec)]);
         self.close(&[self.ahead(1), top]);
         let result = body(self, &operands);
+        // A load that overwrote its own address would have to wait for the round before.
+        if let Some(load) =
+            self.insts.last_mut().filter(|inst| inst.is(OpFlags::MAY_LOAD) && !inst.is(OpFlags::MAY_STORE))
+            && load.operands[0].as_use() == result
+            && !load.uses().any(|read| read.overlaps(result))
+        {
+            load.operands[0] = result.with_flags(RegFlags::DEF | RegFlags::EARLY_CLOBBER);
+        }
         self.salu_into(self.on_masks(XOR), exec, &[exec, remaining]);
         self.branch(Opcode::S_CBRANCH_EXECNZ, top);
         self.close(&[self.ahead(1)]);

@@ -1,0 +1,100 @@
+//! Sets of physical registers.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
+
+/// Some registers of one bank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegSet(pub [u64; 4]);
+
+impl RegSet {
+    pub fn range(indices: Range<u16>) -> RegSet {
+        let below = |end: u16, word: u16| !u64::MAX.checked_shl(end.saturating_sub(64 * word).into()).unwrap_or(0);
+        RegSet([0, 1, 2, 3].map(|word| below(indices.end, word) & !below(indices.start, word)))
+    }
+
+    #[inline]
+    pub fn contains(&self, index: u16) -> bool {
+        self.0.get(usize::from(index / 64)).is_some_and(|word| word >> (index % 64) & 1 != 0)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, index: u16) {
+        self.0[usize::from(index / 64) % 4] |= 1 << (index % 64);
+    }
+
+    pub fn len(&self) -> u16 {
+        self.0.iter().map(|word| word.count_ones() as u16).sum()
+    }
+
+    #[inline]
+    pub fn first(&self) -> Option<u16> {
+        let at = (0..4).find(|&at| self.0[at] != 0)?;
+        Some(at as u16 * 64 + self.0[at].trailing_zeros() as u16)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        *self == RegSet::default()
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: u16) {
+        self.0[usize::from(index / 64) % 4] &= !(1 << (index % 64));
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> {
+        (0..256).filter(move |&index| self.contains(index))
+    }
+
+    /// The registers whose neighbour `distance` further on is in the set. The distance is below 64.
+    #[inline]
+    pub fn lowered_by(self, distance: u8) -> RegSet {
+        let word = |at: usize| u128::from(self.0.get(at).copied().unwrap_or(0));
+        RegSet(std::array::from_fn(|at| ((word(at + 1) << 64 | word(at)) >> distance) as u64))
+    }
+
+    /// `alignment` is 1, 2, 4 or 8.
+    #[inline]
+    pub fn multiples_of(alignment: u8) -> RegSet {
+        const WORDS: [u64; 4] = [u64::MAX, u64::MAX / 0x3, u64::MAX / 0xf, u64::MAX / 0xff];
+        RegSet([WORDS[alignment.ilog2() as usize]; 4])
+    }
+}
+
+impl FromIterator<u16> for RegSet {
+    fn from_iter<I: IntoIterator<Item = u16>>(indices: I) -> RegSet {
+        let mut set = RegSet::default();
+        indices.into_iter().for_each(|index| set.insert(index));
+        set
+    }
+}
+
+impl BitOr for RegSet {
+    type Output = RegSet;
+    #[inline]
+    fn bitor(self, other: RegSet) -> RegSet {
+        RegSet(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+}
+
+impl BitOrAssign for RegSet {
+    #[inline]
+    fn bitor_assign(&mut self, other: RegSet) {
+        *self = *self | other;
+    }
+}
+
+impl BitAnd for RegSet {
+    type Output = RegSet;
+    #[inline]
+    fn bitand(self, other: RegSet) -> RegSet {
+        RegSet(std::array::from_fn(|at| self.0[at] & other.0[at]))
+    }
+}
+
+impl Not for RegSet {
+    type Output = RegSet;
+    #[inline]
+    fn not(self) -> RegSet {
+        RegSet(self.0.map(|word| !word))
+    }
+}

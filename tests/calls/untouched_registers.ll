@@ -1,0 +1,29 @@
+; A caller keeps values in registers that the convention would let a callee overwrite, but not in those that the callee's
+; own callee takes.
+; options: -O0
+; run: --block 1 inout:i32:1,2,3,4,5,6,7,8
+; expect: 241 2 3 4 5 6 7 8
+; asm-not: v47
+define internal i32 @inner(i32 %x, ptr addrspace(1) %from) noinline {
+  %wide = load volatile <8 x i32>, ptr addrspace(1) %from
+  %squares = mul <8 x i32> %wide, %wide
+  %sum = call i32 @llvm.vector.reduce.add(<8 x i32> %squares)
+  ret i32 %sum
+}
+
+define internal i32 @outer(i32 %x, ptr addrspace(1) %from) noinline {
+  %sum = call i32 @inner(i32 %x, ptr addrspace(1) %from)
+  %more = add i32 %sum, 1
+  ret i32 %more
+}
+
+define amdgpu_kernel void @caller(ptr addrspace(1) %out) {
+  %lane = call i32 @llvm.amdgcn.workitem.id.x()
+  %to = getelementptr <8 x i32>, ptr addrspace(1) %out, i32 %lane
+  %held = load volatile <8 x i32>, ptr addrspace(1) %to
+  %result = call i32 @outer(i32 %lane, ptr addrspace(1) %to)
+  %sum = call i32 @llvm.vector.reduce.add(<8 x i32> %held)
+  %both = add i32 %sum, %result
+  store volatile i32 %both, ptr addrspace(1) %to
+  ret void
+}
