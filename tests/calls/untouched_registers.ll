@@ -1,8 +1,8 @@
 ; A caller keeps values in registers that the convention would let a callee overwrite, but not in those that the callee's
 ; own callee takes.
 ; options: -O0
-; run: --block 1 inout:i32:1,2,3,4,5,6,7,8
-; expect: 241 2 3 4 5 6 7 8
+; run: --block 1 in:i32:1,2,3,4,5,6,7,8 out:i32:1
+; expect: 241
 ; asm-not: v47
 define internal i32 @inner(i32 %x, ptr addrspace(1) %from) noinline {
   %wide = load volatile <8 x i32>, ptr addrspace(1) %from
@@ -17,13 +17,13 @@ define internal i32 @outer(i32 %x, ptr addrspace(1) %from) noinline {
   ret i32 %more
 }
 
-define amdgpu_kernel void @caller(ptr addrspace(1) %out) {
+define amdgpu_kernel void @caller(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %to = getelementptr <8 x i32>, ptr addrspace(1) %out, i32 %lane
-  %held = load volatile <8 x i32>, ptr addrspace(1) %to
-  %result = call i32 @outer(i32 %lane, ptr addrspace(1) %to)
+  %at = getelementptr <8 x i32>, ptr addrspace(1) %in, i32 %lane
+  %held = load volatile <8 x i32>, ptr addrspace(1) %at
+  %result = call i32 @outer(i32 %lane, ptr addrspace(1) %at)
   %sum = call i32 @llvm.vector.reduce.add(<8 x i32> %held)
   %both = add i32 %sum, %result
-  store volatile i32 %both, ptr addrspace(1) %to
+  store i32 %both, ptr addrspace(1) %out
   ret void
 }
