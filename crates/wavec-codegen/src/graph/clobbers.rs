@@ -2,9 +2,10 @@
 //!
 //! Only these may use the scalar cache, which does not see the kernel's own stores. They may also move up past stores.
 
+use wavec_isa::{OpFlags, Opcode};
 use wavec_mir::{AccessFlags, Ordering, Scope, Spaces};
 
-use super::{Graph, Layout, NodeId, Objects, Op};
+use super::{Graph, Layout, NodeFlags, NodeId, Objects, Op};
 
 pub fn mark_unclobbered_loads(graph: &mut Graph, layout: &Layout) {
     let blocks = || layout.order().iter().copied();
@@ -40,7 +41,13 @@ pub fn mark_unclobbered_loads(graph: &mut Graph, layout: &Layout) {
 
 /// The global memory that may change at `node`. Synchronising with the workgroup shows what its other waves wrote,
 /// which is anything that the kernel writes `anywhere`.
+#[inline]
 fn written(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
+    let may_write = graph[node].flags.contains(NodeFlags::EFFECT) || graph[node].op == Op::InlineAsm;
+    if may_write { written_by_effect(graph, node, anywhere) } else { Objects(0) }
+}
+
+fn written_by_effect(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
     let (own, access) = match graph[node].op {
         Op::Call | Op::InlineAsm => return Objects::ANY,
         Op::Fence(access) => (Objects(0), access),
@@ -49,7 +56,7 @@ fn written(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
             let writes = op != Op::Load && memory.access.spaces.contains(Spaces::GLOBAL);
             (if writes { memory.objects } else { Objects(0) }, memory.access)
         }
-        Op::Machine(opcode) if opcode.name().starts_with("S_BARRIER") => return anywhere,
+        Op::Machine(opcode) if is_barrier(opcode) => return anywhere,
         _ => return Objects(0),
     };
     match access.ordering {
@@ -57,4 +64,8 @@ fn written(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
         _ if access.scope <= Scope::Workgroup => Objects(own.0 | anywhere.0),
         _ => Objects::ANY,
     }
+}
+
+fn is_barrier(opcode: Opcode) -> bool {
+    opcode == Opcode::S_BARRIER || opcode.is(OpFlags::SALU) && opcode.name().starts_with("S_BARRIER")
 }

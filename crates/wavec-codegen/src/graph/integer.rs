@@ -305,7 +305,7 @@ impl Graph {
             return if count == 0 { val } else { self.number(shape, 0) };
         } else if let Some((inner, first)) = self.with_constant(val, Op::Shl) {
             return self.shl_by(inner, first as u32 + count);
-        } else if let Some((inner, _)) = self.with_constant(val, Op::Shr(Unsigned)).filter(|by| by.1 == count.into()) {
+        } else if let Some((inner, _)) = self.shifted_right(val).filter(|by| by.1 == count.into()) {
             return self.and_constant(inner, u64::MAX << count);
         } else if shape == Shape::B64 && (count >= 32 || largest <= LOW) {
             let (low, zero) = (self.dword(val, 0), self.int(0));
@@ -319,6 +319,12 @@ impl Graph {
         let shifted = self.intern((Op::Shl, shape, flags, 0), &[source, amount]);
         self.assume_signed_bits(shifted, self.signed_bits(val) + count);
         self.assume_zeros(shifted, !largest)
+    }
+
+    /// What `val` is, and by how much it is shifted right, with either sign.
+    pub fn shifted_right(&self, val: Val) -> Option<(Val, u64)> {
+        let Op::Shr(_) = self.op(val) else { return None };
+        Some((self.arg(val, 0), self.constant(self.arg(val, 1))?))
     }
 
     pub fn shr_by(&mut self, val: Val, amount: u32, sign: Sign) -> Val {
@@ -341,6 +347,8 @@ impl Graph {
             return self.number(shape, 0);
         } else if let Some((inner, first)) = self.with_constant(val, Op::Shr(sign)).filter(|_| known.is_some()) {
             return self.shr_by(inner, (first as u32 + count).min(bits - 1), sign);
+        } else if let Some((inner, _)) = self.with_constant(val, Op::Shr(Signed)).filter(|_| count == bits - 1) {
+            return self.shr_by(inner, count, sign);
         }
         if shape == Shape::B64 && known.is_some() {
             let fits = if sign == Signed { self.signed_bits(val) } else { self.active_bits(val) } <= 32;

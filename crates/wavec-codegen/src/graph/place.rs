@@ -14,6 +14,7 @@ pub fn place_nodes(graph: &mut Graph, layout: &Layout) {
     sink_users_of_masked_loads(graph, layout);
     if layout.order().iter().any(|&block| layout.loops.is_header(block)) {
         hoist(graph, layout);
+        step_last(graph, layout);
         add_escapes(graph, layout);
     }
 }
@@ -69,7 +70,8 @@ fn hoist(graph: &mut Graph, layout: &Layout) {
     for &block in layout.order().iter().filter(|&&block| layout.loops.depth(block) > 0) {
         let mut nodes = std::mem::take(&mut graph[block].nodes);
         nodes.retain(|&node| {
-            if graph[node].flags.contains(NodeFlags::PINNED) {
+            let is_here = |arg: &Val| graph[arg.node()].block == block;
+            if graph[node].flags.contains(NodeFlags::PINNED) || graph.args(node).iter().any(is_here) {
                 return true;
             }
             let latest = graph.args(node).iter().map(|arg| layout.place(graph[arg.node()].block)).max();
@@ -80,6 +82,29 @@ fn hoist(graph: &mut Graph, layout: &Layout) {
             false
         });
         graph[block].nodes = nodes;
+    }
+}
+
+/// A counter that is stepped after its last use can keep its register, so the back edge needs no copy.
+fn step_last(graph: &mut Graph, layout: &Layout) {
+    for &block in layout.order() {
+        let Some(header) = layout.loops.header_of(block) else { continue };
+        let Some(back) = graph[block].edges.iter().find(|edge| edge.to == header) else { continue };
+        let is_step = |&(&param, arg): &(&NodeId, &Val)| {
+            let is_own = graph[arg.node()].block == block && graph.uses[arg.node().index()] == 1;
+            is_own && graph.op(*arg) == Op::Add && graph.uses[param.index()] > 1 && {
+                let (a, b) = (graph.arg(*arg, 0), graph.arg(*arg, 1));
+                let is_fixed = |step: Val| !layout.contains(header, graph[step.node()].block);
+                a == param.val() && is_fixed(b) || b == param.val() && is_fixed(a)
+            }
+        };
+        let mut steps: Vec<NodeId> =
+            graph[header].params.iter().zip(&back.args).filter(is_step).map(|step| step.1.node()).collect();
+        if !steps.is_empty() {
+            steps.sort_unstable();
+            graph[block].nodes.retain(|node| steps.binary_search(node).is_err());
+            graph[block].nodes.append(&mut steps);
+        }
     }
 }
 
@@ -99,10 +124,12 @@ fn add_escapes(graph: &mut Graph, layout: &Layout) {
         graph.uses[escape.node().index()] += 1;
         val.part_dwords().map_or(escape, |dwords| escape.part(val.offset(), dwords))
     };
-    for &block in layout.order() {
+    for &block in layout.order().iter().skip_while(|&&block| layout.loops.depth(block) == 0) {
         for index in 0..graph[block].nodes.len() {
             for arg in graph[graph[block].nodes[index]].arg_range() {
-                graph.args[arg] = read_in(graph, graph.args[arg], block);
+                if ![block, Block::ENTRY].contains(&graph[graph.args[arg].node()].block) {
+                    graph.args[arg] = read_in(graph, graph.args[arg], block);
+                }
             }
         }
         let mut edges = std::mem::take(&mut graph[block].edges);

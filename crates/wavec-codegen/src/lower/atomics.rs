@@ -25,6 +25,8 @@ struct Update {
     /// The new value, and for a compare-and-swap then the expected one.
     operands: Vals,
     is_native: bool,
+    /// It is logic on a part of a dword, and the instruction for the whole dword can do it.
+    widens: bool,
 }
 
 impl Lowerer<'_> {
@@ -41,7 +43,9 @@ impl Lowerer<'_> {
         };
         let operands = values[1..].iter().rev().map(|&value| self.register(value)).collect::<Result<Vals>>()?;
         let is_native = self.is_native(inst, atomic, ty, &place);
-        let update = Update { atomic, elements, float, operands, is_native };
+        let is_logic = matches!(atomic, Atomic::Update(AtomicOp::And | AtomicOp::Or | AtomicOp::Xor));
+        let widens = is_logic && elements.bits * elements.count < 32 && self.is_native(inst, atomic, Type::I32, &place);
+        let update = Update { atomic, elements, float, operands, is_native, widens };
         let excludes_scratch = self.module.attachment(data, MetadataKind::NOALIAS_ADDRSPACE).is_some_and(|range| {
             let [first, end] = [0, 1].map(|index| self.module.metadata_int(range, index).unwrap_or(0));
             (first..end).contains(&PRIVATE.into())
@@ -150,6 +154,18 @@ impl Update {
             shift = graph.shl_by(byte, 3);
         }
         let place = place.with_split_offset(graph);
+        if self.widens {
+            // `and` keeps the neighbours where it has ones, and the others where they have zeros.
+            let flip = |graph: &mut Graph, val: Val| {
+                if self.atomic == Atomic::Update(AtomicOp::And) { graph.not(val) } else { val }
+            };
+            let changed = flip(graph, self.operands[0]);
+            let changed = graph.extend(changed, bits, Unsigned);
+            let changed = graph.shl(changed, shift);
+            let operand = flip(graph, changed);
+            let old = issue(graph, self.atomic, &place, &[operand]);
+            return graph.shr(old, shift, Unsigned);
+        }
         let mut first_look = place.clone();
         first_look.memory.access = Access::plain(place.memory.access.spaces);
         let guess = first_look.load(graph, u64::from(bits.max(32) / 8));

@@ -3,6 +3,7 @@
 use smallvec::smallvec;
 use wavec_ir::address_space::{FLAT, PRIVATE};
 use wavec_ir::{GlobalId, Inst, Opcode, Type, Value};
+use wavec_isa::{Field, Modifiers};
 use wavec_isa::{Opcode as Machine, Operation};
 use wavec_mir::AccessFlags;
 
@@ -80,6 +81,12 @@ impl<'a> Lowerer<'a> {
         number
             .map(|number| number as u32)
             .ok_or_else(|| Error::invalid(format!("operand {} of `llvm.{}` must be a constant", index + 1, call.name)))
+    }
+
+    /// The constant arguments from `first` on, each in its field.
+    pub fn immediates(&self, call: Intrinsic<'_>, first: usize, fields: &[Field]) -> Result<Modifiers> {
+        let mut fields = fields.iter().zip(first..);
+        fields.try_fold(Modifiers::NONE, |all, (&field, index)| Ok(all.with(field, self.immediate(call, index)?)))
     }
 
     fn integer_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {

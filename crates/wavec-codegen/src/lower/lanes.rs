@@ -59,11 +59,6 @@ pub fn reduce_over_lanes(
 impl Lowerer<'_> {
     pub fn lane_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
         let (target, none) = (self.graph.target, Modifiers::NONE);
-        let controls = |lowerer: &Self, first: usize, fields: &[Field]| {
-            let mut fields = fields.iter().zip(first..);
-            fields
-                .try_fold(none, |all, (&field, index)| lowerer.immediate(call, index).map(|bits| all.with(field, bits)))
-        };
         const DPP: [Field; 4] = [Field::DppCtrl, Field::RowMask, Field::BankMask, Field::BoundCtrl];
         match (name, call.args) {
             ("readfirstlane", &[value]) => {
@@ -78,18 +73,21 @@ impl Lowerer<'_> {
                 self.each_dword(call, &[value, old], |graph, dwords| graph.intern(head, &[dwords[0], lane, dwords[1]]))
             }
             ("update.dpp", &[old, value, _, _, _, _]) => {
-                self.moved(call, Form::Dpp, controls(self, 2, &DPP)?, [old, value])
+                self.moved(call, Form::Dpp, self.immediates(call, 2, &DPP)?, [old, value])
             }
-            ("mov.dpp", &[value, _, _, _, _]) => self.moved(call, Form::Dpp, controls(self, 1, &DPP)?, [value, value]),
+            ("mov.dpp", &[value, _, _, _, _]) => {
+                self.moved(call, Form::Dpp, self.immediates(call, 1, &DPP)?, [value, value])
+            }
             ("mov.dpp8", &[value, _]) => {
-                self.moved(call, Form::Dpp8, controls(self, 1, &[Field::Dpp8])?, [value, value])
+                self.moved(call, Form::Dpp8, self.immediates(call, 1, &[Field::Dpp8])?, [value, value])
             }
             (
                 "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var",
                 &[old, value, ref rest @ .., _, _],
             ) => {
-                let operation = operation_named("V_", &format!("{name}.b32"));
-                let Some(opcode) = operation.and_then(|operation| target.opcode(operation, Form::E64)) else {
+                let operations = [[V_PERMLANE16_B32, V_PERMLANEX16_B32], [V_PERMLANE16_VAR_B32, V_PERMLANEX16_VAR_B32]];
+                let operation = operations[usize::from(name.ends_with("var"))][usize::from(name.contains('x'))];
+                let Some(opcode) = target.opcode(operation, Form::E64) else {
                     return Ok(None);
                 };
                 let flags = self.immediate(call, rest.len() + 2)? | self.immediate(call, rest.len() + 3)? << 1;
@@ -119,7 +117,7 @@ impl Lowerer<'_> {
             }
             ("permlane16.swap" | "permlane32.swap", &[a, b, _, _]) => {
                 let operation = if name == "permlane16.swap" { V_PERMLANE16_SWAP_B32 } else { V_PERMLANE32_SWAP_B32 };
-                let modifiers = controls(self, 2, &[Field::FetchInactive, Field::BoundCtrl])?;
+                let modifiers = self.immediates(call, 2, &[Field::FetchInactive, Field::BoundCtrl])?;
                 let Some(opcode) = target.opcode(operation, if modifiers == none { Form::E32 } else { Form::E64 })
                 else {
                     return Ok(None);
@@ -129,8 +127,12 @@ impl Lowerer<'_> {
                 Ok(Some(smallvec![first, self.graph.pure(Op::Result(1), Shape::B32, &[first])]))
             }
             ("ds.bpermute" | "ds.permute" | "ds.bpermute.fi.b32", &[address, value]) => {
-                let operation = operation_named("", &format!("{}.b32", name.trim_end_matches(".b32")));
-                let Some(opcode) = operation.and_then(|operation| target.opcode(operation, Form::Plain)) else {
+                let operation = match name {
+                    "ds.bpermute" => DS_BPERMUTE_B32,
+                    "ds.permute" => DS_PERMUTE_B32,
+                    _ => DS_BPERMUTE_FI_B32,
+                };
+                let Some(opcode) = target.opcode(operation, Form::Plain) else {
                     return Ok(None);
                 };
                 let (address, head) = (self.one(address), (Op::Machine(opcode), Shape::B32, PER_LANE, 0));

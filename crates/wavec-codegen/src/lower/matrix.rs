@@ -19,27 +19,23 @@ impl Lowerer<'_> {
             return Ok(None);
         };
         self.operations.insert(call.id, operation);
-        let with = |lowerer: &Self, first: usize, fields: &[Field]| {
-            let mut fields = fields.iter().zip(first..);
-            fields.try_fold(Modifiers::NONE, |all, (&field, index)| {
-                lowerer.immediate(call, index).map(|bits| all.with(field, bits))
-            })
-        };
         let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (&name[..4], call.args.len()) {
-            ("mfma", 6) => (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2]),
+            ("mfma", 6) => {
+                (Form::VgprCd, self.immediates(call, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2])
+            }
             // Two scales that are the constant zero mean no scaling, where the instruction would take them as 2^-127.
             ("mfma", 9) if [6, 8].iter().all(|&scale| self.module.constants.is_zero(call.args[scale])) => {
                 let Some(unscaled) = self::operation(&name.replace(".scale", "")) else { return Ok(None) };
                 operation = unscaled;
-                (Form::VgprCd, with(self, 3, &[Field::Cbsz, Field::Blgp])?, &[0, 1, 2])
+                (Form::VgprCd, self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?, &[0, 1, 2])
             }
             ("mfma", 9) => {
                 let (a, b) = (self.immediate(call, 5)?, self.immediate(call, 7)?);
-                let formats = with(self, 3, &[Field::Cbsz, Field::Blgp])?;
+                let formats = self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?;
                 let modifiers = formats.with(Field::OpSel, a & 1 | (b & 1) << 1).with(Field::OpSelHi, a >> 1 | b & 2);
                 (Form::VgprCd, modifiers, &[0, 1, 2, 6, 8])
             }
-            ("smfm", 6) => (Form::E64, with(self, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
+            ("smfm", 6) => (Form::E64, self.immediates(call, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
             ("wmma", 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
             ("wmma", 4) => {
                 (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2])
@@ -49,7 +45,7 @@ impl Lowerer<'_> {
                 let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
                 (
                     Form::TwoAddr,
-                    with(self, count - 1, &[Field::Clamp])?.with(Field::Neg, signs),
+                    self.immediates(call, count - 1, &[Field::Clamp])?.with(Field::Neg, signs),
                     &[1, 3, 4, 5][..count - 3],
                 )
             }

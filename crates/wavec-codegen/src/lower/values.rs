@@ -177,6 +177,9 @@ impl Lowerer<'_> {
 
     pub fn leaves(&self, ty: Type) -> SmallVec<[Leaf; 2]> {
         let types = &self.module.types;
+        if ty <= Type::PTR && types.is_sized(ty) {
+            return smallvec![Leaf { elements: self.elements(ty), offset: 0 }];
+        }
         let mut leaves = SmallVec::new();
         let mut pending: SmallVec<[(Type, u64); 4]> = smallvec![(ty, 0)];
         while let Some((ty, offset)) = pending.pop() {

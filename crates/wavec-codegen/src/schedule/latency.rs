@@ -3,6 +3,8 @@
 //! Loads are pulled forward, with the arithmetic of their addresses. When the next unit would stall, a ready one
 //! after it goes first. Each such move adds what the unit takes to the pressure profile, up to its old place.
 
+use wavec_isa::Target;
+
 use super::profile::Profile;
 use super::region::{Content, Kind, Pressure, Region};
 
@@ -15,6 +17,9 @@ const MOST_FILLERS: usize = 10;
 const MOST_PULLED: usize = 12;
 /// The search for loads to pull stops after this many that cannot move.
 const MOST_REFUSALS: u32 = 3;
+/// The addresses of this many loads are worked out side by side, so that none of their steps stalls.
+const BATCH_LOADS: u32 = 6;
+const LOAD_LEVEL: u8 = u8::MAX;
 /// Waiting at least this long means waiting for memory.
 const LONG_STALL: u32 = 12;
 
@@ -27,10 +32,14 @@ struct State {
     /// The place before which pulling it again is no use.
     retry_from: u32,
     is_placed: bool,
+    /// While it is in the batch, the longest chain in the batch that ends with it, or `LOAD_LEVEL`. Otherwise zero.
+    level: u8,
 }
 
 #[derive(Default)]
 pub struct Workspace {
+    /// On gfx9 arithmetic does not stall, and loads in a row need nops between them.
+    batches: bool,
     order: Vec<u32>,
     states: Vec<State>,
     contents: Vec<Content>,
@@ -38,12 +47,20 @@ pub struct Workspace {
     ready: Vec<u64>,
     loads: Vec<u32>,
     group: Vec<u32>,
+    /// Units that are pulled, but not yet in `order`, with their loads' number and the most registers that they take.
+    batch: Vec<u32>,
+    batch_loads: u32,
+    batch_takes: Pressure,
     time: u32,
     /// The first place in the starting order whose unit is not placed.
     next: usize,
 }
 
 impl Workspace {
+    pub fn new(target: Target) -> Workspace {
+        Workspace { batches: target.is_rdna(), ..Workspace::default() }
+    }
+
     pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut Profile, limit: Pressure) -> &[u32] {
         self.order.clear();
         self.order.reserve(start.len());
@@ -76,7 +93,8 @@ impl Workspace {
             }
             let filler = if stall > 0 { self.filler(region, start, profile, limit, stall) } else { None };
             let chosen = filler.unwrap_or(unit);
-            self.place(region, chosen, profile);
+            self.claim(region, chosen, profile);
+            self.issue(region, chosen);
             if region.units[chosen as usize].kind == Kind::Effect {
                 pull_at = 0;
             }
@@ -138,6 +156,7 @@ impl Workspace {
                 (self.states[load as usize].retry_from, refusals) = (retry_from, refusals + 1);
             }
         }
+        self.issue_batch(region);
         self.order.len() > before
     }
 
@@ -155,7 +174,10 @@ impl Workspace {
                 return Err(self.next as u32 + 1);
             }
             for &earlier in region.predecessors(unit) {
-                if !self.states[earlier as usize].is_placed && !self.group.contains(&earlier) {
+                let earlier_state = &self.states[earlier as usize];
+                if earlier_state.level == LOAD_LEVEL {
+                    return Err(self.next as u32 + 1);
+                } else if !earlier_state.is_placed && !self.group.contains(&earlier) {
                     self.group.push(earlier);
                 }
             }
@@ -170,18 +192,48 @@ impl Workspace {
         if let Some(last) = profile.last_misfit(self.next..self.states[load as usize].place as usize, change, limit) {
             return Err(last as u32 + 1);
         }
+        let takes = self.group.iter().fold(Pressure::default(), |sum, &unit| sum + region.units[unit as usize].takes);
+        let has_room = profile.fits(self.next..self.next + 1, self.batch_takes + takes, limit);
+        if self.batch_loads == BATCH_LOADS || !self.batches || !has_room {
+            self.issue_batch(region);
+        }
+        (self.batch_loads, self.batch_takes) = (self.batch_loads + 1, self.batch_takes + takes);
         for index in 0..self.group.len() {
-            self.place(region, self.group[index], profile);
+            let unit = self.group[index];
+            self.claim(region, unit, profile);
+            let before = region.predecessors(unit).iter().map(|&earlier| self.states[earlier as usize].level).max();
+            self.states[unit as usize].level = if unit == load { LOAD_LEVEL } else { before.unwrap_or(0) + 1 };
+            self.batch.push(unit);
         }
         Ok(())
     }
 
-    fn place(&mut self, region: &Region, unit: u32, profile: &mut Profile) {
+    fn issue_batch(&mut self, region: &Region) {
+        if self.batch_loads > 1 {
+            self.batch.sort_by_key(|&unit| self.states[unit as usize].level);
+        }
+        for index in 0..self.batch.len() {
+            self.states[self.batch[index] as usize].level = 0;
+            self.issue(region, self.batch[index]);
+        }
+        self.batch.clear();
+        (self.batch_loads, self.batch_takes) = (0, Pressure::default());
+    }
+
+    /// Takes a unit from its place, and accounts for its registers.
+    #[inline]
+    fn claim(&mut self, region: &Region, unit: u32, profile: &mut Profile) {
+        self.states[unit as usize].is_placed = true;
         let place = self.states[unit as usize].place as usize;
         let change = region.take(unit, &mut self.contents);
         if place > self.next {
             profile.add(self.next..place, change);
         }
+    }
+
+    /// Makes a claimed unit the next, and accounts for its time.
+    fn issue(&mut self, region: &Region, unit: u32) {
+        let place = self.states[unit as usize].place as usize;
         self.ready[place / 64] &= !(1 << (place % 64));
         let data = &region.units[unit as usize];
         self.time += self.stall(region, unit);
@@ -196,7 +248,6 @@ impl Workspace {
             }
         }
         self.time += data.insts.end - data.insts.start;
-        self.states[unit as usize].is_placed = true;
         self.order.push(unit);
     }
 }

@@ -31,7 +31,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
     blocks.sort_by_key(|&index| std::cmp::Reverse(function.blocks[index].insts.len()));
 
     let (mut liveness, mut region) = (Liveness::new(function), Region::default());
-    let (mut by_pressure, mut by_latency) = (pressure::Workspace::default(), latency::Workspace::default());
+    let (mut by_pressure, mut by_latency) = (pressure::Workspace::default(), latency::Workspace::new(function.target));
     let (mut ranges, mut places, mut peak) = (Vec::new(), Vec::new(), 0);
     for index in blocks {
         let mut insts = std::mem::take(&mut function.blocks[index].insts);

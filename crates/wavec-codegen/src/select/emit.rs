@@ -37,14 +37,20 @@ fn short_constant(bits: u64) -> Option<Operand> {
 impl Selector<'_> {
     #[inline]
     pub fn register(&mut self, bank: Bank, dwords: u8) -> Operand {
-        self.register_at(bank, dwords, self.loops.len())
+        self.function.new_register(bank, dwords)
     }
 
-    #[inline]
+    /// A register that is written in `depth` loops, which may not be as many as are open.
     pub fn register_at(&mut self, bank: Bank, dwords: u8, depth: usize) -> Operand {
-        self.depths.push(depth.min(255) as u8);
-        (1..dwords).for_each(|_| self.depths.push(depth.min(255) as u8));
-        self.function.new_register(bank, dwords)
+        self.record_depths(self.loops.len());
+        let register = self.register(bank, dwords);
+        self.record_depths(depth);
+        register
+    }
+
+    /// Gives `depth` to the registers that have none yet.
+    pub fn record_depths(&mut self, depth: usize) {
+        self.depths.resize(self.function.values.len(), depth.min(255) as u8);
     }
 
     pub fn new_mask(&mut self) -> Operand {
@@ -139,7 +145,7 @@ impl Selector<'_> {
             // Which lane is first changes from round to round.
             Source::Operand(operand) if bank == Bank::Sgpr && self.function.bank(operand) == Some(Bank::Vgpr) => false,
             Source::Operand(Operand::Virtual { first, .. }) | Source::Uniform(Operand::Virtual { first, .. }) => {
-                usize::from(self.depths[first.index()]) < self.loops.len().min(255)
+                self.depths.get(first.index()).is_some_and(|&depth| usize::from(depth) < self.loops.len().min(255))
             }
             Source::Operand(operand) | Source::Uniform(operand) => !operand.is_register(),
             Source::Constant(_) => true,

@@ -6,12 +6,8 @@ use wavec_isa::{Bank, Field, Form, Modifiers, OpFlags, Opcode, OperandInfo, Reg,
 use wavec_mir::{Operand, RegFlags};
 
 use super::Selector;
-use crate::graph::{NodeFlags, NodeId, Op, Shape, Sign, Val, halves, scalar_twin};
-
-/// SDWA's selectors.
-const LOW_WORD: u32 = 4;
-const HIGH_WORD: u32 = 5;
-const DWORD: u32 = 6;
+use super::fields::{DWORD, HIGH_WORD, selecting};
+use crate::graph::{NodeFlags, NodeId, Op, Shape, Val, halves, scalar_twin};
 
 /// A value under its sign modifiers.
 #[derive(Clone, Copy)]
@@ -117,8 +113,7 @@ impl Selector<'_> {
 
     /// The dword whose high half `val` has in its low one.
     pub fn high_half_of(&self, val: Val) -> Option<Val> {
-        let shifted =
-            [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(val, Op::Shr(sign)));
+        let shifted = self.graph.shifted_right(val);
         shifted.filter(|&(_, amount)| amount == 16 && self.graph.shape(val) == Shape::B32).map(|(inner, _)| inner)
     }
 
@@ -335,32 +330,6 @@ impl Selector<'_> {
         Some(self.float_instruction(fused, Modifiers::NONE, &args))
     }
 
-    /// Converts a byte or a word where it lies.
-    fn convert_field(&mut self, operation: Operation, val: Val) -> Option<Operand> {
-        let (source, offset, width, sign) = match self.graph.with_constant(val, Op::Shr(Sign::Unsigned)) {
-            _ if !val.is_whole() || self.graph.args(val.node()).is_empty() => return None,
-            Some((inner, amount)) => (inner, amount as u32, 32 - amount as u32, Sign::Unsigned),
-            None => self.bit_field(val.node()).or_else(|| {
-                let (inner, mask) =
-                    self.graph.with_constant(val, Op::And).filter(|by| matches!(by.1, 0xff | 0xffff))?;
-                Some((inner, 0, mask.count_ones(), Sign::Unsigned))
-            })?,
-        };
-        if !matches!(width, 8 | 16) || offset % width != 0 {
-            return None;
-        } else if (width, sign) == (8, Sign::Unsigned) {
-            return Some(self.valu_on(
-                [V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3][offset as usize / 8],
-                &[source],
-            ));
-        }
-        let (sdwa, selector) =
-            (self.target.opcode(operation, Form::Sdwa)?, if width == 8 { offset / 8 } else { LOW_WORD + offset / 16 });
-        let modifiers = selecting(sdwa, Modifiers::NONE.with(Field::Sext, sign as u32), [selector, DWORD]);
-        let source = self.operand(source);
-        Some(self.emit(sdwa, modifiers, None, &[source]))
-    }
-
     /// Two conversions to 16 bits whose results go side by side.
     pub fn convert_pair(&mut self, low: Val, high: Val) -> Option<Operand> {
         let operation = match self.graph.op(low) {
@@ -393,13 +362,4 @@ impl Selector<'_> {
             [self.tied_operand(self.graph.arg(moved, 0)), self.operand(self.graph.arg(moved, 1)), self.operand(other)];
         Some(self.emit(opcode, Modifiers::from_bits(self.graph[moved.node()].data), None, &sources))
     }
-}
-
-fn selecting(sdwa: Opcode, mut modifiers: Modifiers, [first, second]: [u32; 2]) -> Modifiers {
-    for (field, selector) in [(Field::DstSel, DWORD), (Field::Src0Sel, first), (Field::Src1Sel, second)] {
-        if sdwa.has_field(field) {
-            modifiers = modifiers.with(field, selector);
-        }
-    }
-    modifiers
 }

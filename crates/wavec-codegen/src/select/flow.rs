@@ -80,6 +80,7 @@ impl Selector<'_> {
             self.close_loop();
         }
         if self.layout.loops.is_header(block) {
+            self.record_depths(self.loops.len());
             let preheader = BlockId(self.ahead(0).0 - 1);
             self.loops.push(OpenLoop { header: block, preheader, hoisted: Vec::new(), cache: Cache::default() });
         }
@@ -95,6 +96,7 @@ impl Selector<'_> {
     }
 
     fn close_loop(&mut self) {
+        self.record_depths(self.loops.len());
         if let Some(open) = self.loops.pop() {
             let insts = &mut self.function.blocks[open.preheader.index()].insts;
             insts.splice(insts.len() - 1..insts.len() - 1, open.hoisted);

@@ -7,6 +7,7 @@
 mod calls;
 mod emit;
 mod entry;
+mod fields;
 mod float;
 mod flow;
 mod machine;
@@ -32,7 +33,7 @@ struct Selector<'a> {
     results: Vec<Operand>,
     /// By node and number.
     further_results: FxHashMap<(NodeId, u8), Operand>,
-    /// For each virtual dword, how many loops its definition is in.
+    /// For each virtual dword, how many loops its definition is in. Those past the end are in all that are open.
     depths: Vec<u8>,
     /// The block being filled, which is not yet in the function.
     insts: Vec<Inst>,
@@ -57,7 +58,7 @@ pub fn select(graph: &Graph, layout: &Layout, uniformity: &Uniformity, mut funct
         function,
         results: vec![NOTHING; graph.nodes.len()],
         further_results: FxHashMap::default(),
-        depths: Vec::with_capacity(graph.nodes.len()),
+        depths: Vec::new(),
         insts: Vec::new(),
         location: Location::NONE,
         cache: Cache::default(),

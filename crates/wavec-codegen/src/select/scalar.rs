@@ -57,9 +57,11 @@ impl Selector<'_> {
             ),
             _ => return None,
         };
-        let shifted =
-            [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| self.graph.with_constant(source, Op::Shr(sign)));
-        match shifted.filter(|&(_, offset)| offset as u32 + width <= 32 && self.is_foldable(source)) {
+        match self
+            .graph
+            .shifted_right(source)
+            .filter(|&(_, offset)| offset as u32 + width <= 32 && self.is_foldable(source))
+        {
             Some((inner, offset)) => Some((inner, offset as u32, width, sign)),
             None => (sign == Sign::Signed).then_some((source, 0, width, sign)),
         }

@@ -34,14 +34,15 @@ impl Selector<'_> {
             return self.valu_on(operation, &args);
         }
         match node.op {
-            Op::Add => {
-                self.add_truth(a, b).or_else(|| self.add_truth(b, a)).unwrap_or_else(|| self.valu_on(V_ADD_U32, args))
-            }
-            Op::Sub => self.valu_on(V_SUB_U32, args),
-            Op::Mul => self.valu_on(
-                self.fits_24_bits(a, b).map_or(V_MUL_LO_U32, |sign| [V_MUL_U32_U24, V_MUL_I32_I24][sign as usize]),
-                args,
-            ),
+            Op::Add => self
+                .add_truth(a, b)
+                .or_else(|| self.add_truth(b, a))
+                .unwrap_or_else(|| self.on_fields(id, V_ADD_U32, [a, b])),
+            Op::Sub => self.on_fields(id, V_SUB_U32, [a, b]),
+            Op::Mul => match self.fits_24_bits(a, b) {
+                Some(sign) => self.on_fields(id, [V_MUL_U32_U24, V_MUL_I32_I24][sign as usize], [a, b]),
+                None => self.valu_on(V_MUL_LO_U32, args),
+            },
             Op::And if self.is_only_id(a, b) => self.operand(a),
             Op::And => match [(a, b), (b, a)]
                 .into_iter()
@@ -53,9 +54,9 @@ impl Selector<'_> {
                 }
                 None => self.valu_on(V_AND_B32, args),
             },
-            Op::Or => self.valu_on(V_OR_B32, args),
-            Op::Xor => self.valu_on(V_XOR_B32, args),
-            Op::Shl => self.valu_on(V_LSHLREV_B32, &[b, a]),
+            Op::Or => self.on_fields(id, V_OR_B32, [a, b]),
+            Op::Xor => self.on_fields(id, V_XOR_B32, [a, b]),
+            Op::Shl => self.on_fields(id, V_LSHLREV_B32, [b, a]),
             Op::Shr(sign) => self.valu_on([V_LSHRREV_B32, V_ASHRREV_I32][sign as usize], &[b, a]),
             _ => self.permute(id, a, b),
         }
