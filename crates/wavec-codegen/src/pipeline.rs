@@ -60,7 +60,7 @@ pub const PASSES: &[Pass] = &[
     simple!("separate-lane-masks", peephole::separate_lane_masks),
     simple!("si-shrink-instructions", peephole::shrink_instructions),
     simple!("gcn-create-vopd", peephole::pair_for_dual_issue),
-    simple!("si-pre-emit-peephole", peephole::merge_index_regions),
+    simple!("si-pre-emit-peephole", peephole::tidy_before_emission),
     Pass { name: "expand-inline-asm", run: |function, _| late::expand_inline_asm(function) },
     simple!("move-shift-amounts", late::move_shift_amounts),
     simple!("si-memory-legalizer", late::apply_memory_model),

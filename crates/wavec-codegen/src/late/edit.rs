@@ -21,7 +21,7 @@ impl Insertions {
         self.pending.last_mut()
     }
 
-    /// A new instruction takes the location of the one that it goes before.
+    /// A new instruction without a location takes that of the one that it goes before.
     pub fn apply(&mut self, insts: &mut Vec<Inst>) {
         let Some(&(first, _)) = self.pending.first() else { return };
         let last_location = insts.last().map_or(Location::NONE, |inst| inst.location);
@@ -31,7 +31,8 @@ impl Insertions {
         for (index, inst) in self.pending.drain(..) {
             insts.extend(old.by_ref().take(index - copied));
             copied = index;
-            insts.push(inst.at(old.as_slice().first().map_or(last_location, |next| next.location)));
+            let next = old.as_slice().first().map_or(last_location, |next| next.location);
+            insts.push(if inst.location == Location::NONE { inst.at(next) } else { inst });
         }
         insts.extend(old);
     }

@@ -90,7 +90,9 @@ fn insert_cure(
 
 #[inline]
 fn step_of(inst: &Inst) -> Step {
-    let mut step = Step::new(inst.opcode, inst.modifiers);
+    // Assembly that is not yet expanded counts as a vector instruction on its operands.
+    let opcode = if inst.opcode == Opcode::INLINEASM { Opcode::V_NOP_e32 } else { inst.opcode };
+    let mut step = Step::new(opcode, inst.modifiers);
     for &operand in &inst.operands {
         match operand {
             Operand::Physical { first, dwords, .. } => step.add_register(first, dwords, operand.is_def()),

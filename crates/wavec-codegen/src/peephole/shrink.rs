@@ -4,7 +4,9 @@
 //! register of a source.
 
 use wavec_isa::inline_code;
-use wavec_isa::{Bank, Field, Form, Generation, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Target, ValueType};
+use wavec_isa::{
+    Bank, Field, Form, Generation, Modifiers, OpFlags, Opcode, Operation, Processor, Reg, Role, Target, ValueType,
+};
 use wavec_mir::{Function, Inst, Operand};
 
 pub fn shrink_instructions(function: &mut Function) {
@@ -97,7 +99,7 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
     if inst.opcode.flags() & (OpFlags::VOP3 | OpFlags::VOP3P | OpFlags::DPP) != OpFlags::VOP3 {
         return;
     }
-    let target = function.target;
+    let target = home_of(inst.opcode, function.target);
     let negated = (0..2).find(|&source| inst.modifiers == Modifiers::NONE.with_bit(Field::Neg, source, true));
     if let (Operation::V_ADD_F32 | Operation::V_ADD_F16, Some(source)) = (inst.operation(), negated) {
         let is_single = inst.operation() == Operation::V_ADD_F32;
@@ -119,6 +121,9 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
         Operation::V_MAD_F32 => [Operation::V_MAC_F32, Operation::V_MADAK_F32, Operation::V_MADMK_F32],
         Operation::V_FMA_F16 if target.is_rdna() => {
             [Operation::V_FMAC_F16, Operation::V_FMAAK_F16, Operation::V_FMAMK_F16]
+        }
+        Operation::V_MAD_F16 if !inst.is(OpFlags::VOP3_OPSEL) => {
+            [Operation::V_MAC_F16, Operation::V_MADAK_F16, Operation::V_MADMK_F16]
         }
         Operation::V_FMA_F64 => [Operation::V_FMAC_F64; 3],
         operation => {
@@ -155,13 +160,25 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
     let _ = orders.iter().any(|&order| reshape(inst, operation, order, function));
 }
 
+/// MIR from llc may hold an opcode that the table gives only to other processors, such as a `fake16` one on gfx1100. It
+/// gets the short form that it has there.
+#[inline]
+fn home_of(opcode: Opcode, target: Target) -> Target {
+    if target.encodes(opcode) {
+        return target;
+    }
+    let wave_size = |processor| if Target::new(processor).is_rdna() { target.wave_size } else { 64 };
+    let others = Processor::ALL.map(|processor| Target { processor, wave_size: wave_size(processor), ..target });
+    others.into_iter().find(|other| other.encodes(opcode)).unwrap_or(target)
+}
+
 /// The role that each of the three sources takes in a short form.
 const IN_ORDER: [Role; 3] = [Role::Src0, Role::Src1, Role::Src2];
 const SWAPPED: [Role; 3] = [Role::Src1, Role::Src0, Role::Src2];
 
 /// Rewrites `inst` as the 32-bit form of `operation`, if every operand finds a place there.
 fn reshape(inst: &mut Inst, operation: Operation, order: [Role; 3], function: &Function) -> bool {
-    let target = function.target;
+    let target = home_of(inst.opcode, function.target);
     let Some(short) =
         target.opcode(operation, Form::E32).filter(|short| short.is(OpFlags::TRUE16) == inst.is(OpFlags::TRUE16))
     else {

@@ -4,6 +4,7 @@
 //! two together again. Each instruction's `location` is then the number of the line that it came from.
 
 mod document;
+mod inline_asm;
 mod instruction;
 mod notes;
 mod print;

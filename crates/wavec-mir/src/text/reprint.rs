@@ -6,10 +6,11 @@ use std::fmt::Write;
 use wavec_isa::{OpFlags, Opcode, Reg};
 
 use super::GlobalNames;
+use super::inline_asm::explain_asm_flags;
 use super::instruction::{Speller, join_line, pc_distance};
-use super::notes::{BlockNotes, Notes, SourceLine};
+use super::notes::{BlockNotes, Notes, SourceLine, VirtualRegister};
 use super::print::print_function;
-use super::registers::{class_name, parse_physical, physical_name, subregister_name};
+use super::registers::{class_name, parse_class, parse_physical, physical_name, subregister_name};
 use super::syntax::{Line, Word};
 use crate::{Block, Function, Inst, Operand, RegFlags, Value};
 
@@ -90,10 +91,11 @@ impl Reprinter<'_> {
                 self.text += "registers:\n";
                 for (number, register) in text.properties.items(key).enumerate() {
                     let _ = write!(self.text, "  - {{ id: {number}");
+                    let class = self.notes.registers.get(number).map(|it| self.class(it)).unwrap_or_default();
                     for (key, value) in register.children.iter().filter(|child| child.0 != "id") {
                         let items: Vec<&str> = value.children.iter().map(|item| item.1.text.as_str()).collect();
                         let _ = match key.as_str() {
-                            "class" => write!(self.text, ", class: {}", value.text),
+                            "class" => write!(self.text, ", class: {class}"),
                             "flags" => write!(self.text, ", flags: [ {} ]", items.join(", ")),
                             _ => write!(self.text, ", {key}: '{}'", self.renumbered(&value.text)),
                         };
@@ -158,9 +160,12 @@ impl Reprinter<'_> {
                 self.text += "    }\n";
             }
             for (place, inst) in run.iter().enumerate() {
-                let source = source.filter(|_| heir == Some(place));
-                let line = self.line(inst, source, pc_distance(&block.insts[..index], self.function.target));
-                let _ = match (open_bundle, bundle.filter(|_| source.is_some())) {
+                let own_source = source.filter(|_| heir == Some(place));
+                let line = source.filter(|_| own_source.is_none()).and_then(|served| self.self_move(inst, served));
+                let distance = pc_distance(&block.insts[..index], self.function.target);
+                let line = line.unwrap_or_else(|| self.line(inst, own_source, distance));
+                let can_open = |bundle: &usize| own_source.is_some() || self.notes.bundles[*bundle].is_some();
+                let _ = match (open_bundle, bundle.filter(can_open)) {
                     (Some(_), _) => writeln!(self.text, "      {line}"),
                     (None, None) => writeln!(self.text, "    {line}"),
                     (None, Some(bundle)) => {
@@ -179,7 +184,29 @@ impl Reprinter<'_> {
         self.text += if open_bundle.is_some() { "    }\n" } else { "" };
     }
 
+    /// A move of a VGPR onto itself, put before the instruction that reads it, takes that read's flags.
+    fn self_move(&self, inst: &Inst, served: &SourceLine<'_>) -> Option<String> {
+        let (Opcode::V_MOV_B32_e32, &[to, from]) = (inst.opcode, &inst.operands[..]) else { return None };
+        let is_read = |word: &&Word<'_>| parse_physical(word.body) == from.physical() && !word.is_implicit();
+        let read = served.line.words[served.line.defs..].iter().find(is_read).filter(|_| to.overlaps(from))?;
+        let dead = if read.has("undef") { "dead " } else { "" };
+        Some(format!("{dead}{} = V_MOV_B32_e32 {}, implicit $exec", read.body, self.word(read, false)))
+    }
+
+    /// A pass may have moved the register to another bank.
+    fn class(&self, register: &VirtualRegister<'_>) -> String {
+        let (info, target) = (self.function.values[register.first.index()], self.function.target);
+        if parse_class(register.class, target).0 == info.bank {
+            register.class.to_owned()
+        } else {
+            class_name(info.bank, info.dwords, target)
+        }
+    }
+
     fn word(&self, word: &Word<'_>, is_result: bool) -> String {
+        if let Ok(bits) = word.body.parse::<u64>() {
+            return (bits as i64).to_string();
+        }
         let Some(&number) =
             self.notes.register_numbers.get(word.body.get(1..).unwrap_or("")).filter(|_| word.is_virtual())
         else {
@@ -193,7 +220,7 @@ impl Reprinter<'_> {
         if !register.class.is_empty()
             && (is_result || !register.is_defined || (!register.is_result && !word.class.is_empty()))
         {
-            text += &format!(":{}", register.class);
+            text += &format!(":{}", self.class(register));
         }
         text + if is_result && word.suffix.is_empty() { register.generic_type } else { word.suffix }
     }
@@ -211,7 +238,10 @@ impl Reprinter<'_> {
                 Some(Operand::Block(block)) => format!("%bb.{}", block.0),
                 _ => self.word(word, index < line.defs),
             };
-        let operands: Vec<String> = line.words.iter().enumerate().map(operand).collect();
+        let mut operands: Vec<String> = line.words.iter().enumerate().map(operand).collect();
+        if line.opcode == "INLINEASM" {
+            explain_asm_flags(&mut operands);
+        }
         self.assemble(line, line.opcode, &operands, line.defs, true)
     }
 
@@ -283,7 +313,7 @@ impl Reprinter<'_> {
             &if dwords == info.dwords { String::new() } else { format!(".{}", subregister_name(info.offset, dwords)) };
         let register = number.map(|number| &self.notes.registers[number]);
         if is_result || register.is_some_and(|register| !register.is_defined) {
-            let class = register.map(|register| register.class.to_owned());
+            let class = register.map(|register| self.class(register));
             text += &format!(":{}", class.unwrap_or_else(|| class_name(info.bank, info.dwords, self.function.target)));
         }
         Some(text)

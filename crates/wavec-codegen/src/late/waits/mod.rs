@@ -9,7 +9,7 @@ mod preheaders;
 mod scoreboard;
 
 use wavec_isa::{Bank, Counter, Field, Generation, OpFlags, Opcode, Operation, Processor, Reg, Target, Waits};
-use wavec_mir::{AccessFlags, Block, Function, Inst, Operand, RegFlags, Spaces};
+use wavec_mir::{AccessFlags, Block, Function, Inst, Location, Operand, RegFlags, Spaces};
 
 use super::edit::{Insertions, simm16, with_simm16};
 use super::flow::Worklist;
@@ -41,7 +41,10 @@ pub fn insert_waits(function: &mut Function) {
         let mut removed = 0;
         for (position, waits) in plan.waits {
             removed += std::iter::from_fn(|| old_waits.next_if(|&&old| old < position)).count();
-            waits.instructions(target, |opcode, bits| insertions.before(position - removed, with_simm16(opcode, bits)));
+            let location = block.insts.get(position).map_or(Location::NONE, |inst| inst.location);
+            waits.instructions(target, |opcode, bits| {
+                insertions.before(position - removed, with_simm16(opcode, bits).at(location))
+            });
         }
         if !plan.old_waits.is_empty() {
             block.insts.retain(|inst| existing_wait(inst, target).is_none());
