@@ -4,7 +4,8 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Parser, ValueEnum};
+use clap::Parser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wavec_ir::Module;
 use wavec_opt::Level;
 use wavec_workbench::llvm_style::as_llvm_prints;
@@ -14,23 +15,32 @@ use crate::diagnostic::Diagnostic;
 use crate::files;
 use crate::llvm_flags::Words;
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy)]
 enum Pass {
-    /// Check the module, as is always done
     Verify,
-    /// Name everything for its kind
     Metarenamer,
-    /// Name the values that have only a number
     Instnamer,
-    /// Drop debug information
-    #[value(alias = "strip")]
     StripDebug,
-    /// Only move allocas to the private address space
-    #[value(name = "default<O0>")]
-    None,
-    /// The whole middle end
-    #[value(name = "default<O2>", aliases = ["default<O1>", "default<O3>"])]
-    Full,
+    Pipeline(Level),
+    Single(wavec_opt::Pass),
+}
+
+fn passes() -> impl Iterator<Item = (&'static str, Pass)> {
+    let own = [
+        ("verify", Pass::Verify),
+        ("metarenamer", Pass::Metarenamer),
+        ("instnamer", Pass::Instnamer),
+        ("strip", Pass::StripDebug),
+        ("strip-debug", Pass::StripDebug),
+        ("default<O0>", Pass::Pipeline(Level::None)),
+    ];
+    let full = ["default<O1>", "default<O2>", "default<O3>"].map(|name| (name, Pass::Pipeline(Level::Full)));
+    own.into_iter().chain(full).chain(wavec_opt::PASSES.iter().map(|&pass| (pass.name, Pass::Single(pass))))
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    PossibleValuesParser::new(passes().map(|pass| pass.0))
+        .try_map(|name| passes().find(|pass| pass.0 == name).map(|pass| pass.1).ok_or("no such pass"))
 }
 
 /// Run passes over LLVM IR. Every flag takes one dash or two.
@@ -50,7 +60,7 @@ struct Flags {
     #[arg(long)]
     disable_output: bool,
     /// What to run, in order
-    #[arg(long, short, value_enum, value_delimiter = ',')]
+    #[arg(long, short, value_parser = pass_parser(), value_delimiter = ',')]
     passes: Vec<Pass>,
     /// The same as the pass default<ON>
     #[arg(short = 'O', value_name = "N", value_parser = clap::value_parser!(u8).range(0..=3))]
@@ -83,8 +93,12 @@ impl Flags {
     fn apply(&self, pass: Pass, module: &mut Module) -> Result<()> {
         let text = match pass {
             Pass::Verify => return Ok(wavec_ir::verify(module)?),
-            Pass::None | Pass::Full => {
-                wavec_opt::optimise(module, if matches!(pass, Pass::Full) { Level::Full } else { Level::None });
+            Pass::Single(pass) => {
+                pass.run(module);
+                return Ok(());
+            }
+            Pass::Pipeline(level) => {
+                wavec_opt::optimise(module, level);
                 return Ok(());
             }
             Pass::Metarenamer if self.rename_only_inst != Some(true) => {
@@ -109,7 +123,7 @@ pub fn run(words: &Words) -> Result<()> {
     let input = files::read(&flags.input)?;
     let mut module =
         read(&input).map_err(|error| Diagnostic::new(&flags.input, wavec::Error::from_ir(&error, &input)))?;
-    let level = flags.level.map(|level| if level == 0 { Pass::None } else { Pass::Full });
+    let level = flags.level.map(|level| Pass::Pipeline(if level == 0 { Level::None } else { Level::Full }));
     level.iter().chain(&flags.passes).try_for_each(|&pass| flags.apply(pass, &mut module))?;
     if flags.disable_output {
         return Ok(());

@@ -130,6 +130,64 @@ fn constants_and_copies_are_folded_where_they_are_legal() {
 }
 
 #[test]
+fn a_move_is_not_followed_where_another_write_may_count() {
+    let user = "%2:vgpr_32 = V_NOT_B32_e32 %1, implicit $exec";
+    let twice = "%1:vgpr_32 = COPY $vgpr0; %1:vgpr_32 = V_MOV_B32_e32 7, implicit $exec";
+    check("si-fold-operands", &format!("%0:vgpr_32 = COPY $vgpr1; {twice}; $exec = S_MOV_B64 -1; {user}"), "");
+    let across = |copy: &str, later: &str| {
+        let body = format!("%0:sreg_32 = COPY $sgpr0; {copy}; bb.1:; {user}; {later}; S_BRANCH %bb.1");
+        llc("-x mir -mcpu=gfx900 -run-pass=si-fold-operands", &function(&body)).unwrap().contains("V_NOT_B32_e32 %0")
+    };
+    assert!(across("%1:sreg_32 = COPY %0", "S_NOP 0"));
+    assert!(!across("%1:sreg_32 = COPY %0", "%0:sreg_32 = COPY $sgpr1"));
+    assert!(!across("%1:sreg_32 = COPY %0", "%1:sreg_32 = COPY $sgpr1"));
+    assert!(!across("%1:vgpr_32 = COPY %0", "S_NOP 0"));
+}
+
+#[test]
+fn a_clamp_joins_the_float_operation_that_only_it_reads() {
+    let sum = |clamp: u8| {
+        format!("%0:vgpr_32 = V_ADD_F32_e64 0, $vgpr0, 0, $vgpr1, {clamp}, 0, implicit $mode, implicit $exec")
+    };
+    let clamp = "%1:vgpr_32 = V_MAX_F32_e64 0, %0, 0, %0, 1, 0, implicit $mode, implicit $exec; $vgpr0 = COPY %1";
+    check(
+        "si-fold-operands",
+        &format!("{}; {clamp}", sum(0)),
+        &format!("{}; %1:vgpr_32 = COPY %0; $vgpr0 = COPY %1", sum(1)),
+    );
+    check("si-fold-operands", &format!("{}; {clamp}; $vgpr1 = COPY %0", sum(0)), "");
+    check("si-fold-operands", &format!("%0:vgpr_32 = V_ADD_U32_e64 $vgpr0, $vgpr1, 0, implicit $exec; {clamp}"), "");
+}
+
+#[test]
+fn a_load_goes_straight_to_an_agpr_only_where_it_can() {
+    let loads_agpr = |cpu: &str, readers: &str| {
+        let load = "%0:vgpr_32 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec";
+        let flags = format!("-x mir -mcpu={cpu} -verify-machineinstrs -run-pass=si-fold-operands");
+        llc(&flags, &function(&format!("{load}; {readers}"))).unwrap().contains("%0:agpr_32 = GLOBAL_LOAD")
+    };
+    let copy = "%1:agpr_32 = COPY %0; S_ENDPGM 0, implicit %1";
+    assert!(loads_agpr("gfx90a", copy));
+    assert!(!loads_agpr("gfx90a", &format!("{copy}, implicit %0")));
+    assert!(!loads_agpr("gfx90a", "$agpr0 = COPY %0"));
+    assert!(!loads_agpr("gfx900", copy));
+}
+
+#[test]
+fn a_branch_on_a_copy_of_exec_becomes_a_branch_on_exec() {
+    let and = "$sgpr0_sgpr1 = S_MOV_B64 -1; $vcc = S_AND_B64 $exec, $sgpr0_sgpr1, implicit-def $scc";
+    let after = |between: &str, end: &str| {
+        let body = format!("{and}; {between}; S_CBRANCH_VCCZ %bb.0, implicit $vcc; bb.1:; S_ENDPGM 0{end}");
+        let text = llc("-x mir -mcpu=gfx900 -run-pass=si-pre-emit-peephole", &function(&body)).unwrap();
+        ["EXECZ", "S_AND", "S_MOV_B64 -1"].map(|part| text.contains(part))
+    };
+    assert_eq!(after("S_NOP 0", ""), [true, false, false]);
+    assert_eq!(after("S_NOP 0", ", implicit $sgpr1"), [true, false, true]);
+    assert_eq!(after("S_NOP 0", ", implicit $scc"), [true, true, true]);
+    assert_eq!(after("$exec = S_MOV_B64 0", ""), [false, true, true]);
+}
+
+#[test]
 fn index_regions_merge_only_round_indexed_moves() {
     let on = "S_SET_GPR_IDX_ON $sgpr2, 1, implicit-def $m0, implicit-def $mode, implicit $m0, implicit $mode";
     let off = "S_SET_GPR_IDX_OFF implicit-def $mode, implicit $mode";

@@ -1,15 +1,16 @@
 //! A MIR file as functions that the passes can run on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, RegisterName, Target};
 use wavec_mir::text::{
     Context, Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
 };
-use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand};
+use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand, Value};
 
 use crate::call_check::find_lost_register;
 use crate::emit::{Code, Format, write_module};
+use crate::liveness::{values_read, values_written};
 use crate::{Error, Options, Result};
 
 pub struct MachineModule<'a> {
@@ -80,6 +81,17 @@ impl<'a> MachineModule<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether every function passes the verifier, and writes each virtual register that it reads.
+    pub fn is_valid(&self) -> bool {
+        self.functions.iter().all(|function| {
+            let operands = || function.insts().flat_map(|inst| &inst.operands);
+            let register = |value: Value| value.index() - usize::from(function.values[value.index()].offset);
+            let written: FxHashSet<usize> = operands().flat_map(|&it| values_written(it)).map(register).collect();
+            wavec_mir::verify(function).is_ok()
+                && operands().flat_map(|&it| values_read(it)).all(|value| written.contains(&register(value)))
+        })
     }
 
     /// Refuses a call that would lose a register, which llc's half-finished code can hold.

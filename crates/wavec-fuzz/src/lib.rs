@@ -10,4 +10,5 @@ mod promises;
 mod reduce;
 
 pub use case::{Case, Compiler, Failure};
+pub use interpret::defined_results;
 pub use reduce::reduce;

@@ -16,10 +16,12 @@ mod pipeline;
 mod promote;
 mod references;
 mod simplify;
+mod single;
 mod split;
 mod upgrade;
 
 pub use link::link;
 pub use pipeline::{Level, optimise};
 pub use references::References;
+pub use single::{PASSES, Pass};
 pub use split::{SplitOptions, split};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use wavec_workbench::check::{Options, check};
 use wavec_workbench::process::{Ending, Limits, run};
-use wavec_workbench::reduce::{Test, reduce};
+use wavec_workbench::reduce::{self, Test, reduce};
 use wavec_workbench::tidy::{lint, tidy};
 use wavec_workbench::{Error, Language};
 
@@ -134,17 +134,18 @@ fn reduce_leaves_little_but_what_is_interesting() {
         latch:\n  store i32 %i, ptr @g\n  %next = add nuw i32 %i, 1\n  %more = icmp ult i32 %next, %n\n  br i1 %more, label %loop, label %done\n\
         done:\n  ret void\n}\n";
     for jobs in [1, 3] {
-        let (reduced, runs) = reduce(text, Language::Ir, &Contains("udiv"), jobs).unwrap();
+        let (reduced, runs) =
+            reduce(text, Language::Ir, &Contains("udiv"), &reduce::Options { jobs, ..Default::default() }).unwrap();
         assert!(reduced.contains("udiv") && reduced.lines().count() <= 7 && runs < 80, "{runs} runs:\n{reduced}");
     }
-    assert!(reduce(text, Language::Ir, &Contains("sdiv"), 1).is_err());
+    assert!(reduce(text, Language::Ir, &Contains("sdiv"), &Default::default()).is_err());
 }
 
 #[test]
 fn reduce_gives_the_inputs_of_a_machine_instruction_placeholders() {
     let text = "---\nname: f\nlegalized: false\nbody: |\n  bb.0:\n    %4:vgpr_32 = COPY $vgpr0\n    \
         %7:vgpr_32 = V_NOT_B32_e32 killed %4, implicit $exec\n    S_BRANCH %bb.1\n  bb.1:\n    S_ENDPGM 0, implicit %7\n...\n";
-    let (reduced, _) = reduce(text, Language::Mir, &Contains("V_NOT_B32"), 1).unwrap();
+    let (reduced, _) = reduce(text, Language::Mir, &Contains("V_NOT_B32"), &Default::default()).unwrap();
     assert!(
         reduced.contains("%0:vgpr_32 = IMPLICIT_DEF\n    %1:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec\n..."),
         "{reduced}"

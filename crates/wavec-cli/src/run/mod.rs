@@ -1,6 +1,6 @@
 //! `wavec run`: launches a kernel on the emulator.
 
-mod argument;
+pub mod argument;
 mod npy;
 mod profile;
 

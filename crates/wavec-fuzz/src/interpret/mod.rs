@@ -5,6 +5,9 @@
 mod float;
 mod integer;
 mod memory;
+mod strict;
+
+pub use strict::defined_results;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -20,48 +23,24 @@ use crate::promises::Broken;
 type Elements = SmallVec<[u128; 2]>;
 type Outcome<T> = Result<T, String>;
 
+const DEEPEST_CALL: u32 = 100;
+
 pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Outcome<Broken> {
-    let module = wavec_ir::parse(text.as_bytes()).map_err(|error| error.to_string())?;
-    wavec_ir::verify(&module).map_err(|error| error.to_string())?;
-    let mut machine = Machine {
-        module: &module,
-        memory: Memory::default(),
-        globals: Vec::new(),
-        ids: [0; 2],
-        broken: FxHashMap::default(),
-    };
-    let values: Vec<Elements> = arguments
-        .iter()
-        .map(|argument| match argument {
-            Argument::Buffer(bytes) => smallvec![machine.memory.allocate(bytes.clone())],
-            Argument::Bytes(bytes) => memory::unpack(bytes, 8 * bytes.len() as u32, 1),
-            Argument::Local(_) | Argument::Null => smallvec![0],
-        })
-        .collect();
-    for (id, global) in module.globals() {
-        let size = module.types.size(global.value_type) as usize;
-        let bytes = match global.initializer.and_then(|value| module.constants.of(value)) {
-            Some(Constant::Bytes(bytes)) => bytes.to_vec(),
-            _ => vec![0; size],
-        };
-        machine.globals.push((id, machine.memory.allocate(bytes)));
-    }
+    let module = checked_module(text)?;
     let kernel = module.global_named("k").ok_or("there is no kernel `k`")?;
-    for item in 0..grid * block {
-        machine.ids = [item / block, item % block];
-        machine.call(kernel, values.clone())?;
-    }
-    for (argument, value) in arguments.iter_mut().zip(values) {
-        if let Argument::Buffer(bytes) = argument {
-            *bytes = machine.memory.at(value[0], bytes.len(), 1)?.to_vec();
-        }
-    }
+    let mut machine = Machine::new(&module, 0)?;
+    machine.launch(kernel, (0..grid * block).map(|item| [item / block, item % block]), arguments)?;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     Ok(machine
         .broken
         .into_iter()
         .map(|(position, flags)| (line_ends.partition_point(|&end| end < position as usize), flags))
         .collect())
+}
+
+fn checked_module(text: &str) -> Outcome<Module> {
+    let module = wavec_ir::parse(text.as_bytes()).map_err(|error| error.to_string())?;
+    wavec_ir::verify(&module).map(|()| module).map_err(|error| error.to_string())
 }
 
 struct Machine<'a> {
@@ -73,6 +52,11 @@ struct Machine<'a> {
     ids: [u32; 2],
     /// By the position of the instruction.
     broken: FxHashMap<u32, Flags>,
+    /// Every byte of an undefined value, and of memory that nothing has written.
+    filler: u8,
+    /// Instructions, for all work-items together.
+    steps_left: u64,
+    depth: u32,
 }
 
 struct Frame<'a> {
@@ -82,11 +66,82 @@ struct Frame<'a> {
 }
 
 impl<'a> Machine<'a> {
+    fn new(module: &'a Module, filler: u8) -> Outcome<Machine<'a>> {
+        let (memory, globals, broken) = Default::default();
+        let mut machine =
+            Machine { module, memory, globals, ids: [0; 2], broken, filler, steps_left: u64::MAX, depth: 0 };
+        for (id, global) in module.globals() {
+            let mut bytes = machine.undefined_bytes(global.value_type)?;
+            global.initializer.map_or(Ok(()), |value| machine.initialise(&mut bytes, value))?;
+            machine.globals.push((id, machine.memory.allocate(bytes)));
+        }
+        Ok(machine)
+    }
+
+    fn undefined_bytes(&self, ty: Type) -> Outcome<Vec<u8>> {
+        const LARGEST: u64 = 1 << 24;
+        let size = self.module.types.size(ty);
+        if size > LARGEST { Err("a variable of over 16 MiB".into()) } else { Ok(vec![self.filler; size as usize]) }
+    }
+
+    fn initialise(&self, bytes: &mut [u8], value: Value) -> Outcome<()> {
+        let (types, constant) = (&self.module.types, self.module.constants.of(value));
+        let constant = constant.ok_or("an initialiser that holds an address is not interpreted")?;
+        let ty = self.module.type_of_constant(value);
+        match constant {
+            Constant::Undef | Constant::Poison => {}
+            Constant::Zero => bytes[..types.store_size(ty) as usize].fill(0),
+            Constant::Bytes(given) => bytes[..given.len()].copy_from_slice(given),
+            Constant::Aggregate(members) if types.is_aggregate(ty) => {
+                for (index, &member) in (0..).zip(members) {
+                    self.initialise(&mut bytes[types.member_offset(ty, index) as usize..], member)?;
+                }
+            }
+            _ => {
+                let given = memory::pack(&self.constant(value)?, self.bits(ty));
+                bytes[..given.len()].copy_from_slice(&given);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the work-items in this order, and leaves the results in the buffers.
+    fn launch(
+        &mut self,
+        kernel: GlobalId,
+        items: impl Iterator<Item = [u32; 2]>,
+        arguments: &mut [Argument],
+    ) -> Outcome<()> {
+        let values: Vec<Elements> = arguments
+            .iter()
+            .map(|argument| match argument {
+                Argument::Buffer(bytes) => smallvec![self.memory.allocate(bytes.clone())],
+                Argument::Bytes(bytes) => memory::unpack(bytes, 8 * bytes.len() as u32, 1),
+                Argument::Local(_) | Argument::Null => smallvec![0],
+            })
+            .collect();
+        for ids in items {
+            self.ids = ids;
+            self.call(kernel, values.clone())?;
+        }
+        for (argument, value) in arguments.iter_mut().zip(values) {
+            if let Argument::Buffer(bytes) = argument {
+                *bytes = self.memory.at(value[0], bytes.len(), 1)?.to_vec();
+            }
+        }
+        Ok(())
+    }
+
     fn call(&mut self, id: GlobalId, arguments: Vec<Elements>) -> Outcome<Elements> {
         let function = self.module[id].body.as_deref().ok_or("a call of a function with no body")?;
         let mut frame = Frame { function, arguments, results: vec![Elements::new(); function.inst_count()] };
         let (mut block, mut previous, stack) = (Block::ENTRY, Block::ENTRY, self.memory.mark());
+        self.depth += 1;
         loop {
+            self.steps_left = self.steps_left.saturating_sub(function.insts(block).len() as u64);
+            if self.steps_left == 0 || self.depth > DEEPEST_CALL {
+                return Err("the program runs too long, or calls too deep".into());
+            }
             let phis = function.phis(block);
             let incoming =
                 |&phi: &Inst| self.value(&frame, function.phi_value(phi, previous).ok_or("a phi lacks an edge")?);
@@ -98,8 +153,10 @@ impl<'a> Machine<'a> {
                 let successor = match function[inst].opcode {
                     Opcode::Ret => {
                         self.memory.release(stack);
+                        self.depth -= 1;
                         return Ok(operands.into_iter().next().unwrap_or_default());
                     }
+                    Opcode::Unreachable => return Err("`unreachable` is reached".into()),
                     Opcode::Br => 0,
                     Opcode::CondBr => usize::from(operands[0][0] == 0),
                     Opcode::Switch => (1..operands.len()).find(|&case| operands[case] == operands[0]).unwrap_or(0),
@@ -114,23 +171,38 @@ impl<'a> Machine<'a> {
     }
 
     fn value(&self, frame: &Frame, value: Value) -> Outcome<Elements> {
+        match value.kind() {
+            ValueKind::Inst(inst) => Ok(frame.results[inst.as_u32() as usize].clone()),
+            ValueKind::Argument(index) => Ok(frame.arguments[index as usize].clone()),
+            _ => self.constant(value),
+        }
+    }
+
+    fn constant(&self, value: Value) -> Outcome<Elements> {
         let (module, unknown) = (self.module, || "an operand of a kind that is not interpreted".to_owned());
-        Ok(match value.kind() {
-            ValueKind::Inst(inst) => frame.results[inst.as_u32() as usize].clone(),
-            ValueKind::Argument(index) => frame.arguments[index as usize].clone(),
-            ValueKind::Global(id) => {
-                smallvec![self.globals.iter().find(|global| global.0 == id).ok_or_else(unknown)?.1]
+        if let ValueKind::Global(id) = value.kind() {
+            return Ok(smallvec![self.globals.iter().find(|global| global.0 == id).ok_or_else(unknown)?.1]);
+        }
+        Ok(match module.constants.of(value).ok_or_else(unknown)? {
+            Constant::Int(bits) | Constant::Float(bits) => smallvec![bits.into()],
+            Constant::WideInt(&[low, high]) => smallvec![u128::from(low) | u128::from(high) << 64],
+            Constant::Zero => smallvec![0; self.length(module.type_of_constant(value))],
+            Constant::Poison | Constant::Undef => self.undefined(module.type_of_constant(value)),
+            Constant::Aggregate(members) => {
+                let members = members.iter().map(|&member| self.constant(member));
+                members.collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect()
             }
-            _ => match module.constants.of(value).ok_or_else(unknown)? {
-                Constant::Int(bits) | Constant::Float(bits) => smallvec![bits.into()],
-                Constant::WideInt(&[low, high]) => smallvec![u128::from(low) | u128::from(high) << 64],
-                Constant::Zero | Constant::Poison => smallvec![0; self.length(module.type_of_constant(value))],
-                Constant::Aggregate(members) => {
-                    members.iter().map(|&member| Ok(self.value(frame, member)?[0])).collect::<Outcome<_>>()?
-                }
-                _ => return Err(unknown()),
-            },
+            _ => return Err(unknown()),
         })
+    }
+
+    fn undefined(&self, ty: Type) -> Elements {
+        let types = &self.module.types;
+        if types.is_aggregate(ty) {
+            let members = (0..types.member_count(ty)).filter_map(|index| types.member(ty, index));
+            return members.flat_map(|member| self.undefined(member)).collect();
+        }
+        smallvec![truncate(u128::from_le_bytes([self.filler; 16]), self.bits(ty).clamp(1, 128)); self.length(ty)]
     }
 
     fn length(&self, ty: Type) -> usize {
@@ -188,10 +260,19 @@ impl<'a> Machine<'a> {
                     .map(|&lane| both.get(lane as usize).copied().ok_or_else(out_of_range))
                     .collect::<Outcome<_>>()?
             }
-            Opcode::Alloca => smallvec![self.memory.allocate(vec![0; types.size(data.source_type()) as usize])],
-            Opcode::GetElementPtr if operands.len() == 2 => {
-                let offset = signed(operands[1][0], self.bits(second)) * i128::from(types.size(data.source_type()));
-                smallvec![operands[0][0].wrapping_add_signed(offset)]
+            Opcode::Alloca => smallvec![self.memory.allocate(self.undefined_bytes(data.source_type())?)],
+            Opcode::GetElementPtr if length == 1 => {
+                let (mut address, mut ty) = (operands[0][0], data.source_type());
+                for (place, operand) in operands.iter().enumerate().skip(1) {
+                    let index = signed(operand[0], self.bits(type_of(place)));
+                    let field = types.field_offsets(ty).get(index as usize).filter(|_| place > 1);
+                    if place > 1 {
+                        ty = types.member(ty, field.map_or(0, |_| index as u64)).ok_or("an index into nothing")?;
+                    }
+                    let offset = field.map_or(index.wrapping_mul(types.size(ty).into()), |&offset| offset.into());
+                    address = address.wrapping_add_signed(offset);
+                }
+                smallvec![address]
             }
             Opcode::Load => memory::unpack(
                 self.memory.at(operands[0][0], types.store_size(data.ty) as usize, align)?,
@@ -268,6 +349,9 @@ impl<'a> Machine<'a> {
         Ok(match name {
             "amdgcn.workgroup.id.x" => smallvec![self.ids[0].into()],
             "amdgcn.workitem.id.x" => smallvec![self.ids[1].into()],
+            "amdgcn.workgroup.id.y" | "amdgcn.workgroup.id.z" => smallvec![0],
+            "amdgcn.workitem.id.y" | "amdgcn.workitem.id.z" => smallvec![0],
+            "lifetime.start" | "lifetime.end" => Elements::new(),
             // The generator asks of these only what does not depend on the other lanes, so this one may as well be the first.
             "amdgcn.mbcnt.lo" | "amdgcn.mbcnt.hi" => smallvec![0],
             "amdgcn.ballot" | "amdgcn.readfirstlane" => arguments[0].clone(),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::flow;
+use super::{Step, flow};
 use crate::edit::{Edit, Rule};
 use crate::rules::ir::{self, annotation_name, unneeded};
 use crate::source::{Function, Kind, Source, Statement};
@@ -10,21 +10,21 @@ use crate::source::{Function, Kind, Source, Statement};
 /// Applied to every candidate, in this order.
 pub const SWEEPS: &[Rule] = &[comments, ir::unnamed_values, flow::simplify, dead_instructions, unused_globals];
 
-pub const STEPS: &[Rule] = &[
-    trimmings,
-    bodies,
-    effects,
-    flow::first_successors,
-    flow::last_successors,
-    to_parameters,
-    to_zeros,
-    to_operands,
-    arguments,
-    globals,
-    ir::metadata,
-    ir::attributes,
-    ir::keywords,
-    details,
+pub const STEPS: &[Step] = &[
+    ("trimmings", trimmings),
+    ("function-bodies", bodies),
+    ("effects", effects),
+    ("first-successors", flow::first_successors),
+    ("last-successors", flow::last_successors),
+    ("operands-to-args", to_parameters),
+    ("operands-zero", to_zeros),
+    ("operands-skip", to_operands),
+    ("arguments", arguments),
+    ("global-variables", globals),
+    ("metadata", ir::metadata),
+    ("attributes", ir::attributes),
+    ("keywords", ir::keywords),
+    ("instruction-flags", details),
 ];
 
 pub fn comments(source: &Source) -> Vec<Edit> {

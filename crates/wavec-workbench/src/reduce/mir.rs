@@ -1,27 +1,28 @@
-//! The steps that shrink MIR. They know no opcode, so they leave it to the test to turn away invalid code.
+//! The steps that shrink MIR. They know no opcode: the verifier turns away what they break.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::Step;
 use crate::edit::{Edit, Rule};
 use crate::rules::{ir, mir};
 use crate::source::{Kind, Source, Statement};
 
 pub const SWEEPS: &[Rule] = &[super::ir::comments, unused_placeholders, ir::unused_definitions];
 
-pub const STEPS: &[Rule] = &[
-    functions,
-    module,
-    mir::keys,
-    straight_line,
-    instructions,
-    blocks,
-    details,
-    ir::module_header,
-    ir::metadata,
-    ir::attributes,
-    mir::sparse_registers,
+pub const STEPS: &[Step] = &[
+    ("functions", functions),
+    ("ir-module", module),
+    ("properties", mir::keys),
+    ("straight-line", straight_line),
+    ("instructions", instructions),
+    ("basic-blocks", blocks),
+    ("instruction-flags", details),
+    ("module-data", ir::module_header),
+    ("metadata", ir::metadata),
+    ("attributes", ir::attributes),
+    ("register-numbers", mir::sparse_registers),
 ];
 
 fn whole(statements: &[Statement]) -> Range<usize> {

@@ -19,6 +19,11 @@ use crate::{Error, Language};
 pub trait Test: Sync {
     fn is_interesting(&self, text: &str) -> Result<bool, Error>;
 
+    /// Whether MIR passes the machine verifier, which needs more than this crate knows.
+    fn is_valid_mir(&self, _text: &str) -> bool {
+        true
+    }
+
     /// `text` is the best so far, after this many runs of the test.
     fn improved(&self, text: &str, runs: usize) -> Result<(), Error>;
 }
@@ -36,24 +41,45 @@ struct Reducer<'a> {
     runs: usize,
 }
 
-fn is_valid_ir(text: &str) -> bool {
-    wavec_ir::parse(text.as_bytes()).and_then(|module| wavec_ir::verify(&module)).is_ok()
+pub struct Options<'a> {
+    /// How many texts are tested at once.
+    pub jobs: usize,
+    /// The most times that each step is tried.
+    pub rounds: usize,
+    /// Says by its name whether a step is taken.
+    pub takes_step: &'a dyn Fn(&str) -> bool,
 }
 
-/// The smallest interesting text that was found, and how many times the test ran. It runs on `jobs` texts at once.
-pub fn reduce(text: &str, language: Language, test: &dyn Test, jobs: usize) -> Result<(String, usize), Error> {
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Options { jobs: 1, rounds: usize::MAX, takes_step: &|_| true }
+    }
+}
+
+/// A way to shrink a text, and its name.
+type Step = (&'static str, Rule);
+
+fn steps(language: Language) -> &'static [Step] {
+    if language == Language::Ir { ir::STEPS } else { mir::STEPS }
+}
+
+pub fn step_names(language: Language) -> Vec<&'static str> {
+    steps(language).iter().map(|step| step.0).collect()
+}
+
+/// The smallest interesting text that was found, and how many times the test ran.
+pub fn reduce(text: &str, language: Language, test: &dyn Test, options: &Options) -> Result<(String, usize), Error> {
     if !test.is_interesting(text)? {
         return Err(Error::Unsuitable("the test does not find the input interesting".into()));
     }
     test.improved(text, 1)?;
     let (tried, hasher) = Default::default();
-    // A module that wavec cannot read is left to the test to judge.
-    let verifies = language == Language::Ir && is_valid_ir(text);
     let best = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    let mut reducer =
-        Reducer { language, test, jobs: jobs.max(1), best, sweeps: Vec::new(), verifies, tried, hasher, runs: 1 };
-    let (sweeps, steps) = if language == Language::Ir { (ir::SWEEPS, ir::STEPS) } else { (mir::SWEEPS, mir::STEPS) };
-    for &sweep in sweeps {
+    let (jobs, sweeps) = (options.jobs.max(1), Vec::new());
+    let mut reducer = Reducer { language, test, jobs, best, sweeps, verifies: true, tried, hasher, runs: 1 };
+    // An input that wavec finds fault with is left to the test to judge.
+    reducer.verifies = reducer.is_valid(text);
+    for &sweep in if language == Language::Ir { ir::SWEEPS } else { mir::SWEEPS } {
         reducer.sweeps.push(sweep);
         if reducer.swept(reducer.best.clone()) != reducer.best
             && reducer.try_these(vec![reducer.best.clone()])?.is_none()
@@ -62,20 +88,32 @@ pub fn reduce(text: &str, language: Language, test: &dyn Test, jobs: usize) -> R
         }
     }
     // Each step, with the bytes that it last removed for each run.
-    let mut steps: Vec<(Rule, usize)> = steps.iter().map(|&step| (step, 0)).collect();
-    let mut progress = true;
-    while std::mem::take(&mut progress) {
+    let mut steps: Vec<(Rule, usize)> =
+        steps(language).iter().filter(|step| (options.takes_step)(step.0)).map(|step| (step.1, 0)).collect();
+    for _ in 0..options.rounds {
+        let mut progress = false;
         for (step, rate) in &mut steps {
             let (size, runs) = (reducer.best.len(), reducer.runs);
             progress |= minimise(*step, language, &mut reducer)?;
             *rate = size.saturating_sub(reducer.best.len()) / (reducer.runs - runs).max(1);
         }
         steps.sort_by_key(|step| std::cmp::Reverse(step.1));
+        if !progress {
+            break;
+        }
     }
     Ok((reducer.best, reducer.runs))
 }
 
 impl Reducer<'_> {
+    fn is_valid(&self, text: &str) -> bool {
+        match self.language {
+            _ if !self.verifies => true,
+            Language::Ir => wavec_ir::parse(text.as_bytes()).and_then(|module| wavec_ir::verify(&module)).is_ok(),
+            Language::Mir => self.test.is_valid_mir(text),
+        }
+    }
+
     fn swept(&self, mut text: String) -> String {
         for sweep in &self.sweeps {
             text = apply(&text, &sweep(&Source::new(&text, self.language)));
@@ -96,8 +134,7 @@ impl Judge for Reducer<'_> {
     fn try_these(&mut self, candidates: Vec<String>) -> Result<Option<usize>, Error> {
         let mut fresh: Vec<(usize, String)> = candidates.into_iter().map(|text| self.swept(text)).enumerate().collect();
         self.tried.insert(self.hasher.hash_one(&self.best));
-        fresh
-            .retain(|(_, text)| self.tried.insert(self.hasher.hash_one(text)) && (!self.verifies || is_valid_ir(text)));
+        fresh.retain(|(_, text)| self.tried.insert(self.hasher.hash_one(text)) && self.is_valid(text));
         self.runs += fresh.len();
         let test = self.test;
         let verdicts: Vec<Result<bool, Error>> = std::thread::scope(|scope| {

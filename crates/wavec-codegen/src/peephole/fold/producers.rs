@@ -47,7 +47,7 @@ pub fn is_consumer(function: &Function, inst: &Inst) -> bool {
     use Operation::*;
     match inst.operands[..] {
         [to @ Operand::Virtual { .. }, from @ Operand::Virtual { .. }, ..] if inst.opcode == Opcode::COPY => {
-            function.bank(to) == Some(Bank::Agpr) && function.bank(from) == Some(Bank::Vgpr)
+            function.target.is_cdna() && [to, from].map(|it| function.bank(it)) == [Some(Bank::Agpr), Some(Bank::Vgpr)]
         }
         [_, a, b, ..] => is_clamped(inst) && a == b && matches!(inst.operation(), V_MAX_F32 | V_MAX_F64),
         _ => false,
