@@ -17,7 +17,7 @@ pub const PASSES: &[Pass] = &[
     Pass { name: "inline", run: |editor, inliner| _ = inliner.inline_calls(editor) },
     Pass { name: "sroa", run: |editor, _| _ = promote(editor, Indexing::Constant) },
     Pass { name: "amdgpu-promote-alloca", run: |editor, _| _ = promote(editor, Indexing::Dynamic) },
-    Pass { name: "instcombine", run: |editor, _| _ = simplify::simplify(editor) },
+    Pass { name: "instcombine", run: |editor, _| simplify::simplify(editor) },
     Pass { name: "simplifycfg", run: |editor, _| _ = branches::make_selects(editor) },
     Pass { name: "loop-rotate", run: |editor, _| _ = loops::rotate(editor) },
     Pass { name: "loop-unroll", run: |editor, _| _ = loops::unroll(editor) },
