@@ -8,7 +8,7 @@ use wavec_isa::{OpFlags, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use crate::convention::{STACK_POINTER, is_callee_saved};
-use crate::physical_liveness::{RegSet, dwords_of, live_out};
+use crate::physical_liveness::{Registers, dwords_of, live_out};
 
 pub struct LostRegister<'a> {
     pub caller: usize,
@@ -25,13 +25,13 @@ pub fn find_lost_register(
     let calls = |caller: usize| functions[caller].insts().filter(|inst| inst.is(OpFlags::CALL));
     let callees: Vec<Vec<usize>> =
         (0..functions.len()).map(|caller| calls(caller).filter_map(|call| callee_of(caller, call)).collect()).collect();
-    let mut clobbers = vec![RegSet::default(); functions.len()];
+    let mut clobbers = vec![Registers::default(); functions.len()];
     wavec_ir::for_each_component(
         functions.len(),
         |caller| &callees[caller],
         |members| {
             for &member in members {
-                let mut written = RegSet::default();
+                let mut written = Registers::default();
                 functions[member].insts().flat_map(Inst::defs).for_each(|def| written.insert(def));
                 callees[member].iter().for_each(|&callee| _ = written.include(&clobbers[callee]));
                 let saved = saved_on_entry(&functions[member]);
@@ -58,8 +58,8 @@ pub fn find_lost_register(
 }
 
 /// The registers that the entry block reads before it writes them.
-fn saved_on_entry(function: &Function) -> RegSet {
-    let mut saved = RegSet::default();
+fn saved_on_entry(function: &Function) -> Registers {
+    let mut saved = Registers::default();
     for inst in function.blocks.iter().take(1).flat_map(|block| block.insts.iter().rev()) {
         inst.defs().for_each(|def| saved.remove(def));
         inst.uses().filter(|read| !read.flags().contains(RegFlags::UNDEF)).for_each(|read| saved.insert(read));

@@ -6,11 +6,11 @@ use wavec_isa::{OpFlags, Opcode, RegisterName, Target};
 use wavec_mir::text::{
     Context, Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
 };
-use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand, Value};
+use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand, RegFlags};
 
 use crate::call_check::find_lost_register;
 use crate::emit::{Code, Format, write_module};
-use crate::liveness::{values_read, values_written};
+use crate::peephole::register_of;
 use crate::{Error, Options, Result};
 
 pub struct MachineModule<'a> {
@@ -86,11 +86,10 @@ impl<'a> MachineModule<'a> {
     /// Whether every function passes the verifier, and writes each virtual register that it reads.
     pub fn is_valid(&self) -> bool {
         self.functions.iter().all(|function| {
-            let operands = || function.insts().flat_map(|inst| &inst.operands);
-            let register = |value: Value| value.index() - usize::from(function.values[value.index()].offset);
-            let written: FxHashSet<usize> = operands().flat_map(|&it| values_written(it)).map(register).collect();
-            wavec_mir::verify(function).is_ok()
-                && operands().flat_map(|&it| values_read(it)).all(|value| written.contains(&register(value)))
+            let register = |operand: Operand| register_of(function, operand);
+            let written: FxHashSet<usize> = function.insts().flat_map(Inst::defs).filter_map(register).collect();
+            let reads = function.insts().flat_map(Inst::uses).filter(|read| !read.flags().contains(RegFlags::UNDEF));
+            wavec_mir::verify(function).is_ok() && reads.filter_map(register).all(|read| written.contains(&read))
         })
     }
 

@@ -3,22 +3,23 @@
 //! No pass of a usual compile needs this, so it is plain bit sets and a fixed point.
 
 use wavec_isa::{OpFlags, Reg};
-use wavec_mir::{Function, Inst, Operand, RegFlags};
+use wavec_mir::{Function, Inst, Operand, RegFlags, RegSet};
 
 pub const VCC: Operand = Operand::phys(Reg::VCC_LO, 2);
 
+/// Some registers of each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegSet([u64; Reg::COUNT / 64]);
+pub struct Registers([RegSet; 3]);
 
 /// The dwords of a physical register. Other operands have none.
 pub fn dwords_of(operand: Operand) -> impl Iterator<Item = Reg> {
     let (first, dwords) = operand.physical().unwrap_or((Reg(0), 0));
-    (first.0..(first.0 + u16::from(dwords)).min(Reg::COUNT as u16)).map(Reg)
+    (0..dwords).map(move |dword| first.plus(dword.into()))
 }
 
-impl RegSet {
+impl Registers {
     pub fn contains(&self, reg: Reg) -> bool {
-        self.0[usize::from(reg.0 / 64)] >> (reg.0 % 64) & 1 != 0
+        self.0[reg.bank() as usize].contains(reg.index())
     }
 
     pub fn overlaps(&self, operand: Operand) -> bool {
@@ -26,16 +27,16 @@ impl RegSet {
     }
 
     pub fn insert(&mut self, operand: Operand) {
-        dwords_of(operand).for_each(|reg| self.0[usize::from(reg.0 / 64)] |= 1 << (reg.0 % 64));
+        dwords_of(operand).for_each(|reg| self.0[reg.bank() as usize].insert(reg.index()));
     }
 
     pub fn remove(&mut self, operand: Operand) {
-        dwords_of(operand).for_each(|reg| self.0[usize::from(reg.0 / 64)] &= !(1 << (reg.0 % 64)));
+        dwords_of(operand).for_each(|reg| self.0[reg.bank() as usize].remove(reg.index()));
     }
 
     /// Says whether any register was new.
-    pub fn include(&mut self, other: &RegSet) -> bool {
-        let before = std::mem::replace(self, RegSet(std::array::from_fn(|word| self.0[word] | other.0[word])));
+    pub fn include(&mut self, other: &Registers) -> bool {
+        let before = std::mem::replace(self, Registers(std::array::from_fn(|bank| self.0[bank] | other.0[bank])));
         before != *self
     }
 
@@ -64,9 +65,10 @@ impl RegSet {
 }
 
 /// For each block, what is live at its end.
-pub fn live_out(function: &Function) -> Vec<RegSet> {
+pub fn live_out(function: &Function) -> Vec<Registers> {
     let (count, predecessors) = (function.blocks.len(), function.predecessors());
-    let (mut sets, mut stale) = (vec![RegSet::default(); count], (0..count).collect::<std::collections::BTreeSet<_>>());
+    let (mut sets, mut stale) =
+        (vec![Registers::default(); count], (0..count).collect::<std::collections::BTreeSet<_>>());
     while let Some(index) = stale.pop_last() {
         let mut live = sets[index];
         function.blocks[index].insts.iter().rev().for_each(|inst| live.step_back(inst));

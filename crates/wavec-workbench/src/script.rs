@@ -17,9 +17,8 @@ pub struct RunLine {
 pub fn run_lines(text: &str) -> Vec<RunLine> {
     let mut lines: Vec<RunLine> = Vec::new();
     // As for lit, anything may stand before the keyword, and `END.` stops the search.
-    for found in regex!(r"(?m)RUN:[ \t]*(.*?)[ \t\r]*$|END\.[ \t\r]*$")
-        .captures_iter(text)
-        .map_while(|captures| captures.get(1))
+    for found in
+        regex!(r"(?m)RUN:[ \t]*(.*?)[ \t\r]*$|END\.[ \t\r]*$").captures_iter(text).map_while(|captures| captures.get(1))
     {
         match lines.last_mut().filter(|last| last.command.ends_with('\\')) {
             Some(last) => {

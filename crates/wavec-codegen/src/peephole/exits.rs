@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use wavec_isa::{OpFlags, Opcode, Operation, Reg};
 use wavec_mir::{BlockId, Function, Inst, Operand};
 
-use crate::physical_liveness::{RegSet, VCC, live_out};
+use crate::physical_liveness::{Registers, VCC, live_out};
 
 /// How far back the writes of VCC and of its mask are sought.
 const WINDOW: usize = 6;
@@ -68,7 +68,7 @@ fn exec_in_vcc(insts: &[Inst], dwords: u8) -> Option<[usize; 2]> {
 }
 
 /// `live` is what is live after `insts`.
-fn remove_unread(insts: &mut Vec<Inst>, candidates: [usize; 2], mut live: RegSet) {
+fn remove_unread(insts: &mut Vec<Inst>, candidates: [usize; 2], mut live: Registers) {
     for at in (candidates[1]..insts.len()).rev() {
         let inst = &insts[at];
         let is_needed = (inst.is(OpFlags::WRITES_SCC) && live.overlaps(SCC))

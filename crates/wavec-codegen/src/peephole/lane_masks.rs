@@ -8,7 +8,7 @@ use wavec_isa::{Bank, Generation, OpFlags, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use crate::convention::{SCRATCH_SGPRS, is_callee_saved};
-use crate::physical_liveness::{RegSet, VCC, live_out};
+use crate::physical_liveness::{Registers, VCC, live_out};
 
 /// No argument, result or stack register lies this high.
 const FIRST_SPARE: u16 = 40;
@@ -19,7 +19,7 @@ pub fn separate_lane_masks(function: &mut Function) {
     if function.target.generation() != Generation::Gfx11 || function.target.wave_size != 64 {
         return;
     }
-    let (mut spare, mut written_later) = (spare_pairs(function), RegSet::default());
+    let (mut spare, mut written_later) = (spare_pairs(function), Registers::default());
     let (live_out, mut live_after) = (live_out(function), Vec::new());
     for (block, mut live) in function.blocks.iter_mut().zip(live_out).rev() {
         live_after.resize(block.insts.len(), live);
@@ -47,7 +47,7 @@ pub fn separate_lane_masks(function: &mut Function) {
 
 /// The lowest comes last.
 fn spare_pairs(function: &Function) -> Vec<Operand> {
-    let mut named = RegSet::default();
+    let mut named = Registers::default();
     function.insts().flat_map(|inst| &inst.operands).for_each(|&operand| named.insert(operand));
     // Shader conventions save more than the usual one, from `s64`.
     let end = if function.is_kernel() { SCRATCH_SGPRS.0 } else { 64 }.min(function.max_sgprs - 1);
@@ -66,7 +66,7 @@ fn is_plain(inst: &Inst) -> bool {
 
 /// How many instructions pass until the last read of `mask`, if one reads it as a mask and all could read another pair.
 /// `live_after` starts at its definition.
-fn life_of(mask: Operand, later: &[Inst], live_after: &[RegSet]) -> Option<usize> {
+fn life_of(mask: Operand, later: &[Inst], live_after: &[Registers]) -> Option<usize> {
     mask.physical().filter(|&(first, dwords)| first.bank() == Bank::Sgpr && first <= Reg::VCC_LO && dwords == 2)?;
     let mut is_mask = false;
     for (index, inst) in later.iter().enumerate().take(LONGEST_LIFE) {

@@ -8,7 +8,7 @@ mod lane_masks;
 mod shrink;
 
 pub use dual_issue::pair_for_dual_issue;
-pub use fold::fold_operands;
+pub use fold::{fold_operands, register_of};
 pub use lane_masks::separate_lane_masks;
 pub use shrink::{shorten_sources, shrink_instructions};
 

@@ -16,7 +16,8 @@ use std::cell::OnceCell;
 use wavec_isa::{Bank, Modifiers, OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
-use census::{Census, register_of};
+use census::Census;
+pub use census::register_of;
 use substitute::with_source;
 
 /// For one instruction: each of its sources may be a copy of a copy.
