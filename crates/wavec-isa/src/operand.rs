@@ -34,8 +34,8 @@ pub enum Role {
     Imm,
     ScaleSrc0,
     ScaleSrc1,
-    /// The sparsity index of a `v_swmmac`.
-    Index,
+    /// What a `v_swmmac` adds to. Its `Src2` is the sparsity index.
+    Accumulator,
     VdstX,
     Src0X,
     Src1X,

@@ -60,7 +60,7 @@ const std::map<int, string> OPERAND_NAMES = {
     {62, "#RowMask"}, {63, "#BankMask"}, {64, "#BoundCtrl"}, {65, "#Mods1"}, {66, "#DstSel"}, {67, "#DstUnused"},
     {68, "#Src0Sel"}, {69, "#Src1Sel"}, {70, "#Mods2"}, {71, "#BitOp3"}, {72, "#ByteSel"}, {74, "#OpSelHi"},
     {75, "#Neg"}, {76, "#NegHi"}, {79, "#Cbsz"}, {80, "#Blgp"}, {81, "#Abid"}, {82, "ScaleSrc0"}, {83, "ScaleSrc1"},
-    {84, "Src0Out"}, {85, "#FetchInactive"}, {86, "Src0Out"}, {87, "Index"}, {88, "#IndexKey"}, {91, "#IndexKey"},
+    {84, "Src0Out"}, {85, "#FetchInactive"}, {86, "Src0Out"}, {87, "Accumulator"}, {88, "#IndexKey"}, {91, "#IndexKey"},
     {121, "VdstX"}, {122, "VdstY"}, {124, "Src0X"}, {126, "Src1X"}, {128, "Src0Y"}, {130, "Src1Y"}, {132, "Src2Y"},
     {135, "Src2X"}, {136, "Imm"}};
 const std::map<string, int> FIELD_WIDTHS = {

@@ -37,6 +37,7 @@ const CASES: &[(&str, &str, &str, [&str; 2])] = &[
     ("cmpx-then-permlane", "gfx950", "v_cmpx_eq_u32_e32 vcc, v0, v1; [s_nop 3]; v_permlane32_swap_b32_e32 v0, v1", ["cmpx", "cmp"]),
     ("cmpx-then-permlane", "gfx1201", "v_cmpx_eq_u32_e32 v0, v1; v_nop; [v_mov_b32_e32 v3, v3]; v_permlane64_b32 v2, v3", ["v_nop", "v_mov_b32_e32 v9, 0"]),
     ("float-atomic-then-denorm-mode", "gfx1030", "global_atomic_fmin v[0:1], v2, off; [s_nop 2]; s_denorm_mode 0x0", ["fmin", "smin"]),
+    ("wmma-then-wmma", "gfx1201", "v_wmma_f32_16x16x16_f16 v[0:7], v[8:11], v[8:11], v[0:7]; [v_nop]; v_swmmac_f32_16x16x32_f16 v[16:23], v[24:27], v[32:39], v1", ["v[16:23], v[24:27], v[32:39], v1", "v[0:7], v[24:27], v[32:39], v40"]),
     ("wmma-then-wmma", "gfx1100", "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[8:15], v[0:7]; [v_nop]; v_wmma_f32_16x16x16_f16 v[16:23], v[0:7], v[24:31], v[32:39]", ["v[0:7], v[24:31], v[32:39]", "v[32:39], v[24:31], v[0:7]"]),
     ("partial-forwarding", "gfx1100,+wavefrontsize64", "v_mov_b32_e32 v0, 0; s_mov_b64 exec, -1; v_mov_b32_e32 v1, 0; [s_waitcnt_depctr depctr_va_vdst(0)]; v_add_f32_e32 v2, v0, v1", ["exec", "s[0:1]"]),
     ("mask-read-then-write", "gfx1100,+wavefrontsize64", "v_cndmask_b32_e64 v0, v1, v2, s[0:1]; s_mov_b32 s1, 0; [s_waitcnt_depctr depctr_sa_sdst(0)]; s_mov_b32 s4, s1", ["s1, 0", "s2, 0"]),

@@ -127,7 +127,8 @@ impl Tracker for Forwarding {
             return Some((Hazard::PartialForwarding, all_results));
         }
         let multiplies = |result: &Span| {
-            [Role::Src0, Role::Src1, Role::Index].into_iter().any(|role| next.operand(role).overlaps(*result))
+            let sources = &[Role::Src0, Role::Src1, Role::Src2][..2 + usize::from(next.is(OpFlags::SWMMAC))];
+            sources.iter().any(|&role| next.operand(role).overlaps(*result))
         };
         (next.is(OpFlags::WMMA | OpFlags::SWMMAC) && self.wmma_results.iter().any(multiplies))
             .then_some((Hazard::WmmaThenWmma, Cure::VectorNop))
