@@ -58,7 +58,7 @@ impl Timing {
         } else if operands.is(OpFlags::MFMA) {
             let passes = u32::from(instruction.opcode.mfma_passes(instruction.modifiers, target));
             simple(Unit::Matrix, 4 * passes, 4 * passes)
-        } else if operands.is(OpFlags::WMMA) {
+        } else if operands.is(OpFlags::WMMA | OpFlags::SWMMAC) {
             let (name, is_gfx12) = (operands.name(), target.generation() == Generation::Gfx12);
             let is_narrow = name.ends_with('4') || (is_gfx12 && name.ends_with('8'));
             let busy = 32 >> u32::from(is_gfx12) >> u32::from(is_narrow);

@@ -109,8 +109,6 @@ const NOT_MODELLED: &[&str] = &[
     "_SR_",
     "FP6",
     "BF6",
-    "V_SMFMAC",
-    "V_SWMMAC",
     "LD_SCALE",
 ];
 

@@ -1,4 +1,4 @@
-//! The matrix cores: MFMA and WMMA. Sums are formed in doubles, and rounded once.
+//! The matrix cores: MFMA and WMMA, dense and sparse. Sums are formed in doubles, and rounded once.
 
 use wavec_isa::{Field, Generation, OpFlags, Role};
 
@@ -81,11 +81,41 @@ struct Factor {
     scale: Option<(Place, u32)>,
 }
 
+/// A sparse A stores two of every four values along k. Two bits for each, in the same lane, say which of the four it is.
+struct Sparsity {
+    row: usize,
+    /// A register may hold the bits of several matrices.
+    first_bit: usize,
+}
+
+impl Sparsity {
+    fn of(operands: Operands, bits: usize) -> Option<Sparsity> {
+        let set_bits = 2 * operands.dwords(Role::Src0) * 32 / bits;
+        let (role, set) = match operands.is(OpFlags::SWMMAC) {
+            true => (Role::Src2, operands.field(Field::IndexKey)),
+            false if operands.field(Field::Cbsz) & 3 == 0 => (Role::Other, operands.field(Field::Abid)),
+            false => (Role::Other, 0),
+        };
+        Some(Sparsity { row: operands.row(role)?, first_bit: set as usize * set_bits % 32 })
+    }
+
+    /// The row of B that each stored value of A multiplies.
+    fn partners(&self, a: &Factor, size: usize, registers: &Registers) -> Vec<usize> {
+        let partner = |(index, cell): (usize, &Cell)| {
+            let shift = self.first_bit + 2 * usize::from(cell.bit) / a.element.bits() as usize;
+            index / size / 2 * 4 + (registers.vector[self.row][usize::from(cell.lane)] >> shift & 3) as usize
+        };
+        a.cells.iter().enumerate().map(partner).collect()
+    }
+}
+
 struct Product {
     /// The rows and columns of a block.
     size: usize,
+    /// The values that A stores along k.
     depth: usize,
     factors: [Factor; 2],
+    sparsity: Option<Sparsity>,
     addend: Place,
     addend_neg: bool,
     addend_abs: bool,
@@ -100,11 +130,8 @@ struct Product {
 impl Product {
     fn of(operands: Operands) -> Option<Product> {
         let (target, name) = (operands.target(), operands.name());
-        let (result, shape) = name
-            .get("V_MFMA_".len()..)
-            .filter(|_| !name.contains("FMAC"))?
-            .trim_start_matches("SCALE_")
-            .split_once('_')?;
+        let (result, shape) = name.splitn(3, '_').nth(2)?.trim_start_matches("SCALE_").split_once('_')?;
+        let is_sparse = name.starts_with("V_S");
         let mut sizes = shape.splitn(3, 'X');
         let (size, rest): (usize, &str) = (sizes.next()?.parse().ok()?, sizes.nth(1)?);
         let (depth, types) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
@@ -124,17 +151,18 @@ impl Product {
             _ => Format::named(name, target.processor).map(Element::Float),
         };
         let result = element(result, 2)?;
-        let (is_wmma, is_double) = (operands.is(OpFlags::WMMA), result.bits() == 64);
+        let (is_wmma, is_double) = (operands.is(OpFlags::WMMA | OpFlags::SWMMAC), result.bits() == 64);
         let lanes = usize::from(target.wave_size);
         let blocks =
             if is_wmma { 1 } else { operands.dwords(Role::Vdst) * 32 * lanes / (result.bits() as usize * size * size) };
-        let shape = Shape { operands, size, depth, blocks, lanes, mixes_formats: types[0] == "F8F6F4", is_double };
+        let (depths, mixes_formats) = ([depth >> u8::from(is_sparse), depth], types[0] == "F8F6F4");
+        let shape = Shape { operands, size, depths, blocks, lanes, mixes_formats, is_double, is_sparse };
         // Doubles use the bits of `blgp` to negate.
         let negated = |field: Field, index: usize| {
             if is_double { operands.bit(Field::Blgp, index) } else { is_wmma && operands.bit(field, index) }
         };
         let factor = |index: usize| {
-            let element = element(types[index], index)?;
+            let (element, depth) = (element(types[index], index)?, depths[index]);
             let order =
                 (0..blocks).flat_map(|block| (0..depth).flat_map(move |k| (0..size).map(move |line| (block, k, line))));
             let byte =
@@ -153,11 +181,13 @@ impl Product {
         };
         let result_stride = if target.generation() == Generation::Gfx11 { 32 } else { result.bits() };
         let order = (0..blocks).flat_map(|block| (0..size).flat_map(move |i| (0..size).map(move |j| (block, i, j))));
+        let factors = [factor(0)?, factor(1)?];
         Some(Product {
             size,
-            depth,
-            factors: [factor(0)?, factor(1)?],
-            addend: operands.place(Role::Src2)?,
+            depth: depths[0],
+            sparsity: if is_sparse { Some(Sparsity::of(operands, factors[0].element.bits() as usize)?) } else { None },
+            factors,
+            addend: operands.place(if is_sparse { Role::Vdst } else { Role::Src2 })?,
             addend_neg: negated(Field::Neg, 2),
             addend_abs: is_wmma && operands.bit(Field::NegHi, 2),
             result_row: operands.row(Role::Vdst)?,
@@ -198,6 +228,7 @@ impl Product {
             if self.addend_neg { -value } else { value }
         };
         let mut sums: Vec<f64> = self.cells.iter().map(addend).collect();
+        let partners = self.sparsity.as_ref().map(|sparsity| sparsity.partners(&self.factors[0], size, registers));
         vectorised(
             #[inline(always)]
             || {
@@ -205,6 +236,7 @@ impl Product {
                     let (block, i) = (index / size, index % size);
                     for start in (block * self.depth..(block + 1) * self.depth).map(|k| k * size) {
                         let factor = a[start + i];
+                        let start = partners.as_ref().map_or(start, |partners| partners[start + i] * size);
                         sums.iter_mut()
                             .zip(&b[start..start + size])
                             .for_each(|(sum, b)| *sum = factor.mul_add(*b, *sum));
@@ -235,25 +267,30 @@ impl Product {
 struct Shape<'a> {
     operands: Operands<'a>,
     size: usize,
-    depth: usize,
+    /// The values that A and B store along k.
+    depths: [usize; 2],
     blocks: usize,
     lanes: usize,
     mixes_formats: bool,
     is_double: bool,
+    is_sparse: bool,
 }
 
 impl Shape<'_> {
     fn input(&self, factor: usize, bits: usize, block: usize, k: usize, line: usize) -> Cell {
-        let groups = self.lanes / (self.size * self.blocks);
-        if self.operands.is(OpFlags::WMMA) {
+        let (groups, depth) = (self.lanes / (self.size * self.blocks), self.depths[factor]);
+        if self.operands.is(OpFlags::WMMA | OpFlags::SWMMAC) {
             // On gfx11 every group of 16 lanes holds the whole matrix.
             let replicated = self.operands.target().generation() == Generation::Gfx11;
-            let run = if replicated { self.depth } else { (self.depth / groups).max(32 / bits) };
-            return Cell::new(line + 16 * (k / run), k % run * bits);
+            let run = if replicated { depth } else { (depth / groups).max(32 / bits) };
+            // The order of k matters only where A fills two groups and B four, which then pair off across the halves.
+            let group = if depth / run == 4 { [0, 2, 1, 3][k / run] } else { k / run };
+            return Cell::new(line + 16 * group, k % run * bits);
         }
-        let run = if self.mixes_formats && bits == 8 { 16 } else { self.depth / groups };
-        let controls =
-            |field: Field| if self.mixes_formats || self.is_double { 0 } else { self.operands.field(field) as usize };
+        // A factor of eight registers is two of four, one after the other along k.
+        let run = if bits >= 8 { (depth / groups).min(128 / bits) } else { depth / groups };
+        let broadcasts = !(self.mixes_formats || self.is_double || self.is_sparse);
+        let controls = |field: Field| if broadcasts { self.operands.field(field) as usize } else { 0 };
         let block = if factor == 0 {
             block >> controls(Field::Cbsz) << controls(Field::Cbsz) | controls(Field::Abid)
         } else {

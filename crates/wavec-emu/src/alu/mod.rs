@@ -53,7 +53,7 @@ impl Alu {
     pub fn prepare(operands: Operands, next: u64) -> Option<Alu> {
         if operands.is(OpFlags::SALU) || operands.name().starts_with("V_S_") {
             scalar::prepare(operands, next)
-        } else if operands.is(OpFlags::MFMA | OpFlags::WMMA) {
+        } else if operands.is(OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC) {
             matrix::prepare(operands)
         } else {
             lanes::prepare(operands).or_else(|| packed::prepare(operands)).or_else(|| vector::prepare(operands))

@@ -23,15 +23,21 @@ struct Path {
     transcendental_results: [Touches; 2],
     /// The scalar results of the instruction that left a drain owed. The rules want it at once; LLVM delays it until they are read.
     owing_results: Touches,
+    /// The memory instructions that have come in a row.
+    clause_length: u8,
 }
+
+const LONGEST_CHECKED_CLAUSE: u8 = 5;
 
 impl Path {
     fn hazard(&self, op: &Op, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
         let is_read =
             |result: &Touch| op.uses.iter().any(|used| used.slot == result.slot && used.halves & result.halves != 0);
         self.rules.check(step, target).filter(|(hazard, _)| match hazard {
-            // A clause is replayed only after a page fault, and there are none here.
-            Hazard::ReplayedClause => false,
+            // LLVM looks only a few instructions back, and its break before a store is no more than a precaution.
+            Hazard::ReplayedClause => {
+                self.clause_length < LONGEST_CHECKED_CLAUSE && !op.instruction.opcode.is(OpFlags::MAY_STORE)
+            }
             // LLVM's cure rests on all the paths to an instruction, so along any one its code can break this rule.
             Hazard::SgprReadThenWrite => false,
             Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
@@ -51,6 +57,8 @@ impl Path {
             self.owing_results = op.defs.iter().copied().filter(|touch| usize::from(touch.slot) < SCALARS).collect();
         }
         self.rules.advance(step, target);
+        let is_in_clause = generation == Generation::Gfx9 && opcode.is(OpFlags::SMEM | OpFlags::VMEM);
+        self.clause_length = if is_in_clause { LONGEST_CHECKED_CLAUSE.min(self.clause_length + 1) } else { 0 };
         if generation == Generation::Gfx11 && opcode.is(OpFlags::TRANS) {
             self.transcendental_results = [op.defs.clone(), self.transcendental_results[0].clone()];
         }
