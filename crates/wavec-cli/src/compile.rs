@@ -87,6 +87,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);
     check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir))?;
 
+    crate::heap::expect_input(input.metadata().map_or(0, |metadata| metadata.len()));
     let output = wavec::compile(&files::read(input)?, &options)
         .map_err(|error| Diagnostic::new(error.library().map_or(input, |index| &arguments.link[index]), error))?;
     files::write(&destination, &output.bytes)?;

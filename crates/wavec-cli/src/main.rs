@@ -5,6 +5,7 @@ mod compile;
 mod diagnostic;
 mod disasm;
 mod files;
+mod heap;
 mod info;
 mod llc;
 mod llvm_flags;
@@ -29,6 +30,7 @@ struct CommandLine {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Compile LLVM IR to a code object
     Compile(compile::Arguments),
@@ -59,7 +61,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match CommandLine::parse_from(command_line()).command {
+    let words = command_line();
+    if words.get(1).is_some_and(|subcommand| subcommand == "compile") {
+        heap::open();
+    }
+    let outcome = match CommandLine::parse_from(words).command {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
