@@ -1,5 +1,6 @@
 //! Expands the text tables in `table/` into static arrays. They hold indices, not pointers, so that a process pays
-//! nothing to start.
+//! nothing to start. What a compile asks about lies apart from names and syntax, and by machine, so that it touches few
+//! pages.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,6 +9,7 @@ use std::fmt::Write;
 const MACHINES: [&str; 10] = ["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
 const NONE: usize = u16::MAX as usize;
 
+#[derive(Clone, Copy)]
 struct Encoding<'a> {
     mnemonic: &'a str,
     base: u128,
@@ -46,9 +48,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=table");
     let read = |name: &str| std::fs::read_to_string(format!("table/{name}.txt"));
     let (opcodes, shapes, layouts) = (read("opcodes")?, read("shapes")?, read("layouts")?);
-    let (rows, encodings) = parse_opcodes(&opcodes);
+    let (mut rows, encodings) = parse_opcodes(&opcodes);
+    let encodings = grouped_by_machine(&mut rows, encodings);
     let operations: Vec<&str> = rows.iter().map(|row| row.operation).collect::<BTreeSet<_>>().into_iter().collect();
     let (mut names, mut code) = (Names::default(), String::new());
+    write_choices(&mut code, &rows, &operations, &mut names);
 
     writeln!(code, "#[allow(non_upper_case_globals)] impl Opcode {{")?;
     for (index, row) in rows.iter().enumerate() {
@@ -60,27 +64,29 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     writeln!(code, "pub enum Operation {{ {} }}", operations.join(","))?;
 
     let index_of = |name: &str| rows.binary_search_by_key(&name, |row| row.name).unwrap_or(NONE);
+    let (shape_flags, shapes): (Vec<_>, Vec<_>) = entries(&shapes).map(|line| (flags(line), shape(line))).unzip();
+    array(&mut code, "SHAPE_FLAGS", "u64", shape_flags.into_iter());
     let row_text = rows.iter().map(|row| {
         let commuted = index_of(if row.commuted == "=" { row.name } else { row.commuted });
-        let Row { operation, form, shape, .. } = row;
-        format!("Row({}, Operation::{operation}, Form::{form}, {}, {commuted})", names.place(row.name), &shape[1..])
+        let (operation, form, shape) = (row.operation, row.form, row.shape[1..].parse::<usize>().unwrap());
+        format!("Row::new(Operation::{operation}, Form::{form}, {shape}, {}, {commuted})", shapes[shape].2)
     });
-    array(&mut code, "ROWS", "Row", row_text);
-    array(&mut code, "ENCODING_OF", "[u16; 10]", rows.iter().map(|row| format!("{:?}", row.encodings)));
-    array(&mut code, "SHAPE_FLAGS", "u64", entries(&shapes).map(flags));
-    array(&mut code, "SHAPES", "Shape", entries(&shapes).map(shape));
+    array(&mut code, "ROWS", "Row", padded(row_text).into_iter());
+    array(&mut code, "OPCODE_NAMES", "Name", rows.iter().map(|row| names.place(row.name)));
+    by_machine(&mut code, "ENCODING_OF", &padded(rows.iter().map(|row| row.encodings)));
+    array(&mut code, "SHAPES", "Shape", padded(shapes.iter().map(|shape| shape.0.clone())).into_iter());
+    array(&mut code, "SLOTS", "&[Slot]", shapes.into_iter().map(|shape| shape.1));
     let layout_text = entries(&layouts).map(|line| layout(line, &mut names));
     array(&mut code, "LAYOUTS", "Layout", layout_text);
+    let upper_halves: BTreeSet<u128> = encodings.iter().map(|encoding| encoding.base >> 64).collect();
+    array(&mut code, "UPPER_HALVES", "u64", upper_halves.iter().map(u128::to_string));
     let encoding_text = encodings.iter().map(|Encoding { mnemonic, base, dwords, latency, layout }| {
-        let base = [0, 32, 64, 96].map(|shift| (base >> shift) as u32);
-        format!(
-            "Encoding({base:?}, {}, {layout}, {dwords}, {})",
-            names.place(mnemonic),
-            latency.parse().unwrap_or(255u8)
-        )
+        let (mnemonic, latency) = (names.place(mnemonic), latency.parse().unwrap_or(255u8));
+        let size = upper_halves.range(..base >> 64).count() << 3 | dwords;
+        format!("Encoding({}, {mnemonic}, {layout}, {size}, {latency})", *base as u64)
     });
     array(&mut code, "ENCODINGS", "Encoding", encoding_text);
-    write_choices(&mut code, &rows, &operations, &mut names);
+    array(&mut code, "DUALS", "[Opcode; 3]", duals(&rows).into_iter());
     let variable_bits: Vec<u128> = entries(&layouts).map(variable_bits).collect();
     let orders = (0..MACHINES.len()).map(|machine| decoding_order(machine, &rows, &encodings, &variable_bits));
     array(&mut code, "DECODING_ORDER", "&[u16]", orders.map(|order| format!("&{order:?}")));
@@ -91,6 +97,42 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn array(code: &mut String, name: &str, element: &str, items: impl Iterator<Item = String>) {
     let items: Vec<String> = items.collect();
     *code += &format!("pub(crate) static {name}: [{element}; {}] = [\n{}];\n", items.len(), items.join(",\n"));
+}
+
+/// Repeats the last item up to a power of two, so that a mask can stand for the check of an index.
+fn padded<T: Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.collect();
+    items.resize(items.len().next_power_of_two(), items[items.len() - 1].clone());
+    items
+}
+
+fn by_machine(code: &mut String, name: &str, items: &[[usize; 10]]) {
+    let column = |machine: usize| format!("{:?}", items.iter().map(|item| item[machine]).collect::<Vec<_>>());
+    array(code, name, &format!("[u16; {}]", items.len()), (0..MACHINES.len()).map(column));
+}
+
+fn grouped_by_machine<'a>(rows: &mut [Row], encodings: Vec<Encoding<'a>>) -> Vec<Encoding<'a>> {
+    let (mut places, mut grouped) = (BTreeMap::from([(NONE, NONE)]), Vec::new());
+    for machine in 0..MACHINES.len() {
+        for index in rows.iter_mut().map(|row| &mut row.encodings[machine]) {
+            *index = *places.entry(*index).or_insert_with(|| {
+                grouped.push(encodings[*index]);
+                grouped.len() - 1
+            });
+        }
+    }
+    grouped
+}
+
+/// The two halves of each VOPD opcode, and then the opcode itself, in order.
+fn duals(rows: &[Row]) -> Vec<String> {
+    let index_of = |name: &str| rows.binary_search_by_key(&name, |row| row.name).ok();
+    let parts = |(index, row): (usize, &Row)| {
+        let (x, y) = row.name.strip_prefix("V_DUAL_")?.rsplit_once("_gfx")?.0.split_once("_X_")?;
+        Some([index_of(&format!("V_{x}"))?, index_of(&format!("V_{y}"))?, index])
+    };
+    let sorted: BTreeSet<[usize; 3]> = rows.iter().enumerate().filter_map(parts).collect();
+    sorted.iter().map(|[x, y, both]| format!("[Opcode({x}), Opcode({y}), Opcode({both})]")).collect()
 }
 
 /// The lines of a table of shapes or layouts, without their names, which only count upwards.
@@ -142,7 +184,8 @@ fn flags(shape: &str) -> String {
     flags.fold("0".to_owned(), |text, flag| format!("{text} | OpFlags::{flag}.bits()"))
 }
 
-fn shape(line: &str) -> String {
+/// The shape, its slots, and how many results it has.
+fn shape(line: &str) -> (String, String, usize) {
     let sections: Vec<&str> = line.split('|').collect();
     let (mut operands, mut slots, mut defs) = (Vec::new(), Vec::new(), 0);
     for operand in sections[1].split_whitespace() {
@@ -176,9 +219,8 @@ fn shape(line: &str) -> String {
         list.split_whitespace().map(register).collect::<Vec<_>>().join(",")
     });
     let (operands, slots) = (operands.join(","), slots.join(","));
-    format!(
-        "Shape {{ operands: &[{operands}], slots: &[{slots}], uses: &[{uses}], writes: &[{writes}], defs: {defs} }}"
-    )
+    let shape = format!("Shape::new(&[{operands}], &[{slots}], &[&[{uses}], &[{writes}]])");
+    (shape, format!("&[{slots}]"), defs)
 }
 
 /// Each `source.first+width@position` of a layout.
@@ -243,10 +285,10 @@ fn write_choices<'a>(code: &mut String, rows: &[Row], operations: &[&'a str], na
         let machines: usize = (0..MACHINES.len()).filter(has).map(|machine| 1 << machine).sum();
         let name = names.place(operation);
         entries.push(format!("OperationRow({name}, Operation::{operation}, {bits}, {}, {machines})", choices.len()));
-        choices.extend(forms.values().map(|choice| format!("{choice:?}")));
+        choices.extend(forms.into_values());
     }
     array(code, "OPERATIONS", "OperationRow", entries.into_iter());
-    array(code, "CHOICES", "[u16; 10]", choices.into_iter());
+    by_machine(code, "CHOICES", &choices);
 }
 
 /// A machine's opcodes, grouped by their top six bits, the most specific first.

@@ -4,6 +4,7 @@
 //! The opcode's layout says where each bit of a code, and of the modifiers, goes. A bit with nowhere to go is an error.
 
 use crate::operand::{fits, traits};
+use crate::table::Piece;
 use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
 use crate::{Value, ValueType, cache, inline_code};
 
@@ -51,6 +52,14 @@ impl Encoded {
         &self.bytes[..usize::from(self.length)]
     }
 
+    /// Faster than a copy of [`Self::bytes`], whose length is not known beforehand.
+    #[inline]
+    pub fn append_to(&self, code: &mut Vec<u8>) {
+        let end = code.len() + usize::from(self.length);
+        code.extend_from_slice(&self.bytes);
+        code.truncate(end);
+    }
+
     /// Where the literal starts, in bytes.
     #[inline]
     pub fn literal_offset(&self) -> Option<usize> {
@@ -78,6 +87,7 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
             continue;
         }
         codes[index] = match value {
+            Value::Reg(reg) if let Some(code) = usual_register_code(reg, info, target) => code,
             Value::Reg(reg) => {
                 let mut code = register_code(reg, info, target).ok_or(illegal)?;
                 if !is_aligned(reg, info.dwords(target), target) {
@@ -115,19 +125,20 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
             return Err(illegal);
         }
     }
-    if modifiers != 0 {
+    if modifiers & !layout.modifier_bits != 0 || instruction.modifiers.offset() != 0 {
         check_modifiers(instruction, modifiers & !layout.modifier_bits, target)?;
     }
-    let operands =
-        layout.operands.iter().map(|piece| (piece, u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS])));
-    let sources =
-        operands.chain(if modifiers == 0 { &[] } else { layout.fields }.iter().map(|piece| (piece, modifiers)));
-    let pieces = match encoding.dwords() {
-        ..=2 => sources.fold(0, |bits, (piece, source)| bits | piece.place_low(source)).into(),
-        _ => sources.fold(0, |bits, (piece, source)| bits | piece.place(source)),
+    let code = |piece: &Piece| u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS]);
+    let fields = if modifiers == 0 { &[] } else { layout.fields };
+    let bits = if encoding.dwords() <= 2 {
+        let bits = layout.operands.iter().fold(encoding.low_base(), |bits, piece| bits ^ piece.place_low(code(piece)));
+        fields.iter().fold(bits, |bits, piece| bits ^ piece.place_low(modifiers)).into()
+    } else {
+        let bits = layout.operands.iter().fold(encoding.base(), |bits, piece| bits ^ piece.place(code(piece)));
+        fields.iter().fold(bits, |bits, piece| bits ^ piece.place(modifiers))
     };
     let (mut bytes, length) = ([0; 20], encoding.dwords() * 4);
-    bytes[..16].copy_from_slice(&(encoding.base() ^ pieces).to_le_bytes());
+    bytes[..16].copy_from_slice(&bits.to_le_bytes());
     bytes[length..length + 4].copy_from_slice(&literal.unwrap_or(0).to_le_bytes());
     Ok(Encoded { bytes, length: length as u8 + 4 * u8::from(literal.is_some()), has_literal: literal.is_some() })
 }
@@ -163,7 +174,22 @@ pub(crate) fn swap_m0_and_null(code: u16, target: Target) -> u16 {
     code ^ u16::from(code & !1 == Reg::M0.0 && target.generation() >= Generation::Gfx11)
 }
 
-#[inline]
+/// A short cut for what most operands are: a valid VGPR or numbered SGPR, in a field with no quirks.
+#[inline(always)]
+fn usual_register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
+    if info.has(traits::LOW128 | traits::SDWA_COMPARE) || info.role == Role::VdstY {
+        return None;
+    }
+    let (index, dwords) = (reg.index(), info.dwords(target));
+    let is_aligned = |bank: Bank| dwords == 1 || index & (u16::from(target.alignment(bank, dwords)) - 1) == 0;
+    if reg.bank() == Bank::Vgpr {
+        return (info.accepts(Bank::Vgpr) && index + u16::from(dwords) <= 256 && is_aligned(Bank::Vgpr))
+            .then_some(index);
+    }
+    let other = if info.has(traits::VGPR | traits::AGPR) { OTHER_IS_SCALAR } else { 0 };
+    (reg < Reg::M0 && info.accepts(Bank::Sgpr) && is_aligned(Bank::Sgpr)).then_some(index | other)
+}
+
 fn register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
     let (bank, index) = (reg.bank(), reg.index());
     if bank != Bank::Sgpr {

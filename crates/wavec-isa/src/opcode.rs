@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::table::{CHOICES, ENCODING_OF, ENCODINGS, Encoding, NONE, OPERATIONS, ROWS, SHAPE_FLAGS, SHAPES, Shape};
+use crate::table::{CHOICES, DUALS, ENCODING_OF, ENCODINGS, Encoding, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
+use crate::table::{SHAPES, SLOTS, Shape};
 use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Reg, Role, Target};
 
 /// One of LLVM's pseudo opcodes, as MIR spells it. Opcodes are numbered in the order of their names.
@@ -63,10 +64,10 @@ pub enum Slot {
 }
 
 impl Opcode {
-    pub const COUNT: usize = ROWS.len();
+    pub const COUNT: usize = OPCODE_NAMES.len();
 
     pub fn all() -> impl Iterator<Item = Opcode> {
-        (0..ROWS.len() as u16).map(Opcode)
+        (0..Opcode::COUNT as u16).map(Opcode)
     }
 
     #[inline]
@@ -74,27 +75,32 @@ impl Opcode {
         self.0 as usize
     }
 
+    #[inline]
+    fn row(self) -> &'static Row {
+        &ROWS[self.index() % ROWS.len()]
+    }
+
     pub fn name(self) -> &'static str {
-        ROWS[self.index()].0.text()
+        OPCODE_NAMES[self.index()].text()
     }
 
     pub fn from_name(name: &str) -> Option<Opcode> {
-        ROWS.binary_search_by(|row| row.0.text().cmp(name)).ok().map(|index| Opcode(index as u16))
+        OPCODE_NAMES.binary_search_by(|each| each.text().cmp(name)).ok().map(|index| Opcode(index as u16))
     }
 
     #[inline]
     pub fn operation(self) -> Operation {
-        ROWS[self.index()].1
+        self.row().operation
     }
 
     #[inline]
     pub fn form(self) -> Form {
-        ROWS[self.index()].2
+        self.row().form
     }
 
     #[inline]
     pub fn flags(self) -> OpFlags {
-        OpFlags::from_bits_retain(SHAPE_FLAGS[usize::from(ROWS[self.index()].3)])
+        self.row().flags
     }
 
     /// Whether the opcode has any of `flags`.
@@ -107,12 +113,12 @@ impl Opcode {
     /// [`Target::encodes`].
     #[inline]
     pub fn commuted(self) -> Option<Opcode> {
-        present(ROWS[self.index()].4)
+        present(self.row().commuted)
     }
 
     #[inline]
     fn shape(self) -> &'static Shape {
-        &SHAPES[usize::from(ROWS[self.index()].3)]
+        &SHAPES[usize::from(self.row().shape) % SHAPES.len()]
     }
 
     /// The value operands, definitions first.
@@ -128,39 +134,37 @@ impl Opcode {
 
     #[inline]
     pub fn def_count(self) -> usize {
-        usize::from(self.shape().defs)
+        usize::from(self.row().defs)
     }
 
     /// Every explicit operand, in the order of LLVM's MIR.
     pub fn slots(self) -> &'static [Slot] {
-        self.shape().slots
+        SLOTS[usize::from(self.row().shape)]
     }
 
     /// `VCC_LO` and `EXEC_LO` stand for the whole lane mask. `FLAT_SCRATCH_LO` is never `s102` here.
     #[inline]
     pub fn implicit_uses(self) -> &'static [Reg] {
-        self.shape().uses
+        self.shape().implicit[0]
     }
 
     #[inline]
     pub fn implicit_defs(self) -> &'static [Reg] {
-        self.shape().writes
+        self.shape().implicit[1]
     }
 
     /// Whether MIR has a place for `field`. [`Opcode::encodes`] is exact, bit by bit.
+    #[inline]
     pub fn has_field(self, field: Field) -> bool {
+        let is_listed = |field: Field| self.shape().fields >> field as u32 & 1 != 0;
         let per_source = match field {
             Field::Neg => true,
-            Field::Abs => !self.slots().contains(&Slot::Field(Field::NegHi)),
+            Field::Abs => !is_listed(Field::NegHi),
             Field::Sext => self.is(OpFlags::SDWA),
             Field::OpSel if self.is(OpFlags::TRUE16) => return true,
             _ => false,
         };
-        self.slots().iter().any(|slot| match slot {
-            Slot::Field(present) => *present == field,
-            Slot::SourceModifiers(_) => per_source,
-            Slot::Value(_) => false,
-        })
+        is_listed(field) || (per_source && self.shape().has_source_modifiers)
     }
 
     /// The bits of `field` that the encoding on `target` has room for. It may pair integer sources with `Neg` and
@@ -172,7 +176,7 @@ impl Opcode {
 
     #[inline]
     pub(crate) fn encoding(self, target: Target) -> Option<&'static Encoding> {
-        ENCODINGS.get(usize::from(ENCODING_OF[self.index()][target.machine()]))
+        ENCODINGS.get(usize::from(ENCODING_OF[target.machine()][self.index() % ROWS.len()]))
     }
 
     pub fn mnemonic(self, target: Target) -> Option<&'static str> {
@@ -215,13 +219,13 @@ impl Opcode {
 
     /// The two halves of a VOPD opcode, each in its 32-bit form.
     pub fn dual_parts(self) -> Option<(Opcode, Opcode)> {
-        let (x, y) = self.name().strip_prefix("V_DUAL_")?.rsplit_once("_gfx")?.0.split_once("_X_")?;
-        Some((Opcode::from_name(&format!("V_{x}"))?, Opcode::from_name(&format!("V_{y}"))?))
+        let duals = if self.form() == Form::Dual { &DUALS[..] } else { &[] };
+        duals.iter().find(|dual| dual[2] == self).map(|dual| (dual[0], dual[1]))
     }
 
     /// The values that [`Field::Offset`] can hold. Errata that depend on the address are the selector's concern.
     pub fn offset_range(self, target: Target) -> RangeInclusive<i32> {
-        let width = self.encodes(Field::Offset, target).count_ones();
+        let width = u32::BITS - self.encodes(Field::Offset, target).leading_zeros();
         let half = (1 << width) >> 1;
         let gfx12 = target.generation() == Generation::Gfx12;
         let is_descriptor = |operand: &OperandInfo| operand.role == Role::Sbase && operand.dwords(target) == 4;
@@ -289,7 +293,7 @@ impl Target {
         if row.2 & bit == 0 {
             return None;
         }
-        present(CHOICES[usize::from(row.3) + (row.2 & (bit - 1)).count_ones() as usize][self.machine()])
+        present(CHOICES[self.machine()][usize::from(row.3) + (row.2 & (bit - 1)).count_ones() as usize])
     }
 
     #[inline]
@@ -299,19 +303,13 @@ impl Target {
 
     #[inline]
     pub fn encodes(self, opcode: Opcode) -> bool {
-        ENCODING_OF[opcode.index()][self.machine()] != NONE
+        ENCODING_OF[self.machine()][opcode.index() % ROWS.len()] != NONE
     }
 
     /// The VOPD opcode that runs the 32-bit forms `x` and `y` together.
     pub fn dual(self, x: Opcode, y: Opcode) -> Option<Opcode> {
-        let generation = if self.generation() == Generation::Gfx12 { "_gfx12" } else { "_gfx11" };
-        let parts = ["V_DUAL_", x.name().strip_prefix("V_")?, "_X_", y.name().strip_prefix("V_")?, generation];
-        let (mut name, mut length) = ([0; 128], 0);
-        for part in parts {
-            name.get_mut(length..length + part.len())?.copy_from_slice(part.as_bytes());
-            length += part.len();
-        }
-        let index = ROWS.binary_search_by(|row| row.0.text().as_bytes().cmp(&name[..length])).ok()?;
-        Some(Opcode(index as u16)).filter(|&opcode| self.encodes(opcode))
+        let first = DUALS.partition_point(|dual| (dual[0], dual[1]) < (x, y));
+        let generations = DUALS[first..].iter().take_while(|dual| (dual[0], dual[1]) == (x, y));
+        generations.map(|dual| dual[2]).find(|&opcode| self.encodes(opcode))
     }
 }

@@ -20,8 +20,21 @@ impl Name {
     }
 }
 
-/// An opcode's name, operation, form, shape and commuted twin.
-pub(crate) struct Row(pub Name, pub Operation, pub Form, pub u16, pub u16);
+/// What is asked of an opcode most often.
+pub(crate) struct Row {
+    pub flags: OpFlags,
+    pub operation: Operation,
+    pub form: Form,
+    pub shape: u16,
+    pub defs: u8,
+    pub commuted: u16,
+}
+
+impl Row {
+    const fn new(operation: Operation, form: Form, shape: u16, defs: u8, commuted: u16) -> Row {
+        Row { flags: OpFlags::from_bits_retain(SHAPE_FLAGS[shape as usize]), operation, form, shape, defs, commuted }
+    }
+}
 
 /// An operation's name, itself, its set of forms, its first entry in `CHOICES`, and the set of machines that have it.
 pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub u16);
@@ -29,19 +42,41 @@ pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub u1
 /// What many opcodes have in common, whatever the target.
 pub(crate) struct Shape {
     pub operands: &'static [OperandInfo],
-    pub slots: &'static [Slot],
-    pub uses: &'static [Reg],
-    pub writes: &'static [Reg],
-    pub defs: u8,
+    /// The registers that are read, and those that are written.
+    pub implicit: &'static [&'static [Reg]; 2],
+    /// A bit for each [`Field`] among the slots.
+    pub fields: u32,
+    pub has_source_modifiers: bool,
 }
 
-/// An opcode on one machine: its bits when every piece is zero, mnemonic, layout, dwords and latency.
-pub(crate) struct Encoding([u32; 4], Name, u16, u8, u8);
+impl Shape {
+    const fn new(operands: &'static [OperandInfo], mut slots: &[Slot], implicit: &'static [&[Reg]; 2]) -> Shape {
+        let mut shape = Shape { operands, implicit, fields: 0, has_source_modifiers: false };
+        while let [slot, rest @ ..] = slots {
+            match *slot {
+                Slot::Field(field) => shape.fields |= 1 << field as u32,
+                Slot::SourceModifiers(_) => shape.has_source_modifiers = true,
+                Slot::Value(_) => {}
+            }
+            slots = rest;
+        }
+        shape
+    }
+}
+
+/// An opcode on one machine: its first two dwords when every piece is zero, mnemonic, layout, dwords and latency. Above
+/// the three bits of the dwords is an index into `UPPER_HALVES`, for the rest of a longer instruction.
+pub(crate) struct Encoding(u64, Name, u16, u8, u8);
 
 impl Encoding {
     #[inline]
     pub fn base(&self) -> u128 {
-        self.0.iter().rev().fold(0, |high, &dword| high << 32 | u128::from(dword))
+        u128::from(UPPER_HALVES[usize::from(self.3 >> 3)]) << 64 | u128::from(self.0)
+    }
+
+    #[inline]
+    pub fn low_base(&self) -> u64 {
+        self.0
     }
 
     pub fn mnemonic(&self) -> &'static str {
@@ -56,7 +91,7 @@ impl Encoding {
     /// Not counting a literal.
     #[inline]
     pub fn dwords(&self) -> usize {
-        usize::from(self.3)
+        usize::from(self.3 & 7)
     }
 
     #[inline]

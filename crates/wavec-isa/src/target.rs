@@ -81,15 +81,18 @@ impl Target {
     /// Applies a list such as `+wavefrontsize64,-xnack`. Features that are no mode of this processor change nothing.
     #[must_use]
     pub fn with_features(mut self, features: &str) -> Target {
-        for feature in features.split(',').map(str::trim) {
-            let (is_on, name) = (!feature.starts_with('-'), feature.trim_start_matches(['+', '-']));
+        for feature in features.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
+            let (is_on, name) = match feature {
+                [b'-', name @ ..] => (false, name),
+                [b'+', name @ ..] | name => (true, name),
+            };
             let setting = if is_on { Setting::On } else { Setting::Off };
             match name {
-                "wavefrontsize32" if is_on && self.is_rdna() => self.wave_size = 32,
-                "wavefrontsize64" if is_on => self.wave_size = 64,
-                "cumode" if self.is_rdna() => self.cu_mode = is_on,
-                "xnack" if self.xnack != Setting::Unsupported => self.xnack = setting,
-                "sramecc" if self.sramecc != Setting::Unsupported => self.sramecc = setting,
+                b"wavefrontsize32" if is_on && self.is_rdna() => self.wave_size = 32,
+                b"wavefrontsize64" if is_on => self.wave_size = 64,
+                b"cumode" if self.is_rdna() => self.cu_mode = is_on,
+                b"xnack" if self.xnack != Setting::Unsupported => self.xnack = setting,
+                b"sramecc" if self.sramecc != Setting::Unsupported => self.sramecc = setting,
                 _ => {}
             }
         }

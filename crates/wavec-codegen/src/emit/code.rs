@@ -137,6 +137,7 @@ impl<'a> Encoder<'a> {
         Ok(self)
     }
 
+    #[inline]
     fn line(&mut self, line: std::fmt::Arguments<'_>) {
         if let Some(text) = &mut self.text {
             let _ = writeln!(text, "{line}");
@@ -148,7 +149,7 @@ impl<'a> Encoder<'a> {
     fn put(&mut self, instruction: &Instruction, symbol: Option<&dyn Display>) -> Result<()> {
         let encoded = wavec_isa::encode(instruction, self.target)
             .map_err(|error| Error::internal(format!("{error}, in `{}`", instruction.display(self.target))))?;
-        self.bytes.extend_from_slice(encoded.bytes());
+        encoded.append_to(&mut self.bytes);
         if self.text.is_some() {
             let assembly = instruction.display(self.target);
             self.line(format_args!("\t{}", symbol.map_or(assembly, |symbol| assembly.with_symbol(symbol))));
