@@ -53,6 +53,9 @@ pub fn compile_module(module: &Module, options: &Options, request: Request) -> R
 fn module_target(module: &Module, mut target: Target) -> Result<Target> {
     for (id, _) in module.functions() {
         let features = module.string_attribute(module.function_attributes(id), "target-features").unwrap_or("");
+        if !features.contains("xnack") && !features.contains("sramecc") {
+            continue;
+        }
         for (sign, name) in features.split(',').filter_map(|feature| feature.split_at_checked(1)) {
             let setting = match name {
                 "xnack" => &mut target.xnack,

@@ -3,7 +3,7 @@
 //! The `amdgpu-no-*` attributes of a definition are not trusted: Triton puts them on functions that do use the input.
 
 use rustc_hash::FxHashSet;
-use wavec_ir::{Constant, GlobalId, GlobalKind, Module, Opcode, Value, ValueKind, address_space};
+use wavec_ir::{Constant, GlobalId, GlobalKind, Module, Opcode, Value, address_space};
 
 bitflags::bitflags! {
     /// The inputs of a kernel that a callee reads.
@@ -36,6 +36,13 @@ const SOURCES: [&str; 10] = [
     "workitem.id.z",
 ];
 
+/// The flag, if any, whose source is spelled so with `separator` for its dots.
+fn source_named(name: &str, separator: u8) -> Needs {
+    let matches = |(given, known): (u8, u8)| given == if known == b'.' { separator } else { known };
+    let is_it = |source: &&str| source.len() == name.len() && name.bytes().zip(source.bytes()).all(matches);
+    SOURCES.iter().position(is_it).map_or(Needs::empty(), |index| Needs::from_bits_retain(1 << index))
+}
+
 pub struct Reach {
     /// For each global, those that its body names.
     pub named: Vec<Vec<GlobalId>>,
@@ -54,6 +61,10 @@ pub fn aliasee(module: &Module, id: GlobalId) -> GlobalId {
     std::iter::successors(Some(id), next).take(module.global_count()).last().unwrap_or(id)
 }
 
+fn may_name_a_global(module: &Module, constant: Value) -> bool {
+    matches!(module.constants.of(constant), None | Some(Constant::Aggregate(_) | Constant::Expression(_)))
+}
+
 impl Reach {
     pub fn new(module: &Module) -> Reach {
         let count = module.global_count();
@@ -67,21 +78,23 @@ impl Reach {
         }
         for (id, global) in module.globals() {
             let mut pending: Vec<Value> = global.initializer.into_iter().collect();
-            for (body, inst) in global.body.iter().flat_map(|body| body.all_insts().map(move |inst| (body, inst))) {
-                let mut operands = body.operands(inst);
-                if let (Opcode::Call, [rest @ .., callee]) = (body[inst].opcode, operands) {
-                    if let Some(callee) = callee.as_global() {
-                        reach.named[id.index()].push(aliasee(module, callee));
-                        operands = rest;
-                    } else if callee.as_inline_asm().is_none() {
-                        reach.calls_unknown[id.index()] = true;
+            if let Some(body) = &global.body {
+                body.all_insts().for_each(|inst| {
+                    let mut operands = body.operands(inst);
+                    if let (Opcode::Call, [rest @ .., callee]) = (body[inst].opcode, operands) {
+                        if let Some(callee) = callee.as_global() {
+                            reach.named[id.index()].push(aliasee(module, callee));
+                            operands = rest;
+                        } else if callee.as_inline_asm().is_none() {
+                            reach.calls_unknown[id.index()] = true;
+                        }
                     }
-                }
-                let may_name = |value: &&Value| match value.kind() {
-                    ValueKind::Constant(constant) => !matches!(module.constants.get(constant), Constant::Int(_)),
-                    kind => matches!(kind, ValueKind::Global(_)),
-                };
-                pending.extend(operands.iter().filter(may_name));
+                    for &value in operands {
+                        if value.is_constant() && may_name_a_global(module, value) {
+                            pending.push(value);
+                        }
+                    }
+                });
             }
             reach.add_mentions(module, id, pending);
             // Another module may take the address of any function that it can name.
@@ -129,14 +142,12 @@ impl Reach {
         let mut callers = vec![Vec::new(); module.global_count()];
         let mut changed = Vec::new();
         for (id, global) in module.globals().filter(|(_, global)| global.kind == GlobalKind::Function) {
-            let flags = |is_set: &dyn Fn(&str) -> bool| {
-                Needs::all().iter().zip(SOURCES).filter(|(_, name)| is_set(name)).map(|(flag, _)| flag).collect()
-            };
             needs[id.index()] = if let Some(name) = module.intrinsic_name(id) {
-                flags(&|source| name.strip_prefix("amdgcn.") == Some(source))
+                name.strip_prefix("amdgcn.").map_or(Needs::empty(), |name| source_named(name, b'.'))
             } else if global.body.is_none() || global.linkage.is_interposable() {
-                let denial = |source: &str| format!("amdgpu-no-{}", source.replace('.', "-"));
-                flags(&|source| module.attribute(module.function_attributes(id), &denial(source)).is_none())
+                let attributes = module.attributes.items(module.function_attributes(id)).iter();
+                let denied = attributes.filter_map(|attribute| module[attribute.name].strip_prefix("amdgpu-no-"));
+                !denied.map(|name| source_named(name, b'-')).collect::<Needs>()
             } else if self.calls_unknown[id.index()] {
                 Needs::all()
             } else {

@@ -1,6 +1,6 @@
 //! Interned constants.
 
-use crate::pool::{Span, hash};
+use crate::pool::{Span, hash, widen};
 use crate::{ConstantId, Flags, Opcode, Type, TypeKind, Types, Value};
 use hashbrown::HashTable;
 
@@ -67,7 +67,7 @@ struct Entry {
 }
 
 /// A module's constants.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Constants {
     entries: Vec<Entry>,
     words: Vec<u64>,
@@ -76,10 +76,11 @@ pub struct Constants {
     table: HashTable<ConstantId>,
 }
 
-/// Spreads a stored hash over the bits that the table uses.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+impl Default for Constants {
+    fn default() -> Self {
+        let (entries, table) = (Vec::with_capacity(40), HashTable::with_capacity(112));
+        Self { entries, words: Vec::new(), bytes: Vec::new(), values: Vec::new(), table }
+    }
 }
 
 impl Constants {

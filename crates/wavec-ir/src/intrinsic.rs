@@ -30,12 +30,15 @@ pub(crate) fn base_name(name: &str) -> Option<&str> {
         return Some(name);
     }
     // A struct's mangling may itself hold dots.
-    let mut base = [".s_", ".sl_"].iter().fold(name, |base, mark| base.split_once(mark).map_or(base, |(head, _)| head));
-    while let Some((head, last)) = base.rsplit_once('.')
-        && head.len() > PREFIX.len()
-        && is_type(last)
+    let bytes = name.as_bytes();
+    let is_struct = |&at: &usize| matches!(bytes[at..], [b'.', b's', b'_', ..] | [b'.', b's', b'l', b'_', ..]);
+    let mut base =
+        &name[..memchr::memchr(b'_', bytes).and_then(|_| (0..bytes.len()).find(is_struct)).unwrap_or(name.len())];
+    while let Some(dot) = base.bytes().rposition(|byte| byte == b'.')
+        && dot > PREFIX.len()
+        && is_type(&base[dot + 1..])
     {
-        base = head;
+        base = &base[..dot];
     }
     Some(base)
 }

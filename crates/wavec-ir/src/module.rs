@@ -188,7 +188,15 @@ impl Module {
 /// Attributes.
 impl Module {
     pub fn attribute(&self, set: AttributeSet, name: &str) -> Option<AttributeValue> {
-        self.attributes.items(set).iter().rfind(|item| &self.symbols[item.name] == name).map(|item| item.value)
+        const WORTH_A_LOOK_UP: usize = 12;
+        let mut items = self.attributes.items(set).iter();
+        let found = if items.len() < WORTH_A_LOOK_UP {
+            items.rfind(|item| self.symbols.spells(item.name, name.as_bytes()))
+        } else {
+            let name = self.symbols.find(name.as_bytes())?;
+            items.rfind(|item| item.name == name)
+        };
+        found.map(|item| item.value)
     }
 
     /// The value of `"name"="value"`.

@@ -26,6 +26,12 @@ pub(crate) fn hash(value: impl std::hash::Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
 }
 
+/// Spreads a stored hash over the bits that a table uses.
+#[inline]
+pub(crate) fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// Declares a dense id.
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {

@@ -1,6 +1,6 @@
 //! Interned strings.
 
-use crate::pool::{Span, hash, id};
+use crate::pool::{Span, hash, id, widen};
 use hashbrown::HashTable;
 
 id! {
@@ -17,7 +17,8 @@ impl Symbol {
 pub struct Symbols {
     text: String,
     spans: Vec<Span>,
-    table: HashTable<Symbol>,
+    /// With the hash, so that growing reads no text.
+    table: HashTable<(Symbol, u32)>,
 }
 
 impl Default for Symbols {
@@ -39,7 +40,8 @@ impl Symbols {
 
     /// Interns bytes, with U+FFFD for any that are not UTF-8.
     pub fn intern_bytes(&mut self, bytes: &[u8]) -> Symbol {
-        if let Some(symbol) = self.find(bytes) {
+        let key = hash(bytes) as u32;
+        if let Some(symbol) = self.find_hashed(bytes, key) {
             return symbol;
         }
         let Ok(text) = str::from_utf8(bytes) else {
@@ -48,15 +50,25 @@ impl Symbols {
         let symbol = Symbol(self.spans.len() as u32);
         self.spans.push(Span { start: self.text.len() as u32, length: text.len() as u32 });
         self.text.push_str(text);
-        let (all, spans) = (self.text.as_bytes(), &self.spans);
-        self.table.insert_unique(hash(bytes), symbol, |old| hash(&all[spans[old.index()].range()]));
+        self.table.insert_unique(widen(key), (symbol, key), |old| widen(old.1));
         symbol
     }
 
     /// The symbol for a string, if it has been interned.
     pub fn find(&self, bytes: &[u8]) -> Option<Symbol> {
-        let all = self.text.as_bytes();
-        self.table.find(hash(bytes), |old| &all[self.spans[old.index()].range()] == bytes).copied()
+        self.find_hashed(bytes, hash(bytes) as u32)
+    }
+
+    #[inline]
+    fn find_hashed(&self, bytes: &[u8], key: u32) -> Option<Symbol> {
+        self.table.find(widen(key), |&(old, _)| self.spells(old, bytes)).map(|found| found.0)
+    }
+
+    /// Quicker than comparing the symbol's text, as most symbols differ in length.
+    #[inline]
+    pub fn spells(&self, symbol: Symbol, bytes: &[u8]) -> bool {
+        let span = self.spans[symbol.index()];
+        span.length as usize == bytes.len() && self.text.as_bytes()[span.range()] == *bytes
     }
 }
 

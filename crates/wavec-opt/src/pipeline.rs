@@ -128,7 +128,7 @@ struct Survey {
 impl Survey {
     fn of(module: &Module, function: &Function) -> Survey {
         let mut survey = Survey::default();
-        for inst in function.all_insts().filter(|&inst| function[inst].opcode >= Opcode::Alloca) {
+        function.all_insts().filter(|&inst| function[inst].opcode >= Opcode::Alloca).for_each(|inst| {
             survey.has_allocas |= function[inst].opcode == Opcode::Alloca;
             if let Some(pointer) = function.pointer_operand(inst) {
                 survey.has_flat_accesses |=
@@ -136,7 +136,7 @@ impl Survey {
             } else if let Some(callee) = function.direct_callee(inst) {
                 survey.has_calls |= !module[callee].is_intrinsic();
             }
-        }
+        });
         survey
     }
 }

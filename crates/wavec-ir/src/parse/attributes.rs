@@ -1,6 +1,7 @@
 //! Attributes and attribute groups. Any word that can be nothing else is an attribute, so new ones need no change here.
 
 use super::constants::is_value_word;
+use super::memo::Memo;
 use super::types::is_type_word;
 use super::{Reader, invalid};
 use crate::{Attribute, AttributeSet, AttributeValue, Result, Symbol};
@@ -18,16 +19,19 @@ pub(super) enum Place {
     Group,
 }
 
-type Items = SmallVec<[Attribute; 8]>;
 type GroupNumbers = SmallVec<[u32; 2]>;
 
 /// Groups are defined after their uses, so a set that names one is filled at the end.
 #[derive(Default)]
 pub(super) struct Groups<'a> {
-    definitions: FxHashMap<u32, Items>,
-    uses: FxHashMap<(GroupNumbers, Items), AttributeSet>,
-    /// The text of the last list of an argument or result, up to its next token, and what it meant.
-    last: Option<(&'a [u8], AttributeSet)>,
+    definitions: FxHashMap<u32, Vec<Attribute>>,
+    uses: FxHashMap<(GroupNumbers, Vec<Attribute>), AttributeSet>,
+    /// The list that was read last.
+    items: Vec<Attribute>,
+    /// The lists of arguments and of results, up to their next tokens.
+    recent: [Memo<'a, AttributeSet>; 2],
+    /// By an attribute's name, the one that last followed it in a group, with its text and space. Groups differ little.
+    followers: Vec<Option<(&'a [u8], Attribute)>>,
 }
 
 const TYPE_ATTRIBUTES: &[&[u8]] = &[b"byval", b"byref", b"sret", b"elementtype", b"inalloca", b"preallocated"];
@@ -45,49 +49,82 @@ impl Reader<'_> {
     }
 
     fn attribute_set(&mut self, place: Place) -> Result<AttributeSet> {
-        let start = self.at;
-        if place == Place::Argument
-            && let Some((text, set)) = self.groups.last
-            && self.rest().starts_with(text)
-            && matches!(self.byte_at(start + text.len()), b'%' | b'@' | b'0'..=b'9')
+        let (start, input) = (self.at, self.rest());
+        if let Some((length, set)) = self.groups.recent.get(place as usize).and_then(|recent| recent.recall(input))
+            && matches!(
+                (place, &input[length..]),
+                (Place::Argument, [b'%' | b'@' | b',' | b')' | b'0'..=b'9', ..])
+                    | (Place::Result, [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', b'o', b'a', b't', b' ', ..])
+            )
+            // Without its space, a word could go on in digits.
+            && (input[length - 1] == b' ' || !input[length].is_ascii_alphanumeric())
         {
-            self.at += text.len();
+            self.at += length;
             return Ok(set);
         }
-        let (groups, items) = self.attribute_items(place)?;
+        let groups = self.attribute_items(place)?;
+        let (attributes, items) = (&mut self.module.attributes, &self.groups.items);
         if !groups.is_empty() {
-            let attributes = &mut self.module.attributes;
-            return Ok(*self.groups.uses.entry((groups, items)).or_insert_with(|| attributes.reserve_set()));
+            return Ok(*self.groups.uses.entry((groups, items.clone())).or_insert_with(|| attributes.reserve_set()));
         }
-        let set = self.module.attributes.intern_set(&self.module.symbols, &items);
-        if place == Place::Argument && self.text[start..self.at].ends_with(b" ") {
-            self.groups.last = Some((&self.text[start..self.at], set));
+        let set = attributes.intern_set(&self.module.symbols, items);
+        if let Some(recent) = self.groups.recent.get_mut(place as usize).filter(|_| self.at > start) {
+            recent.remember(input, self.at - start, set);
         }
         Ok(set)
     }
 
-    fn attribute_items(&mut self, place: Place) -> Result<(GroupNumbers, Items)> {
-        let (mut groups, mut items) = (GroupNumbers::new(), Items::new());
+    /// Fills `groups.items`, and gives the groups that are named among them.
+    fn attribute_items(&mut self, place: Place) -> Result<GroupNumbers> {
+        let mut groups = GroupNumbers::new();
+        self.groups.items.clear();
         loop {
-            match self.peek() {
-                b'#' if place != Place::Group && self.byte_at(self.at + 1).is_ascii_digit() => {
-                    self.at += 1;
-                    groups.push(self.number()?);
-                }
-                b'"' if place != Place::Call || !self.starts_line() => {
-                    let name = self.string_symbol()?;
-                    let value = if self.eat(b'=') { self.string_symbol()? } else { Symbol::EMPTY };
-                    items.push(Attribute { name, value: AttributeValue::String(value) });
-                }
-                b'a'..=b'z' if self.is_at_attribute(place) => items.push(self.word_attribute()?),
-                _ => return Ok((groups, items)),
+            if place != Place::Group && self.peek() == b'#' && self.byte_at(self.at + 1).is_ascii_digit() {
+                self.at += 1;
+                groups.push(self.number()?);
+            } else if let Some(item) = if place == Place::Group { self.group_member()? } else { self.attribute(place)? }
+            {
+                self.groups.items.push(item);
+            } else {
+                return Ok(groups);
             }
         }
     }
 
+    #[inline(always)]
+    fn group_member(&mut self) -> Result<Option<Attribute>> {
+        let (start, input) = (self.at, self.rest());
+        let previous = self.groups.items.last().map_or(0, |item| item.name.index());
+        if let Some(&Some((text, item))) = self.groups.followers.get(previous)
+            && let Some([b'a'..=b'z' | b'"' | b'}', ..]) = input.strip_prefix(text)
+        {
+            self.at += text.len();
+            return Ok(Some(item));
+        }
+        let Some(item) = self.attribute(Place::Group)? else { return Ok(None) };
+        if self.groups.followers.len() <= previous {
+            self.groups.followers.resize(previous + 64, None);
+        }
+        let text = &input[..self.at - start];
+        self.groups.followers[previous] = text.ends_with(b" ").then_some((text, item));
+        Ok(Some(item))
+    }
+
+    fn attribute(&mut self, place: Place) -> Result<Option<Attribute>> {
+        match self.peek() {
+            b'"' if place != Place::Call || !self.starts_line() => {
+                let name = self.string_symbol()?;
+                let value = if self.eat(b'=') { self.string_symbol()? } else { Symbol::EMPTY };
+                Ok(Some(Attribute { name, value: AttributeValue::String(value) }))
+            }
+            b'a'..=b'z' if self.is_at_attribute(place) => self.word_attribute().map(Some),
+            _ => Ok(None),
+        }
+    }
+
     fn is_at_attribute(&self, place: Place) -> bool {
-        if place == Place::Call && self.starts_line() {
-            return false;
+        if place == Place::Group || (place == Place::Call && self.starts_line()) {
+            return place == Place::Group;
         }
         let word = self.peek_word();
         match place {
@@ -145,15 +182,16 @@ impl Reader<'_> {
         let number = self.number()?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        let (_, items) = self.attribute_items(Place::Group)?;
-        self.groups.definitions.entry(number).or_default().extend(items);
+        self.attribute_items(Place::Group)?;
+        self.groups.definitions.entry(number).or_default().extend_from_slice(&self.groups.items);
         self.expect(b'}')
     }
 
     /// As in LLVM, a group that is never defined is empty.
     pub(super) fn finish_attributes(&mut self) {
         for ((groups, mut items), set) in std::mem::take(&mut self.groups.uses) {
-            items.extend(groups.iter().filter_map(|number| self.groups.definitions.get(number)).flatten().copied());
+            let definitions = groups.iter().filter_map(|number| self.groups.definitions.get(number));
+            definitions.for_each(|members| items.extend_from_slice(members));
             self.module.attributes.fill_set(set, &self.module.symbols, &items);
         }
     }

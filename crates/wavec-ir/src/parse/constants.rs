@@ -61,6 +61,13 @@ impl Reader<'_> {
             self.resume_at(end);
             return Ok(self.integer(ty, if negative { -magnitude } else { magnitude }));
         }
+        if let Some((length, (known, value))) = self.recent_floats.recall(self.rest())
+            && known == ty
+            && matches!(self.byte_at(self.at + length), b',' | b')' | b'\n' | b'>')
+        {
+            self.advance(length);
+            return Ok(value);
+        }
         self.other_constant(ty)
     }
 
@@ -100,7 +107,7 @@ impl Reader<'_> {
             b'a'..=b'z' if let Some(opcode) = self.keyword(Opcode::from_name) => {
                 self.nested(|reader| reader.expression(start, opcode, ty))
             }
-            _ if is_float => self.float_bits(ty).map(|bits| self.module.constants.intern(ty, Constant::Float(bits))),
+            _ if is_float => self.float(ty),
             _ => Err(match self.peek_word() {
                 word @ (b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | b"ptrauth") => {
                     unsupported(start, format_args!("`{}`", word.escape_ascii()))
@@ -108,6 +115,18 @@ impl Reader<'_> {
                 _ => self.not_a_constant(start, ty),
             }),
         }
+    }
+
+    fn float(&mut self, ty: Type) -> Result<Value> {
+        let (start, input) = (self.at, self.rest());
+        let bits = self.float_bits(ty)?;
+        let value = self.module.constants.intern(ty, Constant::Float(bits));
+        // A comment after it must not be remembered without its line break.
+        let text = input[..self.at - start].trim_ascii_end();
+        if !text.contains(&b';') {
+            self.recent_floats.remember(input, text.len(), (ty, value));
+        }
+        Ok(value)
     }
 
     fn not_a_constant(&self, position: usize, ty: Type) -> crate::Error {

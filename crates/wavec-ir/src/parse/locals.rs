@@ -3,6 +3,7 @@
 //! A value that is used before its definition gets a placeholder, and every block is known by the order of its first
 //! mention. Both are put right in one sweep at the closing brace.
 
+use super::names::Names;
 use super::scanner::{Name, is_name_byte};
 use super::{Reader, invalid};
 use crate::function::BlockData;
@@ -32,10 +33,10 @@ struct Mention {
 }
 
 #[derive(Default)]
-pub(super) struct Locals<'a> {
+pub(super) struct Locals {
     numbered: Vec<Slot>,
     sparse: FxHashMap<u32, Slot>,
-    named: FxHashMap<Cow<'a, [u8]>, Slot>,
+    named: Names<Slot>,
     mentions: Vec<Mention>,
     next_number: u32,
 }
@@ -44,14 +45,21 @@ fn mention_of(value: Value) -> Option<usize> {
     Some(value.as_inst()?.as_u32().checked_sub(FIRST_PLACEHOLDER)? as usize)
 }
 
-impl<'a> Locals<'a> {
+impl Locals {
     #[inline(always)]
-    fn slot(&mut self, name: Name<'a>) -> &mut Slot {
-        match name {
-            Name::Number(number) if (number as usize) < self.numbered.len() => &mut self.numbered[number as usize],
-            Name::Number(number) => self.far_slot(number),
-            Name::Text(text) => self.named.entry(text).or_insert(UNUSED),
+    fn slot(&mut self, function: &mut Function, name: &Name<'_>) -> (LocalName, &mut Slot) {
+        match *name {
+            Name::Number(number) if (number as usize) < self.numbered.len() => {
+                (LocalName::NONE, &mut self.numbered[number as usize])
+            }
+            Name::Number(number) => (LocalName::NONE, self.far_slot(number)),
+            Name::Text(ref text) => self.named_slot(function, text),
         }
+    }
+
+    #[inline(never)]
+    fn named_slot(&mut self, function: &mut Function, text: &[u8]) -> (LocalName, &mut Slot) {
+        self.named.entry(function, text, UNUSED)
     }
 
     #[inline(never)]
@@ -86,8 +94,15 @@ impl<'a> Reader<'a> {
         if ty == Type::VOID {
             return Err(invalid(start, "a value cannot have the type `void`"));
         }
-        let (name, placeholder) = (self.name()?, FIRST_PLACEHOLDER + self.locals.mentions.len() as u32);
-        let slot = self.locals.slot(name);
+        let placeholder = FIRST_PLACEHOLDER + self.locals.mentions.len() as u32;
+        let (_, slot) = if self.byte_at(start + 1).is_ascii_alphabetic() {
+            let word = self.word_at(start + 1);
+            self.resume_at(start + 1 + word.len());
+            self.locals.named.entry(&mut self.function, word, UNUSED)
+        } else {
+            let name = self.name()?;
+            self.locals.slot(&mut self.function, &name)
+        };
         let found = *slot;
         if found.ty == ty {
             return Ok(found.value);
@@ -131,20 +146,17 @@ impl<'a> Reader<'a> {
         value: Value,
     ) -> Result<LocalName> {
         let name = name.unwrap_or(Name::Number(self.locals.next_number));
-        let kept = match &name {
-            Name::Text(text) => self.function.add_name(text),
-            Name::Number(number) => {
-                self.locals.next_number = number.wrapping_add(1);
-                LocalName::NONE
-            }
-        };
+        if let Name::Number(number) = name {
+            self.locals.next_number = number.wrapping_add(1);
+        }
         let stands_for = if ty == Type::LABEL {
             self.locals.mentions.push(Mention { position: position as u32, definition: Some(value) });
             Inst::from_u32(FIRST_PLACEHOLDER + self.locals.mentions.len() as u32 - 1).into()
         } else {
             value
         };
-        let earlier = std::mem::replace(self.locals.slot(name), Slot { ty, value: stands_for });
+        let (kept, slot) = self.locals.slot(&mut self.function, &name);
+        let earlier = std::mem::replace(slot, Slot { ty, value: stands_for });
         if earlier.ty != Type::VOID {
             self.resolve(position, earlier, ty, value)?;
         }
@@ -191,6 +203,7 @@ impl<'a> Reader<'a> {
         self.function.insts.reserve(count);
         self.function.operand_pool.reserve(count * 5 / 2);
         self.locals.numbered.reserve(count);
+        self.locals.named.restart(count);
     }
 
     fn block(&mut self) -> Result<()> {
@@ -229,10 +242,6 @@ impl<'a> Reader<'a> {
         locals.numbered.clear();
         locals.mentions.clear();
         locals.sparse = FxHashMap::default();
-        // Clearing costs a map's capacity, so a large function must not leave its map to many small ones.
-        let used = locals.named.len();
-        locals.named.clear();
-        locals.named.shrink_to(4 * used + 64);
         Ok(function)
     }
 }

@@ -10,13 +10,15 @@ mod floats;
 mod globals;
 mod instructions;
 mod locals;
+mod memo;
 mod metadata;
+mod names;
 mod scanner;
 mod types;
 
 pub(crate) use scanner::unescape;
 
-use crate::{Error, ErrorKind, Function, Module, Result, limits};
+use crate::{Error, ErrorKind, Function, MetadataKind, Module, Result, Type, Value, limits};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -44,11 +46,14 @@ struct Reader<'a> {
     module: Module,
     /// The body being read.
     function: Function,
-    locals: locals::Locals<'a>,
+    locals: locals::Locals,
     globals: globals::Mentions<'a>,
     types: types::KnownTypes<'a>,
     groups: attributes::Groups<'a>,
     recent_constants: constants::Recent,
+    recent_floats: memo::Memo<'a, (Type, Value)>,
+    /// The last kind of attachment, with its text up to the node.
+    recent_kind: Option<(&'a [u8], MetadataKind)>,
 }
 
 impl Reader<'_> {

@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Knows the usual spellings of other types at a glance, where a comma or a usual operand follows.
+    /// Knows the usual spellings of other types at a glance, where punctuation or a usual operand follows.
     #[inline(never)]
     fn usual_type(&mut self) -> Result<Type> {
         let Some(ahead) = self.rest().first_chunk::<GLANCE>() else { return self.any_type() };
@@ -94,6 +94,10 @@ impl<'a> Reader<'a> {
             [b'i', b'3', b'2', ..] => (Type::I32, 3),
             [b'i', b'6', b'4', ..] => (Type::I64, 3),
             [b'i', b'1', b' ', ..] => (Type::I1, 2),
+            [b'i', b'1', b'6', ..] => (Type::I16, 3),
+            [b'i', b'8', ..] => (Type::I8, 2),
+            [b'v', b'o', b'i', b'd', ..] => (Type::VOID, 4),
+            [b'd', b'o', b'u', b'b', b'l', b'e', ..] => (Type::DOUBLE, 6),
             [b'f', b'l', b'o', b'a', b't', ..] => (Type::FLOAT, 5),
             [b'h', b'a', b'l', b'f', ..] => (Type::HALF, 4),
             _ if ahead.starts_with(b"ptr addrspace(") && ahead[15] == b')' => {
@@ -102,10 +106,12 @@ impl<'a> Reader<'a> {
                     None => return self.any_type(),
                 }
             }
+            [b'p', b't', b'r', ..] => (Type::PTR, 3),
             _ => return self.any_type(),
         };
         self.at += match ahead[length..] {
-            [b',', ..] => length,
+            [b',' | b')' | b']', ..] => length,
+            [b'\n', ..] if matches!(self.rest()[length..], [_, b' ', b' ', b'%' | b'b'..=b'z', ..]) => length + 3,
             [b' ', b'%' | b'@' | b'-' | b'<' | b'[' | b'0'..=b'9' | b'b'..=b'z', ..] => length + 1,
             _ => return self.any_type(),
         };

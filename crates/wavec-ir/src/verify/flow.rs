@@ -16,7 +16,8 @@ struct Place {
 
 const NOWHERE: u32 = u32::MAX;
 
-pub(super) fn check(function: &Function) -> Result<(), Fault> {
+/// `check_types` gets each instruction once its operands are known to exist.
+pub(super) fn check(function: &Function, check_types: impl Fn(Inst) -> Check) -> Result<(), Fault> {
     let places = place_instructions(function)?;
     let cfg = Cfg::of(function);
     if let Some(&from) = cfg.predecessors(Block::ENTRY).first() {
@@ -25,11 +26,12 @@ pub(super) fn check(function: &Function) -> Result<(), Fault> {
     let dominators = Dominators::new(&cfg);
     let is_defined_at = |value: Value, at: Place| {
         let Some(inst) = value.as_inst() else { return true };
-        let Some(definition) = places.get(inst.index()).filter(|place| place.order != NOWHERE) else { return false };
-        let dominates = definition.order < at.order && definition.block == at.block;
-        dominates
-            || !cfg.is_reachable(at.block)
-            || (definition.block != at.block && dominators.dominates(definition.block, at.block))
+        let Some(definition) = places.get(inst.index()) else { return false };
+        if definition.order < at.order && definition.block == at.block {
+            return true;
+        }
+        let is_above = || definition.block != at.block && dominators.dominates(definition.block, at.block);
+        definition.order != NOWHERE && (!cfg.is_reachable(at.block) || is_above())
     };
     let mut edges = Edges { counts: vec![(0, Value::argument(0)); function.block_count()] };
     let unreachable = function.blocks().filter(|&block| !cfg.is_reachable(block));
@@ -42,18 +44,16 @@ pub(super) fn check(function: &Function) -> Result<(), Fault> {
         while let Some((_, from)) = dead_edges.pop_if(|edge| edge.0 == block) {
             predecessors.push(from);
         }
-        let phis = function.phis(block);
-        for (index, &phi) in phis.iter().enumerate() {
-            edges.check(function, phi, phis[..index].last().copied(), &predecessors).map_err(|why| (Some(phi), why))?;
-            if !function.phi_incoming(phi).all(|(value, block)| is_defined_at(value, Place { block, order: NOWHERE })) {
-                return Err((Some(phi), NOT_DOMINATED));
-            }
-        }
-        for &inst in &function.insts(block)[phis.len()..] {
-            let at = places[inst.index()];
-            if !function.operands(inst).iter().all(|&value| is_defined_at(value, at)) {
-                return Err((Some(inst), NOT_DOMINATED));
-            }
+        let mut previous = None;
+        for &inst in function.insts(block) {
+            let is_dominated = if function[inst].opcode == Opcode::Phi {
+                edges.check(function, inst, previous.replace(inst), &predecessors).map_err(|why| (Some(inst), why))?;
+                function.phi_incoming(inst).all(|(value, block)| is_defined_at(value, Place { block, order: NOWHERE }))
+            } else {
+                let at = places[inst.index()];
+                function.operands(inst).iter().all(|&value| is_defined_at(value, at))
+            };
+            require(is_dominated, NOT_DOMINATED).and_then(|()| check_types(inst)).map_err(|why| (Some(inst), why))?;
         }
     }
     Ok(())
@@ -67,10 +67,10 @@ fn place_instructions(function: &Function) -> Result<Vec<Place>, Fault> {
         let last = *insts.last().ok_or((None, "a block is empty"))?;
         for (index, &inst) in insts.iter().enumerate() {
             let opcode = function[inst].opcode;
-            require(opcode.is_terminator() == (inst == last), "a block ends in its one terminator")
-                .and(require(opcode != Opcode::Phi || index < phi_count, "phis come first in their block"))
-                .and(require(places[inst.index()].order == NOWHERE, "an instruction is in two places"))
-                .map_err(|why| (Some(inst), why))?;
+            let holds = |holds: bool, rule: &'static str| require(holds, rule).map_err(|why| (Some(inst), why));
+            holds(opcode.is_terminator() == (inst == last), "a block ends in its one terminator")?;
+            holds(opcode != Opcode::Phi || index < phi_count, "phis come first in their block")?;
+            holds(places[inst.index()].order == NOWHERE, "an instruction is in two places")?;
             places[inst.index()] = Place { block, order };
             order += 1;
         }

@@ -24,11 +24,7 @@ pub fn verify_global(module: &Module, id: GlobalId) -> Result<()> {
 
 fn verify_function(module: &Module, id: GlobalId, function: &Function) -> Result<()> {
     let result = module.types.signature(module[id].value_type).map_or(Type::VOID, |signature| signature.0);
-    let checked = flow::check(function).and_then(|()| {
-        function
-            .all_insts()
-            .try_for_each(|inst| operands::check(module, function, inst, result).map_err(|why| (Some(inst), why)))
-    });
+    let checked = flow::check(function, |inst| operands::check(module, function, inst, result));
     checked.map_err(|(inst, message)| {
         fault(module, id, inst.map_or(module[id].position, |inst| function[inst].position), message)
     })

@@ -8,33 +8,32 @@ use crate::{
 
 #[inline]
 fn is_integer(types: &Types, ty: Type) -> bool {
-    ty == Type::I32 || types.int_width(types.scalar(ty)).is_some()
+    (Type::I1..=Type::I64).contains(&ty) || types.int_width(types.scalar(ty)).is_some()
 }
 
 #[inline]
 fn is_float(types: &Types, ty: Type) -> bool {
-    types.is_float(types.scalar(ty))
+    types.is_float(ty) || types.is_float(types.scalar(ty))
 }
 
 fn is_pointer(types: &Types, ty: Type) -> bool {
     matches!(types[ty], TypeKind::Pointer(_))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn check(module: &Module, function: &Function, inst: Inst, result: Type) -> Check {
     use Opcode::*;
     let (data, types, operands) = (&function[inst], &module.types, function.operands(inst));
     let (ty, type_of) = (data.ty, |value: Value| module.type_of(function, value));
     match (data.opcode, operands) {
-        (opcode, &[left, right]) if opcode.is_integer_binary() => require(
+        (Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor, &[left, right]) => require(
             type_of(left) == ty && type_of(right) == ty && is_integer(types, ty),
             "this operation takes two integers of one type",
         ),
-        (opcode, &[left, right]) if opcode.is_float_binary() => require(
+        (FAdd | FSub | FMul | FDiv | FRem, &[left, right]) => require(
             type_of(left) == ty && type_of(right) == ty && is_float(types, ty),
             "this operation takes two floats of one type",
         ),
-        (opcode, &[source]) if opcode.is_cast() => cast(types, opcode, type_of(source), ty),
         (FNeg, &[source]) => require(type_of(source) == ty && is_float(types, ty), "`fneg` takes a float"),
         (Freeze, &[source]) => {
             require(type_of(source) == ty && types.is_sized(ty), "`freeze` takes a value with a size")
@@ -157,6 +156,7 @@ pub(super) fn check(module: &Module, function: &Function, inst: Inst, result: Ty
         (CondBr, &[condition]) => require(type_of(condition) == Type::I1, "a branch's condition is an `i1`"),
         (Switch, [selector, cases @ ..]) => switch(module, type_of(*selector), cases),
         (Br | Unreachable, []) => Ok(()),
+        (opcode, &[source]) if opcode.is_cast() => cast(types, opcode, type_of(source), ty),
         _ => Err("this instruction has the wrong number of operands"),
     }
 }
@@ -211,6 +211,13 @@ fn element_pointer(
     type_of: impl Fn(Value) -> Type,
 ) -> Check {
     let types = &module.types;
+    if let &[base, index] = operands
+        && is_pointer(types, ty)
+        && (type_of(base), types.is_sized(source)) == (ty, true)
+        && matches!(type_of(index), Type::I32 | Type::I64)
+    {
+        return Ok(());
+    }
     let [base, indices @ ..] = operands else { return Err("`getelementptr` takes a pointer") };
     require(
         types.address_space(ty).is_some() && types.scalar(type_of(*base)) == types.scalar(ty),

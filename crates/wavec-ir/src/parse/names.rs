@@ -1,0 +1,89 @@
+//! The names of one function's values and blocks. Most are short enough to be their own keys.
+
+use crate::pool::hash;
+use crate::{Function, LocalName};
+use hashbrown::HashTable;
+
+const SHORT_BYTES: usize = 8;
+
+struct Entry<T> {
+    key: u64,
+    length: u32,
+    name: LocalName,
+    meaning: T,
+}
+
+pub(super) struct Names<T> {
+    entries: Vec<Entry<T>>,
+    table: HashTable<u32>,
+    /// How many there may be. Room for them is made only once the function is seen to use names.
+    expected: usize,
+}
+
+impl<T> Default for Names<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), table: HashTable::new(), expected: 0 }
+    }
+}
+
+/// With its length, this tells a short name from every other.
+#[inline(always)]
+fn key_of(text: &[u8]) -> u64 {
+    match (text.first_chunk(), text.last_chunk(), text) {
+        _ if text.len() > SHORT_BYTES => hash(text),
+        (Some(&head), Some(&tail), _) => {
+            u64::from(u32::from_le_bytes(head)) << 32 | u64::from(u32::from_le_bytes(tail))
+        }
+        (_, _, []) => 0,
+        _ => u32::from_le_bytes([text[0], text[text.len() / 2], text[text.len() - 1], 0]).into(),
+    }
+}
+
+#[inline(always)]
+fn spread(key: u64) -> u64 {
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+impl<T> Names<T> {
+    /// Starts on another function.
+    pub fn restart(&mut self, expected: usize) {
+        // Clearing costs a table's capacity, so a large function must not leave its table to many small ones.
+        if self.table.capacity() > 4 * expected + 64 {
+            self.table = HashTable::new();
+        }
+        self.table.clear();
+        self.entries.clear();
+        self.expected = expected;
+    }
+
+    /// A name and its meaning. One that is new joins the function's names, and means `unused`.
+    #[inline(always)]
+    pub fn entry(&mut self, function: &mut Function, text: &[u8], unused: T) -> (LocalName, &mut T) {
+        let (key, length) = (key_of(text), text.len() as u32);
+        let is_it = |&index: &u32| {
+            let entry = &self.entries[index as usize];
+            (entry.key, entry.length) == (key, length)
+                && (text.len() <= SHORT_BYTES || function.name(entry.name) == text)
+        };
+        let index = match self.table.find(spread(key), is_it) {
+            Some(&index) => index,
+            None => self.insert(Entry { key, length, name: function.add_name(text), meaning: unused }),
+        };
+        let entry = &mut self.entries[index as usize];
+        (entry.name, &mut entry.meaning)
+    }
+
+    fn insert(&mut self, entry: Entry<T>) -> u32 {
+        const FEW: usize = 14;
+        let (index, key) = (self.entries.len(), entry.key);
+        let more = if index < FEW { FEW - index } else { self.expected.saturating_sub(index).max(1) };
+        if index == self.table.capacity() {
+            self.entries.reserve(more);
+            self.table.reserve(more, |&old| spread(self.entries[old as usize].key));
+        }
+        self.entries.push(entry);
+        self.table.insert_unique(spread(key), index as u32, |&old| spread(self.entries[old as usize].key));
+        index as u32
+    }
+}
