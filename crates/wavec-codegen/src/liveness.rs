@@ -176,27 +176,27 @@ impl Crossings {
         let Crossings { values, histories, earlier } = &mut crossings;
         histories.resize(function.values.len(), unnamed);
         earlier.reserve(function.values.len() / 2);
+        values.reserve(function.values.len() / 4);
+        let histories = &mut histories[..];
         for (block, contents) in (0..).zip(&function.blocks) {
             for inst in &contents.insts {
                 reads_then_writes(
                     inst,
+                    |_| true,
                     #[inline(always)]
-                    |first, dwords, flags| {
-                        let is_def = flags.contains(RegFlags::DEF);
-                        for_each_value(first, dwords, |value| {
-                            let history = &mut histories[value.index()];
-                            history.defs = history.defs.saturating_add(is_def.into());
-                            if history.latest.block == block {
-                                return;
-                            } else if history.latest.block != NONE {
-                                earlier.push((history.latest, history.earlier));
-                                history.earlier = earlier.len() as u32 - 1;
-                            }
-                            history.latest = Crossing { block, is_def };
-                            if !is_def && !std::mem::replace(&mut history.is_listed, true) {
-                                values.push(value);
-                            }
-                        });
+                    |value, flags| {
+                        let (history, is_def) = (&mut histories[value.index()], flags.contains(RegFlags::DEF));
+                        history.defs = history.defs.saturating_add(is_def.into());
+                        if history.latest.block == block {
+                            return;
+                        } else if history.latest.block != NONE {
+                            earlier.push((history.latest, history.earlier));
+                            history.earlier = earlier.len() as u32 - 1;
+                        }
+                        history.latest = Crossing { block, is_def };
+                        if !is_def && !std::mem::replace(&mut history.is_listed, true) {
+                            values.push(value);
+                        }
                     },
                 );
             }
@@ -221,25 +221,36 @@ impl Crossings {
     }
 }
 
-/// Visits the virtual registers that `inst` reads, and then those that it writes.
+/// Visits the values that `inst` reads, and then those that it writes, of the registers that are `wanted`.
+///
+/// Explicit definitions are the first operands, so one pass from the last will do, unless one is implicit.
 #[inline(always)]
-pub fn reads_then_writes(inst: &Inst, mut visit: impl FnMut(Value, u8, RegFlags)) {
-    let (operands, mut after_defs) = (&inst.operands[..], 0);
-    for (index, &operand) in operands.iter().enumerate() {
-        match operand {
-            Operand::Virtual { flags, .. } if flags.contains(RegFlags::DEF) => after_defs = index + 1,
-            Operand::Virtual { first, dwords, flags } if !flags.contains(RegFlags::UNDEF) => {
-                visit(first, dwords, flags - RegFlags::DEF);
+pub fn reads_then_writes(inst: &Inst, wanted: impl Fn(Value) -> bool, mut visit: impl FnMut(Value, RegFlags)) {
+    const UNUSUAL: RegFlags = RegFlags::IMPLICIT.union(RegFlags::UNDEF);
+    let (mut is_second_pass, mut needs_second_pass) = (false, false);
+    loop {
+        for &operand in inst.operands.iter().rev() {
+            let Operand::Virtual { first, dwords, flags } = operand else { continue };
+            if flags.intersects(UNUSUAL) || is_second_pass {
+                let is_late = flags.contains(RegFlags::IMPLICIT | RegFlags::DEF);
+                needs_second_pass |= is_late;
+                if is_late != is_second_pass || flags & (RegFlags::UNDEF | RegFlags::DEF) == RegFlags::UNDEF {
+                    continue;
+                }
             }
-            _ => {}
+            if wanted(first) {
+                for_each_value(
+                    first,
+                    dwords,
+                    #[inline(always)]
+                    |value| visit(value, flags),
+                );
+            }
         }
-    }
-    for &operand in &operands[..after_defs] {
-        if let Operand::Virtual { first, dwords, flags } = operand
-            && flags.contains(RegFlags::DEF)
-        {
-            visit(first, dwords, flags | RegFlags::DEF);
+        if is_second_pass || !needs_second_pass {
+            return;
         }
+        is_second_pass = true;
     }
 }
 

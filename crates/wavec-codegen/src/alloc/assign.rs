@@ -7,9 +7,10 @@ use wavec_isa::{Bank, Reg};
 use wavec_mir::{Function, Operand, RegSet, Value};
 
 use super::hints::Hints;
-use super::intervals::{Intervals, Segment};
+use super::intervals::Intervals;
 use super::occupancy_map::{FrozenMap, OccupancyMap};
 use crate::convention::{callee_saved, kept_by_calls};
+use crate::liveness::for_each_value;
 
 /// Only a register that is never live keeps this, and any place will do for it.
 pub const UNASSIGNED: u16 = u16::MAX;
@@ -59,10 +60,10 @@ impl Assigner<'_> {
         let (keys, singles) = self.order(long_life);
         let mut map = OccupancyMap::new(self.intervals.slots());
         for fixed in self.intervals.fixed.iter().filter(|fixed| fixed.reg.bank() == self.bank) {
-            map.take(fixed.reg.index(), fixed.start, fixed.end);
+            map.take(RegSet::from_iter([fixed.reg.index()]), fixed.start, fixed.end);
         }
         for &slot in &self.intervals.calls {
-            map.take_at(self.allocatable & !kept_by_calls(self.function, self.bank), slot);
+            map.take(self.allocatable & !kept_by_calls(self.function, self.bank), slot, slot + 1);
         }
         for key in keys {
             self.place_in_map(Value(key as u32 & ((1 << 28) - 1)), &mut map)?;
@@ -70,21 +71,30 @@ impl Assigner<'_> {
         self.sweep(&singles, &map.freeze())
     }
 
-    /// The sorted keys of the registers that go first, and then the short unbroken dwords, by their starts.
+    /// The sorted keys of the registers that go first, and then the short unbroken dwords and masks, by their starts.
     fn order(&self, long_life: u32) -> (Vec<u64>, Vec<Value>) {
-        let (mut keys, mut singles, mut swept) = (Vec::new(), Vec::with_capacity(self.intervals.births.len()), 0);
+        let (mut keys, mut singles, mut swept) =
+            (Vec::with_capacity(64), Vec::with_capacity(self.intervals.births.len()), 0);
+        // Lane masks are many, and SGPRs seldom so few that the gaps between them matter.
+        let sweeps_pairs = self.bank == Bank::Sgpr && long_life != u32::MAX;
         let mut is_listed = vec![false; self.function.values.len()];
         for &value in &self.intervals.births {
             let info = self.function.values[value.index()];
             if info.bank != self.bank {
                 continue;
             }
-            if let (1, [only]) = (info.dwords, &self.intervals.segments[value.index()][..])
+            if let Some(only) = self.intervals.segments.only(value.index())
                 && only.start >= swept
                 && only.end - only.start < long_life
+                && (info.dwords == 1
+                    || sweeps_pairs
+                        && info.dwords == 2
+                        && info.offset == 0
+                        && !is_listed[value.index()]
+                        && self.intervals.segments.only(value.index() + 1) == Some(only))
                 && !self.is_input(value, only.start)
             {
-                swept = only.start;
+                (swept, is_listed[value.index()]) = (only.start, true);
                 singles.push(value);
                 continue;
             }
@@ -93,7 +103,7 @@ impl Assigner<'_> {
                 continue;
             }
             let (mut start, mut end) = (u32::MAX, 0);
-            for segments in &self.intervals.segments[first..first + usize::from(info.dwords)] {
+            for segments in (first..first + usize::from(info.dwords)).map(|value| &self.intervals.segments[value]) {
                 if let (Some(earliest), Some(latest)) = (segments.first(), segments.last()) {
                     (start, end) = (start.min(earliest.start), end.max(latest.end));
                 }
@@ -117,12 +127,15 @@ impl Assigner<'_> {
 
     fn place_in_map(&mut self, first: Value, map: &mut OccupancyMap) -> Option<()> {
         let dwords = self.function.values[first.index()].dwords;
-        let parts = &self.intervals.segments[first.index()..][..dwords.into()];
+        let intervals = self.intervals;
+        let part = |offset: u8| &intervals.segments[first.plus(offset).index()];
         let mut fits = RegSet::multiples_of(self.function.target.alignment(self.bank, dwords));
-        let mut free = self.allocatable;
-        for (offset, segments) in (0..).zip(parts) {
-            if offset == 0 || !is_alike(segments, &parts[usize::from(offset) - 1]) {
-                free = segments.iter().fold(self.allocatable, |free, it| free & !map.taken(it.start, it.end));
+        // A bit for each dword that starts a run of dwords with the same life.
+        let (mut free, mut runs) = (self.allocatable, 0u64);
+        for offset in 0..dwords {
+            if offset == 0 || part(offset) != part(offset - 1) {
+                free = part(offset).iter().fold(self.allocatable, |free, it| free & !map.taken(it.start, it.end));
+                runs |= 1 << offset;
             }
             fits = fits & if offset == 0 { free } else { free.lowered_by(offset) };
         }
@@ -133,10 +146,14 @@ impl Assigner<'_> {
         let tidy = RegSet::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
         let choices = [fits & self.cheap & tidy, fits & self.cheap, fits & tidy, fits];
         let place = self.hinted(first, fits).or_else(|| choices.iter().find_map(RegSet::first))?;
-        for ((value, register), segments) in (first.index()..).zip(place..).zip(parts) {
-            self.places[value] = register;
-            self.used.insert(register);
-            segments.iter().for_each(|segment| map.take(register, segment.start, segment.end));
+        let mut run = RegSet::default();
+        for offset in (0..dwords).rev() {
+            self.places[first.plus(offset).index()] = place + u16::from(offset);
+            run.insert(place + u16::from(offset));
+            if runs >> offset & 1 != 0 {
+                part(offset).iter().for_each(|segment| map.take(run, segment.start, segment.end));
+                self.used |= std::mem::take(&mut run);
+            }
         }
         Some(())
     }
@@ -154,12 +171,19 @@ impl Assigner<'_> {
                 }
             }
             swept = segment.start as usize + 1;
-            let fits = idle & !map.taken(segment.start, segment.end);
-            let place = self.hinted(value, fits).or_else(|| (fits & self.cheap).first()).or_else(|| fits.first())?;
-            idle.remove(place);
-            next_ending[usize::from(place)] = std::mem::replace(&mut ending[segment.end as usize], place);
-            self.places[value.index()] = place;
-            self.used.insert(place);
+            let (mut fits, dwords) =
+                (idle & !map.taken(segment.start, segment.end), self.function.values[value.index()].dwords);
+            if dwords == 2 {
+                fits = fits & fits.lowered_by(1) & RegSet::multiples_of(2);
+            }
+            let first = self.hinted(value, fits).or_else(|| (fits & self.cheap).first()).or_else(|| fits.first())?;
+            for_each_value(value, dwords, |part| {
+                let place = first + (part.0 - value.0) as u16;
+                idle.remove(place);
+                next_ending[usize::from(place) % 256] = std::mem::replace(&mut ending[segment.end as usize], place);
+                self.places[part.index()] = place;
+                self.used.insert(place);
+            });
         }
         Some(())
     }
@@ -174,10 +198,6 @@ impl Assigner<'_> {
             partner.checked_sub(hint.offset.into()).filter(|&place| fits.contains(place))
         })
     }
-}
-
-fn is_alike(a: &[Segment], b: &[Segment]) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a.start, a.end) == (b.start, b.end))
 }
 
 /// VCC follows the last SGPR in number, but no tuple spans both.

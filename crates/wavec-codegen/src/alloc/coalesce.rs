@@ -7,7 +7,8 @@
 use wavec_isa::Opcode;
 use wavec_mir::{Function, Operand, Value};
 
-use super::intervals::{Segment, Segments, segments_with_contents};
+use super::intervals::segments_with_contents;
+use super::lives::{Lives, Segment, Segments};
 use crate::liveness::{Crossings, trace};
 
 pub fn coalesce(function: &mut Function) {
@@ -64,7 +65,7 @@ pub fn coalesce(function: &mut Function) {
 /// A union-find forest over dwords. All the dwords of a register move together.
 struct Webs {
     merged_into: Vec<Value>,
-    segments: Vec<Segments>,
+    segments: Lives,
 }
 
 impl Webs {
@@ -97,12 +98,23 @@ impl Webs {
         }
         for (from, to) in pairs {
             self.merged_into[from] = Value(to as u32);
-            let mut moved = std::mem::take(&mut self.segments[from]);
-            if moved.len() > self.segments[to].len() {
-                std::mem::swap(&mut moved, &mut self.segments[to]);
+            self.move_segments(from, to);
+        }
+    }
+
+    fn move_segments(&mut self, from: usize, to: usize) {
+        let lives = &mut self.segments;
+        match (lives.only(from), lives.only(to)) {
+            (Some(a), Some(b)) if a.content == b.content && a.start <= b.end && b.start <= a.end => {
+                lives.set_only(to, Segment { start: a.start.min(b.start), end: a.end.max(b.end), ..a });
             }
-            for segment in moved {
-                insert(&mut self.segments[to], segment);
+            (Some(only), _) => insert(lives.edit(to), only),
+            _ => {
+                let (mut moved, kept) = (std::mem::take(lives.edit(from)), lives.edit(to));
+                if moved.len() > kept.len() {
+                    std::mem::swap(&mut moved, kept);
+                }
+                moved.into_iter().for_each(|segment| insert(kept, segment));
             }
         }
     }

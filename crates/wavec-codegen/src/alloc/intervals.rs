@@ -3,21 +3,11 @@
 //! Every block has a leading slot, and then one for each instruction, which stands for the moment after it. So a value
 //! holds the slots from its definition's up to, but not including, its last use's.
 
-use smallvec::SmallVec;
 use wavec_isa::{Bank, OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Liveness, Operand, RegFlags, Value};
 
-use crate::liveness::{Crossings, for_each_value, liveness, reads_then_writes};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Segment {
-    pub start: u32,
-    pub end: u32,
-    /// Overlapping segments with one number hold the same bits, so they can share a register.
-    pub content: u32,
-}
-
-pub type Segments = SmallVec<[Segment; 1]>;
+use super::lives::{Lives, LivesBuilder, Segment, Segments};
+use crate::liveness::{Crossings, liveness, reads_then_writes};
 
 /// A physical register that the code names, and so is taken for a while.
 #[derive(Clone, Copy)]
@@ -28,8 +18,7 @@ pub struct Fixed {
 }
 
 pub struct Intervals {
-    /// For each value, in rising order.
-    pub segments: Vec<Segments>,
+    pub segments: Lives,
     /// Each block's leading slot, and last the number of slots.
     pub block_starts: Vec<u32>,
     pub fixed: Vec<Fixed>,
@@ -44,11 +33,10 @@ impl Intervals {
         Intervals::from_liveness(function, &liveness(function))
     }
 
-    /// Every segment of a value has the value's number for its content.
+    /// The segments' contents mean nothing.
     pub fn from_liveness(function: &Function, liveness: &Liveness) -> Intervals {
         let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
-        let (mut births, mut calls) = (Vec::with_capacity(function.values.len()), Vec::new());
-        let mut segments = no_segments(function);
+        let (mut lives, mut calls) = (LivesBuilder::new(function.values.len()), Vec::new());
         let mut physical = PhysicalTracker { latest: [u32::MAX; Reg::COUNT], fixed: Vec::new() };
         let mut slot = 0;
         for (index, block) in function.blocks.iter().enumerate() {
@@ -58,19 +46,11 @@ impl Intervals {
                 slot += 1;
                 reads_then_writes(
                     inst,
+                    |_| true,
                     #[inline(always)]
-                    |first, dwords, flags| {
-                        for_each_value(first, dwords, |value| {
-                            let own = &mut segments[value.index()];
-                            if own.is_empty() {
-                                births.push(value);
-                            }
-                            if flags.contains(RegFlags::DEF) {
-                                own.push(written(slot, flags, value.0));
-                            } else {
-                                _ = extend(own, start, slot, value.0);
-                            }
-                        });
+                    |value, flags| match flags.contains(RegFlags::DEF) {
+                        true => lives.begin(value, written(slot, flags, 0)),
+                        false => _ = lives.extend(value, start, slot, || 0),
                     },
                 );
                 if inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC)
@@ -81,17 +61,12 @@ impl Intervals {
                 }
             }
             slot += 1;
-            for &value in liveness.live_out(index) {
-                let own = &mut segments[value.index()];
-                if own.is_empty() {
-                    births.push(value);
-                }
-                extend(own, start, slot, value.0);
-            }
+            liveness.live_out(index).iter().for_each(|&value| _ = lives.extend(value, start, slot, || 0));
         }
         block_starts.push(slot);
+        let (mut segments, births) = lives.finish();
         for &(value, last) in &liveness.long_lived {
-            fill_gaps(&mut segments[value.index()], block_starts[last.index() + 1], value.0);
+            fill_gaps(segments.edit(value.index()), block_starts[last.index() + 1], 0);
         }
         Intervals { segments, block_starts, fixed: physical.fixed, calls, births }
     }
@@ -108,9 +83,11 @@ impl Intervals {
     /// For each slot, how many registers of `bank` hold something.
     pub fn pressure(&self, function: &Function, bank: Bank) -> Vec<i32> {
         let mut steps = vec![0; self.slots() as usize + 1];
-        let values = self.segments.iter().zip(&function.values).filter(|(_, info)| info.bank == bank);
+        let values = self.births.iter().filter(|value| function.values[value.index()].bank == bank);
         let fixed = self.fixed.iter().filter(|fixed| fixed.reg.bank() == bank).map(|fixed| (fixed.start, fixed.end));
-        for (start, end) in values.flat_map(|(segments, _)| segments).map(|s| (s.start, s.end)).chain(fixed) {
+        for (start, end) in
+            values.flat_map(|value| &self.segments[value.index()]).map(|s| (s.start, s.end)).chain(fixed)
+        {
             steps[start as usize] += 1;
             steps[end as usize] -= 1;
         }
@@ -130,8 +107,8 @@ pub fn segments_with_contents(
     crossings: &Crossings,
     liveness: &Liveness,
     wanted: &[bool],
-) -> Vec<Segments> {
-    let mut segments = no_segments(function);
+) -> Lives {
+    let mut lives = LivesBuilder::new(function.values.len());
     // What each value holds in a block that it is live into.
     let mut on_entry: Vec<u32> = (0..function.values.len() as u32).collect();
     let (mut slot, mut fresh, mut block_ends) = (0, function.values.len() as u32, Vec::new());
@@ -147,8 +124,8 @@ pub fn segments_with_contents(
                 && !from.flags().contains(RegFlags::UNDEF)
             {
                 for (value, source) in (0..dwords).map(|offset| (first.plus(offset), source.plus(offset))) {
-                    let content = extend(&mut segments[source.index()], start, slot, on_entry[source.index()]);
-                    segments[value.index()].push(written(slot, flags, content));
+                    let content = lives.extend(source, start, slot, || on_entry[source.index()]);
+                    lives.begin(value, written(slot, flags, content));
                     // A value with several definitions may change while the copy lives on in another block.
                     if crossings.has_one_def(value) && crossings.has_one_def(source) {
                         on_entry[value.index()] = on_entry[source.index()];
@@ -158,57 +135,37 @@ pub fn segments_with_contents(
             }
             reads_then_writes(
                 inst,
+                |first| wanted[first.index()],
                 #[inline(always)]
-                |first, dwords, flags| {
-                    if !wanted[first.index()] {
-                        return;
+                |value, flags| {
+                    if flags.contains(RegFlags::DEF) {
+                        fresh += 1;
+                        lives.begin(
+                            value,
+                            written(slot, flags, if crossings.has_one_def(value) { value.0 } else { fresh }),
+                        );
+                    } else {
+                        lives.extend(value, start, slot, || on_entry[value.index()]);
                     }
-                    for_each_value(first, dwords, |value| {
-                        let own = &mut segments[value.index()];
-                        if flags.contains(RegFlags::DEF) {
-                            fresh += 1;
-                            own.push(written(slot, flags, if crossings.has_one_def(value) { value.0 } else { fresh }));
-                        } else {
-                            _ = extend(own, start, slot, on_entry[value.index()]);
-                        }
-                    });
                 },
             );
         }
         slot += 1;
         block_ends.extend((!liveness.long_lived.is_empty()).then_some(slot));
-        for value in liveness.live_out(index).iter().map(|value| value.index()).filter(|&value| wanted[value]) {
-            extend(&mut segments[value], start, slot, on_entry[value]);
+        for &value in liveness.live_out(index).iter().filter(|value| wanted[value.index()]) {
+            lives.extend(value, start, slot, || on_entry[value.index()]);
         }
     }
+    let (mut segments, _) = lives.finish();
     for &(value, last) in &liveness.long_lived {
-        fill_gaps(&mut segments[value.index()], block_ends[last.index()], on_entry[value.index()]);
+        fill_gaps(segments.edit(value.index()), block_ends[last.index()], on_entry[value.index()]);
     }
     segments
-}
-
-fn no_segments(function: &Function) -> Vec<Segments> {
-    std::iter::repeat_with(Segments::new).take(function.values.len()).collect()
 }
 
 #[inline]
 fn written(slot: u32, flags: RegFlags, content: u32) -> Segment {
     Segment { start: slot - u32::from(flags.contains(RegFlags::EARLY_CLOBBER)), end: slot + 1, content }
-}
-
-/// Makes a value live up to `end`, in the block that starts at `start`. Returns what it holds there.
-#[inline(always)]
-fn extend(segments: &mut Segments, start: u32, end: u32, on_entry: u32) -> u32 {
-    match segments.last_mut() {
-        Some(last) if last.end > start || last.end == start && last.content == on_entry => {
-            last.end = end;
-            last.content
-        }
-        _ => {
-            segments.push(Segment { start, end, content: on_entry });
-            on_entry
-        }
-    }
 }
 
 /// Makes a value live from its first segment up to `end`.

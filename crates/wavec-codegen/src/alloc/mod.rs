@@ -11,6 +11,7 @@ mod coalesce;
 mod evict;
 mod hints;
 mod intervals;
+mod lives;
 mod occupancy_map;
 mod prefetch;
 mod registers;

@@ -33,35 +33,26 @@ impl OccupancyMap {
         OccupancyMap { leaves: vec![RegSet::default(); slots as usize], levels }
     }
 
-    pub fn take(&mut self, register: u16, start: u32, end: u32) {
+    pub fn take(&mut self, registers: RegSet, start: u32, end: u32) {
         let (edges, mut inner) = split(start, end);
         for range in edges {
-            self.leaves[range].iter_mut().for_each(|leaf| leaf.insert(register));
+            self.leaves[range].iter_mut().for_each(|leaf| *leaf |= registers);
         }
         let (mut first, mut last) = (start, end - 1);
         for level in &mut self.levels {
             (first, last) = (first >> FAN_OUT_LOG, last >> FAN_OUT_LOG);
-            level[first as usize].somewhere.insert(register);
-            level[last as usize].somewhere.insert(register);
+            level[first as usize].somewhere |= registers;
+            level[last as usize].somewhere |= registers;
             if inner.0 < inner.1 {
                 let edges;
                 (edges, inner) = split(inner.0, inner.1);
                 for range in edges {
                     for node in &mut level[range] {
-                        node.throughout.insert(register);
-                        node.somewhere.insert(register);
+                        node.throughout |= registers;
+                        node.somewhere |= registers;
                     }
                 }
             }
-        }
-    }
-
-    pub fn take_at(&mut self, registers: RegSet, slot: u32) {
-        let mut node = slot as usize;
-        self.leaves[node] |= registers;
-        for level in &mut self.levels {
-            node >>= FAN_OUT_LOG;
-            level[node].somewhere |= registers;
         }
     }
 
@@ -139,7 +130,7 @@ mod tests {
             for (register, &(start, end)) in (0..).zip(&ranges) {
                 let earlier = (0..register).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
                 prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect());
-                map.take(register, start, end);
+                map.take(RegSet::from_iter([register]), start, end);
             }
             let short: Vec<_> = (0..690).map(|start| map.taken(start, start + 10)).collect();
             let frozen = map.freeze();

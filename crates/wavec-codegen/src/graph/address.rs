@@ -13,7 +13,16 @@ impl Graph {
         self.split_within(address, exact, DEPTH)
     }
 
+    #[inline]
     fn split_within(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
+        let may_split = matches!(
+            self.op(val),
+            Op::Const | Op::Add | Op::Or | Op::Xor | Op::Shl | Op::Mul | Op::MulWide(_) | Op::Tuple
+        );
+        if may_split { self.split_operation(val, exact, depth) } else { (val, 0) }
+    }
+
+    fn split_operation(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
         let flags = self[val.node()].flags;
         let number = |graph: &Graph, val: Val| match exact {
             NodeFlags::NUW => graph.constant(val).map(|bits| bits as i64),
@@ -34,6 +43,7 @@ impl Graph {
                 let (b_rest, b_offset) = self.split_within(b, exact, depth - 1);
                 match a_offset.wrapping_add(b_offset) {
                     0 if (a_rest, b_rest) == (a, b) => (val, 0),
+                    offset if self.constant(b).is_some() => (a_rest, offset),
                     offset => (self.add_with(a_rest, b_rest, exact), offset),
                 }
             }
@@ -52,15 +62,11 @@ impl Graph {
                             && self.op(sum) == Op::Add
                             && self.is_worth_parting(self.arg(sum, 0), self.arg(sum, 1)) =>
                     {
-                        let factor_val = self.like(val, factor);
-                        let [a, b] = [0, 1].map(|index| self.mul(self.arg(sum, index), factor_val));
+                        let [a, b] = [0, 1].map(|index| self.scale(self.arg(sum, index), factor));
                         (self.add(a, b), offset.wrapping_mul(factor as i64))
                     }
                     (_, 0) => (val, 0),
-                    (inner, offset) => {
-                        let factor_val = self.like(val, factor);
-                        (self.mul(inner, factor_val), offset.wrapping_mul(factor as i64))
-                    }
+                    (inner, offset) => (self.scale(inner, factor), offset.wrapping_mul(factor as i64)),
                 }
             }
             Op::MulWide(sign) if exact.is_empty() => {

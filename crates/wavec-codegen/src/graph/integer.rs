@@ -37,7 +37,8 @@ impl Graph {
 
     /// A dword as 64 bits.
     pub fn widen(&mut self, val: Val, sign: Sign) -> Val {
-        let high = if sign == Signed { self.shr_by(val, 31, Signed) } else { self.int(0) };
+        let high =
+            if sign == Signed && !self.is_non_negative(val) { self.shr_by(val, 31, Signed) } else { self.int(0) };
         let wide = self.pair(val, high);
         if sign == Signed { self.assume_signed_bits(wide, self.signed_bits(val)) } else { wide }
     }
@@ -47,6 +48,9 @@ impl Graph {
     }
 
     pub fn add_constant(&mut self, a: Val, amount: i64) -> Val {
+        if amount == 0 && !self.is_undef(a) {
+            return a;
+        }
         let amount = self.like(a, amount as u64);
         self.add(a, amount)
     }
@@ -130,6 +134,14 @@ impl Graph {
         self.assume_active_bits(product, largest.map_or(64, |largest| 64 - largest.leading_zeros()));
         self.assume_zeros(product, low_mask(self.trailing_zeros(a) + self.trailing_zeros(b)));
         self.assume_signed_bits(product, self.signed_bits(a) + self.signed_bits(b))
+    }
+
+    pub fn scale(&mut self, val: Val, factor: u64) -> Val {
+        if factor.is_power_of_two() && factor <= self.shape(val).mask() {
+            return self.shl_by(val, factor.trailing_zeros());
+        }
+        let factor = self.like(val, factor);
+        self.mul(val, factor)
     }
 
     fn mul_by_dwords(&mut self, a: Val, b: Val) -> Val {
@@ -285,19 +297,19 @@ impl Graph {
         self.xor_constant(val, u64::MAX)
     }
 
-    pub fn shl_by(&mut self, val: Val, amount: u32) -> Val {
-        let amount = self.int(amount);
-        self.shl(val, amount)
+    pub fn shl(&mut self, val: Val, amount: Val) -> Val {
+        let amount = self.demanding(amount, u64::from(self.bits(val) - 1));
+        if let Some(count) = self.constant(amount) {
+            return self.shl_by(val, count as u32);
+        }
+        let shifted = self.pure(Op::Shl, self.shape(val), &[val, amount]);
+        self.assume_active_bits(shifted, self.active_bits(val) + self.largest(amount).min(64) as u32);
+        self.assume_zeros(shifted, low_mask(self.trailing_zeros(val)))
     }
 
-    pub fn shl(&mut self, val: Val, amount: Val) -> Val {
+    pub fn shl_by(&mut self, val: Val, count: u32) -> Val {
         let (shape, bits) = (self.shape(val), self.bits(val));
-        let amount = self.demanding(amount, u64::from(bits - 1));
-        let Some(count) = self.constant(amount).map(|count| count as u32 & (bits - 1)) else {
-            let shifted = self.pure(Op::Shl, shape, &[val, amount]);
-            self.assume_active_bits(shifted, self.active_bits(val) + self.largest(amount).min(64) as u32);
-            return self.assume_zeros(shifted, low_mask(self.trailing_zeros(val)));
-        };
+        let count = count & (bits - 1);
         let largest = self.largest(val) << count & shape.mask();
         if let Some(first) = self.constant(val) {
             return self.number(shape, first << count);

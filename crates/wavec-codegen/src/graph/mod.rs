@@ -117,36 +117,36 @@ impl std::ops::IndexMut<Block> for Graph {
 }
 
 impl Graph {
-    #[inline]
+    #[inline(always)]
     pub fn args(&self, node: NodeId) -> &[Val] {
         &self.args[self[node].arg_range()]
     }
 
     /// The operation that makes exactly `val`. A part of a node has none.
-    #[inline]
+    #[inline(always)]
     pub fn op(&self, val: Val) -> Op {
         if val.is_whole() { self[val.node()].op } else { Op::Part }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arg(&self, val: Val, index: usize) -> Val {
         self.args(val.node())[index]
     }
 
     /// The first two arguments of `val`, if `op` makes it.
-    #[inline]
+    #[inline(always)]
     pub fn binary(&self, val: Val, op: Op) -> Option<(Val, Val)> {
         (self.op(val) == op).then(|| (self.arg(val, 0), self.arg(val, 1)))
     }
 
     /// The same, where the second is a constant.
-    #[inline]
+    #[inline(always)]
     pub fn with_constant(&self, val: Val, op: Op) -> Option<(Val, u64)> {
         let (first, second) = self.binary(val, op)?;
         Some((first, self.constant(second)?))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self, val: Val) -> Shape {
         val.part_dwords().map_or_else(|| self[val.node()].shape, Shape::dwords)
     }
@@ -158,7 +158,7 @@ impl Graph {
     }
 
     /// Arithmetic reads an undefined value as zero.
-    #[inline]
+    #[inline(always)]
     pub fn constant(&self, val: Val) -> Option<u64> {
         let node = &self[val.node()];
         matches!(node.op, Op::Const | Op::Undef).then_some(node.data)

@@ -1,5 +1,6 @@
 //! Conversions between integers and floats of every width. Each rounds once.
 
+use smallvec::smallvec;
 use wavec_ir::{Flags, Opcode, Predicate, Type, Value};
 use wavec_isa::Operation::*;
 
@@ -45,6 +46,10 @@ impl Lowerer<'_> {
             }
             Opcode::SExt if source.bits == 1 && target.bits <= 32 => {
                 self.get(operand).into_iter().map(|val| self.graph.select_constants(val, u32::MAX, 0)).collect()
+            }
+            Opcode::SExt | Opcode::ZExt if (from, to) == (Type::I32, Type::I64) => {
+                let dword = self.one(operand);
+                smallvec![self.graph.widen(dword, sign)]
             }
             _ => self.map_ints(&[operand], |graph, ints| ints[0].resize(graph, target.bits, sign)),
         }

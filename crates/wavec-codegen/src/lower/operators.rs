@@ -59,6 +59,10 @@ impl Lowerer<'_> {
             return smallvec![match opcode {
                 Opcode::Add => graph.add_with(a, b, wrap_flags(flags)),
                 Opcode::Or => graph.or_with(a, b, flags.contains(Flags::DISJOINT)),
+                Opcode::And | Opcode::Xor => logic(graph, opcode, a, b),
+                Opcode::Mul => graph.mul(a, b),
+                Opcode::Shl if elements.bits == 32 => graph.shl(a, b),
+                Opcode::LShr if elements.bits == 32 => graph.shr(a, b, Unsigned),
                 _ => integer_operator(graph, opcode, &Int::of(elements.bits, a), &Int::of(elements.bits, b)).val(),
             }];
         } else if is_logic && elements.bits == 1 {

@@ -78,18 +78,25 @@ impl Lowerer<'_> {
                     }
                     (_, Some(number)) => constant = constant.wrapping_add(number.wrapping_mul(stride as i64)),
                     _ => {
-                        let (ints, graph) = (self.ints(index), &mut self.graph);
-                        let index = ints[lane.min(ints.len() - 1)].resize(graph, index_bits, Sign::Signed).val();
-                        let stride = graph.like(index, stride);
-                        let offset = graph.mul(index, stride);
+                        let index = match (self.type_of(index), index_bits) {
+                            (Type::I32, 32) | (Type::I64, 64) => self.one(index),
+                            _ => {
+                                let ints = self.ints(index);
+                                ints[lane.min(ints.len() - 1)].resize(&mut self.graph, index_bits, Sign::Signed).val()
+                            }
+                        };
+                        let graph = &mut self.graph;
+                        let offset = graph.scale(index, stride);
                         *pointer = graph.add_with(*pointer, offset, wrap_flags(flags));
                     }
                 }
             }
-            let is_last_step = operands[1..].iter().all(|index| index.is_constant()) && flags.contains(Flags::NUSW);
-            let exact = if is_last_step && constant >= 0 { NodeFlags::NUW } else { wrap_flags(flags) };
-            let constant = self.graph.like(*pointer, constant as u64);
-            *pointer = self.graph.add_with(*pointer, constant, exact);
+            if constant != 0 {
+                let is_last_step = operands[1..].iter().all(|index| index.is_constant()) && flags.contains(Flags::NUSW);
+                let exact = if is_last_step && constant >= 0 { NodeFlags::NUW } else { wrap_flags(flags) };
+                let constant = self.graph.like(*pointer, constant as u64);
+                *pointer = self.graph.add_with(*pointer, constant, exact);
+            }
         }
         pointers
     }

@@ -6,7 +6,8 @@
 use wavec_isa::Target;
 
 use super::profile::Profile;
-use super::region::{Content, Kind, Pressure, Region};
+use super::region::{Content, Pressure, Region, Unit};
+use super::timing::Kind;
 
 /// How far ahead, in units, a load or an instruction that fills a stall may come from.
 const LOAD_WINDOW: usize = 512;
@@ -27,11 +28,13 @@ const LONG_STALL: u32 = 12;
 struct State {
     place: u32,
     waiting: u32,
-    /// When its sources have arrived.
+    /// When its sources have arrived, and it has had its lead.
     ready_at: u32,
     /// The place before which pulling it again is no use.
     retry_from: u32,
     is_placed: bool,
+    lead: u8,
+    is_matrix: bool,
     /// While it is in the batch, the longest chain in the batch that ends with it, or `LOAD_LEVEL`. Otherwise zero.
     level: u8,
 }
@@ -71,9 +74,11 @@ impl Workspace {
         self.loads.clear();
         for (place, &unit) in start.iter().enumerate().rev() {
             let waiting = region.predecessors(unit).len() as u32;
-            self.states[unit as usize] = State { place: place as u32, waiting, ..State::default() };
+            let Unit { kind, lead, .. } = region.units[unit as usize];
+            let is_matrix = kind == Kind::Matrix;
+            self.states[unit as usize] = State { place: place as u32, waiting, lead, is_matrix, ..State::default() };
             self.ready[place / 64] |= u64::from(waiting == 0) << (place % 64);
-            if matches!(region.units[unit as usize].kind, Kind::NearLoad | Kind::FarLoad) {
+            if matches!(kind, Kind::NearLoad | Kind::FarLoad) {
                 self.loads.push(unit);
             }
         }
@@ -84,7 +89,7 @@ impl Workspace {
                 self.next += 1;
                 continue;
             }
-            let stall = self.stall(region, unit);
+            let stall = self.stall(unit);
             if !self.loads.is_empty() && (self.next >= pull_at || stall >= LONG_STALL) {
                 pull_at = self.next + 4;
                 if self.pull_loads(region, profile, limit) {
@@ -103,9 +108,8 @@ impl Workspace {
     }
 
     #[inline]
-    fn stall(&self, region: &Region, unit: u32) -> u32 {
-        let ready_at = self.states[unit as usize].ready_at;
-        (ready_at + if ready_at > 0 { region.units[unit as usize].lead.into() } else { 0 }).saturating_sub(self.time)
+    fn stall(&self, unit: u32) -> u32 {
+        self.states[unit as usize].ready_at.saturating_sub(self.time)
     }
 
     /// The ready unit nearby that stalls least, if that is less than `stall`.
@@ -124,7 +128,7 @@ impl Workspace {
             while bits != 0 && tries > 0 {
                 let place = word * 64 + bits.trailing_zeros() as usize;
                 (bits, tries) = (bits & (bits - 1), tries - 1);
-                let (unit, own) = (start[place], self.stall(region, start[place]));
+                let (unit, own) = (start[place], self.stall(start[place]));
                 if place < end
                     && own < stall
                     && profile.fits(self.next..place, region.change(unit, &self.contents), limit)
@@ -170,7 +174,7 @@ impl Workspace {
             let is_movable = unit == load || region.units[unit as usize].kind == Kind::Alu;
             if !is_movable || self.group.len() > MOST_PULLED || region.predecessors(unit).len() > 4 * MOST_PULLED {
                 return Err(state.place);
-            } else if self.stall(region, unit) >= LONG_STALL {
+            } else if self.stall(unit) >= LONG_STALL {
                 return Err(self.next as u32 + 1);
             }
             for &earlier in region.predecessors(unit) {
@@ -236,16 +240,16 @@ impl Workspace {
         let place = self.states[unit as usize].place as usize;
         self.ready[place / 64] &= !(1 << (place % 64));
         let data = &region.units[unit as usize];
-        self.time += self.stall(region, unit);
+        self.time += self.stall(unit);
+        let (states, ready, time) = (&mut self.states[..], &mut self.ready[..], self.time);
         for edge in region.successors(unit) {
-            // A chain of matrix instructions passes its accumulator on sooner than it hands it to others.
-            let is_chain = data.kind == Kind::Matrix && region.units[edge.unit as usize].kind == Kind::Matrix;
-            let next = &mut self.states[edge.unit as usize];
+            let next = &mut states[edge.unit as usize];
             next.waiting -= 1;
-            self.ready[next.place as usize / 64] |= u64::from(next.waiting == 0) << (next.place % 64);
-            if edge.is_data {
-                next.ready_at = next.ready_at.max(self.time + if is_chain { 2 } else { data.latency.into() });
-            }
+            ready[next.place as usize / 64] |= u64::from(next.waiting == 0) << (next.place % 64);
+            // A chain of matrix instructions passes its accumulator on sooner than it hands it to others.
+            let latency = if next.is_matrix && data.kind == Kind::Matrix { 2 } else { data.latency };
+            let ready_at = time + u32::from(latency) + u32::from(next.lead);
+            next.ready_at = next.ready_at.max(if edge.is_data { ready_at } else { 0 });
         }
         self.time += data.insts.end - data.insts.start;
         self.order.push(unit);

@@ -7,9 +7,10 @@ mod latency;
 mod pressure;
 mod profile;
 mod region;
+mod timing;
 
 use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
-use wavec_mir::{Function, Inst, Operand};
+use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use self::region::{Liveness, Pressure, Region};
 use crate::Options;
@@ -42,14 +43,16 @@ pub fn schedule(function: &mut Function, options: &Options) {
             if ranges.len() > 1 {
                 region.build(function, &insts, &ranges, &mut liveness);
                 peak = peak.max(by_pressure.order(&mut region, free, i32::from(budget.vgprs + budget.agprs) * 27 / 32));
-                let limit = Pressure {
-                    vector: vector_limit(function, budget, peak),
-                    scalar: SGPR_LIMIT.min(i32::from(budget.sgprs) - 8),
-                };
+                let limit =
+                    Pressure::new(vector_limit(function, budget, peak), SGPR_LIMIT.min(i32::from(budget.sgprs) - 8));
                 let order = by_latency.order(&region, &by_pressure.order, &mut by_pressure.profile, limit);
                 places.reserve(end);
                 for &unit in order {
-                    region.units[unit as usize].insts.clone().for_each(|at| places.push(at - boundary.end as u32));
+                    let own = &region.units[unit as usize].insts;
+                    places.push(own.start - boundary.end as u32);
+                    if own.len() > 1 {
+                        places.extend((own.start + 1..own.end).map(|at| at - boundary.end as u32));
+                    }
                 }
                 permute(&mut insts[boundary.end..end], &mut places);
                 end = boundary.end;
@@ -87,10 +90,13 @@ fn cut_units(insts: &[Inst], units: &mut Vec<std::ops::Range<u32>>) -> std::ops:
     units.reserve(insts.len().min(1024));
     let (mut end, mut live, mut is_boundary) = (insts.len(), 0, false);
     for (index, inst) in insts.iter().enumerate().rev() {
-        let is_physical = |operand: &Operand| matches!(operand, Operand::Physical { .. });
+        let is_usual = |operand: &Operand| match *operand {
+            Operand::Physical { .. } => false,
+            other => !other.flags().contains(RegFlags::IMPLICIT),
+        };
         if live == 0
             && inst.opcode.flags() & (OpFlags::VALU | TIES) == OpFlags::VALU
-            && !inst.operands.iter().any(is_physical)
+            && inst.operands.iter().all(is_usual)
         {
             units.push(index as u32..end as u32);
             end = index;
@@ -103,7 +109,10 @@ fn cut_units(insts: &[Inst], units: &mut Vec<std::ops::Range<u32>>) -> std::ops:
         let mut writes = flagged([OpFlags::WRITES_SCC, OpFlags::WRITES_VCC, OpFlags::WRITES_M0]);
         reads &= !(writes & M0);
         for &operand in &inst.operands {
-            let Operand::Physical { first, .. } = operand else { continue };
+            let Operand::Physical { first, .. } = operand else {
+                is_boundary |= operand.flags().contains(RegFlags::IMPLICIT | RegFlags::DEF);
+                continue;
+            };
             match (first, operand.is_def()) {
                 (Reg::NULL, _) => {}
                 (Reg::VCC_LO, true) => writes |= VCC,

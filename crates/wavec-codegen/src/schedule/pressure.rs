@@ -5,7 +5,8 @@
 //! takes. Where that still costs waves, a few other orders are tried.
 
 use super::profile::Profile;
-use super::region::{Content, Kind, Pressure, Region};
+use super::region::{Content, Pressure, Region};
+use super::timing::Kind;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -66,7 +67,7 @@ impl Workspace {
         if latest != best.1 {
             self.run(region, best.1);
         }
-        self.profile.peak().vector
+        self.profile.peak().vector()
     }
 
     fn run(&mut self, region: &Region, strategy: Strategy) -> i32 {
@@ -75,7 +76,7 @@ impl Workspace {
         self.profile.restart(region.units.len());
         if strategy == Strategy::AsWritten {
             self.order.extend(source_order());
-            region.units.iter().rev().for_each(|unit| self.profile.push(unit.after));
+            self.profile.extend(region.units.iter().rev().map(|unit| unit.after));
             return self.cost();
         }
         self.contents.clone_from(&region.contents);
@@ -122,7 +123,7 @@ impl Workspace {
 
     fn cost(&self) -> i32 {
         let peak = self.profile.peak();
-        peak.vector + (peak.scalar - FREE_SGPRS).max(0) / 2
+        peak.vector() + (peak.scalar() - FREE_SGPRS).max(0) / 2
     }
 
     #[inline]
@@ -152,7 +153,7 @@ impl Workspace {
                 self.waiting[next as usize] -= 1;
                 if self.waiting[next as usize] == 0 && region.units[next as usize].kind != Kind::FarLoad {
                     let change = region.change(next, &self.contents);
-                    if change.vector <= 0 && change.scalar <= 0 || change.vector < 0 {
+                    if change.vector() <= 0 && change.scalar() <= 0 || change.vector() < 0 {
                         self.freeing.push(next);
                     }
                 }

@@ -28,18 +28,23 @@ impl Profile {
 
     #[inline]
     pub fn push(&mut self, pressure: Pressure) {
-        self.vector.push(short(pressure.vector));
-        self.scalar.push(short(pressure.scalar));
+        self.vector.push(short(pressure.vector()));
+        self.scalar.push(short(pressure.scalar()));
+    }
+
+    pub fn extend(&mut self, pressures: impl Iterator<Item = Pressure> + Clone) {
+        self.vector.extend(pressures.clone().map(|pressure| short(pressure.vector())));
+        self.scalar.extend(pressures.map(|pressure| short(pressure.scalar())));
     }
 
     pub fn peak(&self) -> Pressure {
-        Pressure { vector: most(&self.vector), scalar: most(&self.scalar) }
+        Pressure::new(most(&self.vector), most(&self.scalar))
     }
 
     #[inline]
     pub fn fits(&self, span: Range<usize>, change: Pressure, limit: Pressure) -> bool {
-        (change.vector <= 0 || most(&self.vector[span.clone()]) + change.vector <= limit.vector)
-            && (change.scalar <= 0 || most(&self.scalar[span]) + change.scalar <= limit.scalar)
+        (change.vector() <= 0 || most(&self.vector[span.clone()]) + change.vector() <= limit.vector())
+            && (change.scalar() <= 0 || most(&self.scalar[span]) + change.scalar() <= limit.scalar())
     }
 
     /// The last place at which `change` would pass the limit.
@@ -49,14 +54,14 @@ impl Profile {
         }
         let passes = |pressure: i16, change: i32, limit: i32| change > 0 && i32::from(pressure) + change > limit;
         span.rev().find(|&place| {
-            passes(self.vector[place], change.vector, limit.vector)
-                || passes(self.scalar[place], change.scalar, limit.scalar)
+            passes(self.vector[place], change.vector(), limit.vector())
+                || passes(self.scalar[place], change.scalar(), limit.scalar())
         })
     }
 
     #[inline]
     pub fn add(&mut self, span: Range<usize>, change: Pressure) {
-        for (bank, change) in [(&mut self.vector, change.vector), (&mut self.scalar, change.scalar)] {
+        for (bank, change) in [(&mut self.vector, change.vector()), (&mut self.scalar, change.scalar())] {
             if change != 0 {
                 bank[span.clone()].iter_mut().for_each(|pressure| *pressure = pressure.saturating_add(change as i16));
             }

@@ -2,22 +2,42 @@
 
 use std::ops::{Add, Range, Sub};
 
-use wavec_isa::{Bank, Generation, OpFlags, Opcode, Operation, Target};
+use wavec_isa::{Bank, OpFlags};
 use wavec_mir::{AccessFlags, Function, Inst, Operand, RegFlags, Spaces, Value};
 
+use super::timing::{Kind, Latencies, Timing, is_effect};
 use crate::liveness::for_each_value;
 
 const NONE: u32 = u32::MAX;
 
+/// A count of vector registers and one of scalar registers, in one number so that they add at once.
 #[derive(Clone, Copy, Default)]
-pub struct Pressure {
-    pub vector: i32,
-    pub scalar: i32,
-}
+pub struct Pressure(i64);
 
 impl Pressure {
-    fn of(is_scalar: bool) -> Pressure {
-        Pressure { vector: i32::from(!is_scalar), scalar: i32::from(is_scalar) }
+    pub fn new(vector: i32, scalar: i32) -> Pressure {
+        Pressure(i64::from(vector) + (i64::from(scalar) << 32))
+    }
+
+    #[inline]
+    pub fn vector(self) -> i32 {
+        self.0 as i32
+    }
+
+    #[inline]
+    pub fn scalar(self) -> i32 {
+        ((self.0 - i64::from(self.vector())) >> 32) as i32
+    }
+
+    /// The bit that counts one register of the value's bank.
+    #[inline]
+    fn shift(function: &Function, value: Value) -> u32 {
+        32 * u32::from(function.values[value.index()].bank == Bank::Sgpr)
+    }
+
+    #[inline]
+    fn one_if(holds: bool, shift: u32) -> Pressure {
+        Pressure(i64::from(holds).wrapping_shl(shift))
     }
 }
 
@@ -25,7 +45,7 @@ impl Add for Pressure {
     type Output = Pressure;
     #[inline]
     fn add(self, other: Pressure) -> Pressure {
-        Pressure { vector: self.vector + other.vector, scalar: self.scalar + other.scalar }
+        Pressure(self.0 + other.0)
     }
 }
 
@@ -33,28 +53,15 @@ impl Sub for Pressure {
     type Output = Pressure;
     #[inline]
     fn sub(self, other: Pressure) -> Pressure {
-        Pressure { vector: self.vector - other.vector, scalar: self.scalar - other.scalar }
+        Pressure(self.0 - other.0)
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Alu,
-    /// From LDS or the scalar cache.
-    NearLoad,
-    FarLoad,
-    Matrix,
-    /// A store, a barrier, or anything else with an effect.
-    Effect,
 }
 
 #[derive(Clone)]
 pub struct Unit {
     pub insts: Range<u32>,
     pub kind: Kind,
-    /// In issue slots, until the result can be read.
     pub latency: u16,
-    /// It needs its sources this much sooner than other instructions do.
     pub lead: u8,
     /// The results that something reads.
     pub takes: Pressure,
@@ -76,14 +83,13 @@ pub struct Edge {
 pub struct Content {
     /// One more if it outlives the region.
     pub reads: u32,
-    is_scalar: bool,
+    shift: u32,
 }
 
 impl Content {
     #[inline]
     fn freed_by_read(self) -> Pressure {
-        let is_last = self.reads == 1;
-        Pressure { vector: i32::from(is_last & !self.is_scalar), scalar: i32::from(is_last & self.is_scalar) }
+        Pressure::one_if(self.reads == 1, self.shift)
     }
 }
 
@@ -134,29 +140,6 @@ pub struct Liveness {
     first_unit: u32,
 }
 
-fn weight(function: &Function, value: Value) -> Pressure {
-    Pressure::of(function.values[value.index()].bank == Bank::Sgpr)
-}
-
-/// Visits the virtual registers that `inst` writes, and then those that it reads.
-#[inline(always)]
-fn writes_then_reads(inst: &Inst, mut visit: impl FnMut(Value, u8, bool)) {
-    for &operand in &inst.operands[..] {
-        if let Operand::Virtual { first, dwords, flags } = operand
-            && flags.contains(RegFlags::DEF)
-        {
-            visit(first, dwords, true);
-        }
-    }
-    for &operand in &inst.operands[..] {
-        if let Operand::Virtual { first, dwords, flags } = operand
-            && !flags.intersects(RegFlags::DEF | RegFlags::UNDEF)
-        {
-            visit(first, dwords, false);
-        }
-    }
-}
-
 impl Liveness {
     pub fn new(function: &Function) -> Liveness {
         let tracks = vec![Track::default(); function.values.len()];
@@ -172,21 +155,21 @@ impl Liveness {
     fn set(&mut self, function: &Function, value: Value, is_live: bool) {
         let old =
             std::mem::replace(&mut self.tracks[value.index()].live_in_block, if is_live { self.block } else { 0 });
-        match (old == self.block, is_live) {
-            (false, true) => self.pressure = self.pressure + weight(function, value),
-            (true, false) => self.pressure = self.pressure - weight(function, value),
-            _ => {}
-        }
+        let shift = Pressure::shift(function, value);
+        self.pressure = self.pressure + Pressure::one_if(is_live, shift) - Pressure::one_if(old == self.block, shift);
     }
 
     pub fn step_back(&mut self, function: &Function, inst: &Inst) {
-        writes_then_reads(
-            inst,
-            #[inline(always)]
-            |first, dwords, is_def| {
-                for_each_value(first, dwords, |value| self.set(function, value, !is_def));
-            },
-        );
+        for is_def in [true, false] {
+            for &operand in &inst.operands[..] {
+                if let Operand::Virtual { first, dwords, flags } = operand
+                    && operand.is_def() == is_def
+                    && (is_def || !flags.contains(RegFlags::UNDEF))
+                {
+                    for_each_value(first, dwords, |value| self.set(function, value, !is_def));
+                }
+            }
+        }
     }
 }
 
@@ -254,27 +237,20 @@ impl Region {
             memory.readers.clear();
             memory.next_writer = None;
         }
+        let latencies = Latencies::new(function.target);
         for (number, range) in (0..).zip(ranges) {
-            let (successors, reads) = (self.successors.len() as u32, self.reads.len() as u32);
-            let mut unit = Unit {
-                insts: range.clone(),
-                kind: Kind::Alu,
-                latency: 0,
-                lead: 0,
-                takes: Pressure::default(),
-                after: liveness.pressure,
-                successors: successors..0,
-                reads: reads..0,
-            };
+            let (successors, reads, after) = (self.successors.len() as u32, self.reads.len() as u32, liveness.pressure);
+            let (mut timing, mut takes) = (Timing::NONE, Pressure::default());
             for inst in insts[range.start as usize..range.end as usize].iter().rev() {
-                describe(function.target, inst, &mut unit);
-                self.add_registers(function, inst, number, &mut unit, liveness);
+                timing = timing.with(latencies.of(inst));
+                takes = takes + self.add_registers(function, inst, number, successors, liveness);
                 if inst.is(OpFlags::MEMORY | OpFlags::SIDE_EFFECTS) {
                     self.add_memory(inst, number, successors);
                 }
             }
-            (unit.successors.end, unit.reads.end) = (self.successors.len() as u32, self.reads.len() as u32);
-            self.units.push(unit);
+            let Timing { kind, latency, lead } = timing;
+            let (successors, reads) = (successors..self.successors.len() as u32, reads..self.reads.len() as u32);
+            self.units.push(Unit { insts: range.clone(), kind, latency, lead, takes, after, successors, reads });
         }
         liveness.first_read += self.reads.len() as u32;
         liveness.first_unit += self.units.len() as u32;
@@ -297,58 +273,54 @@ impl Region {
         }
     }
 
-    #[inline(always)]
+    /// Returns the results that something reads. Only a boundary has a definition after a read among its operands.
+    #[inline(never)]
     fn add_registers(
         &mut self,
         function: &Function,
         inst: &Inst,
         number: u32,
-        unit: &mut Unit,
+        first_edge: u32,
         liveness: &mut Liveness,
-    ) {
-        let (first_edge, Liveness { tracks, block, pressure, first_read, first_unit }) =
-            (unit.successors.start, liveness);
-        writes_then_reads(
-            inst,
-            #[inline(always)]
-            |first, dwords, is_def| {
-                let is_scalar = function.values[first.index()].bank == Bank::Sgpr;
-                for_each_value(first, dwords, |value| {
-                    let track = &mut tracks[value.index()];
-                    let (is_live, mut next) =
-                        (track.live_in_block == *block, track.next_read.wrapping_sub(*first_read));
-                    self.add_edge(number, first_edge, track.next_writer.wrapping_sub(*first_unit), false);
-                    if is_def {
-                        while let Some(&read) = self.reads.get(next as usize) {
-                            self.add_edge(number, first_edge, read.unit, true);
-                            next = read.next;
-                        }
-                        *track = Track { live_in_block: 0, next_read: 0, next_writer: *first_unit + number };
-                        if is_live {
-                            (unit.takes, *pressure) =
-                                (unit.takes + Pressure::of(is_scalar), *pressure - Pressure::of(is_scalar));
-                        }
-                        return;
+    ) -> Pressure {
+        let Liveness { block, first_read, first_unit, .. } = *liveness;
+        let (tracks, mut takes, mut frees) = (&mut liveness.tracks[..], Pressure::default(), Pressure::default());
+        for &operand in &inst.operands[..] {
+            let Operand::Virtual { first, dwords, flags } = operand else { continue };
+            let shift = Pressure::shift(function, first);
+            if flags & (RegFlags::DEF | RegFlags::UNDEF) == RegFlags::UNDEF {
+                continue;
+            }
+            for track in &mut tracks[first.index()..][..dwords.into()] {
+                let (is_live, mut next) = (track.live_in_block == block, track.next_read.wrapping_sub(first_read));
+                self.add_edge(number, first_edge, track.next_writer.wrapping_sub(first_unit), false);
+                if flags.contains(RegFlags::DEF) {
+                    while let Some(&read) = self.reads.get(next as usize) {
+                        self.add_edge(number, first_edge, read.unit, true);
+                        next = read.next;
                     }
-                    let content = match self.reads.get(next as usize) {
-                        Some(later) if later.unit == number => return,
-                        Some(later) => {
-                            self.contents[later.content as usize].reads += 1;
-                            later.content
-                        }
-                        None => {
-                            if !is_live {
-                                (track.live_in_block, *pressure) = (*block, *pressure + Pressure::of(is_scalar));
-                            }
-                            self.contents.push(Content { reads: 1 + u32::from(is_live), is_scalar });
-                            self.contents.len() as u32 - 1
-                        }
-                    };
-                    track.next_read = *first_read + self.reads.len() as u32;
-                    self.reads.push(Read { content, unit: number, next });
-                });
-            },
-        );
+                    *track = Track { live_in_block: 0, next_read: 0, next_writer: first_unit + number };
+                    takes = takes + Pressure::one_if(is_live, shift);
+                    continue;
+                }
+                let content = match self.reads.get(next as usize) {
+                    Some(later) if later.unit == number => continue,
+                    Some(later) => {
+                        self.contents[later.content as usize].reads += 1;
+                        later.content
+                    }
+                    None => {
+                        (track.live_in_block, frees) = (block, frees + Pressure::one_if(!is_live, shift));
+                        self.contents.push(Content { reads: 1 + u32::from(is_live), shift });
+                        self.contents.len() as u32 - 1
+                    }
+                };
+                track.next_read = first_read + self.reads.len() as u32;
+                self.reads.push(Read { content, unit: number, next });
+            }
+        }
+        liveness.pressure = liveness.pressure - takes + frees;
+        takes
     }
 
     fn add_memory(&mut self, inst: &Inst, number: u32, first_edge: u32) {
@@ -401,37 +373,4 @@ impl Region {
             depths[unit] = own.first().map_or(0, |&deepest| depths[deepest as usize] + 1);
         }
     }
-}
-
-fn is_effect(inst: &Inst) -> bool {
-    inst.is(OpFlags::MAY_STORE)
-        || inst.access.is_ordered()
-        || inst.is(OpFlags::SIDE_EFFECTS) && !inst.is(OpFlags::MEMORY)
-}
-
-/// The latencies are rough, and count issue slots: four cycles on gfx9, and one on RDNA.
-#[inline(always)]
-fn describe(target: Target, inst: &Inst, unit: &mut Unit) {
-    let by_family = |gfx9: u16, rdna: u16| if target.is_rdna() { rdna } else { gfx9 };
-    // Dual issue will bring instructions closer together.
-    let pairs = if target.generation() >= Generation::Gfx11 && target.wave_size == 32 { 3 } else { 0 };
-    let (kind, latency) = match inst.opcode {
-        _ if inst.is(OpFlags::VMEM) => (Kind::FarLoad, by_family(120, 320)),
-        _ if inst.is(OpFlags::DS | OpFlags::SMEM) => (Kind::NearLoad, by_family(24, 48)),
-        opcode if inst.is(OpFlags::MFMA) => (Kind::Matrix, u16::from(opcode.mfma_passes(inst.modifiers, target)) + 2),
-        _ if inst.is(OpFlags::WMMA | OpFlags::SWMMAC) => (Kind::Matrix, 4),
-        _ if inst.is(OpFlags::TRANS) => (Kind::Alu, by_family(2, 10) + pairs),
-        _ if inst.is(OpFlags::VALU) && inst.is(OpFlags::COMPARE) => (Kind::Alu, by_family(3, 5) + pairs),
-        _ if inst.is(OpFlags::VALU) => (Kind::Alu, by_family(1, 5) + pairs),
-        Opcode::IMPLICIT_DEF => (Kind::Alu, 0),
-        _ => (Kind::Alu, by_family(1, 2)),
-    };
-    let kind = if is_effect(inst) { Kind::Effect } else { kind };
-    if unit.kind != Kind::Effect && kind != Kind::Alu {
-        unit.kind = kind;
-    }
-    unit.latency = unit.latency.max(latency);
-    let reads_lanes = inst.is(OpFlags::DPP | OpFlags::MFMA)
-        || matches!(inst.operation(), Operation::V_READLANE_B32 | Operation::V_READFIRSTLANE_B32);
-    unit.lead = if reads_lanes && !target.is_rdna() { 2 } else { unit.lead };
 }

@@ -303,43 +303,55 @@ impl Selector<'_> {
         sources: &[Operand],
     ) -> Operand {
         let (defs, source_infos) = opcode.operands().split_at(opcode.def_count());
-        let mut inst = Inst::new(opcode, &[]).with_modifiers(modifiers);
-        let mut result = result;
-        for info in defs {
+        let (mut operands, mut result) = ([super::NOTHING; wavec_isa::MAX_OPERANDS], result);
+        for (operand, info) in operands.iter_mut().zip(defs) {
             let bank = if info.accepts(Bank::Vgpr) { Bank::Vgpr } else { Bank::Sgpr };
             let register = result.take().unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
             let early = if info.is_early_clobber() { RegFlags::EARLY_CLOBBER } else { RegFlags::empty() };
-            inst.operands.push(register.with_flags(RegFlags::DEF | early));
+            *operand = register.with_flags(RegFlags::DEF | early);
         }
-        sources.iter().for_each(|&source| inst.operands.push(source));
-        if !self.is_plainly_legal(opcode, source_infos, sources) {
-            shorten_sources(&self.function, &mut inst);
-            self.legalize(&mut inst);
+        operands[defs.len()..].iter_mut().zip(sources).for_each(|(operand, &source)| *operand = source);
+        let operands = &operands[..defs.len() + sources.len()];
+        if self.is_plainly_legal(opcode, source_infos, sources) {
+            self.push(Inst::new(opcode, operands).with_modifiers(modifiers));
+            return operands.first().map_or(super::NOTHING, |operand| operand.as_use());
         }
+        self.emit_legalized(Inst::new(opcode, operands).with_modifiers(modifiers))
+    }
+
+    #[inline(never)]
+    fn emit_legalized(&mut self, mut inst: Inst) -> Operand {
+        shorten_sources(&self.function, &mut inst);
+        self.legalize(&mut inst);
         let first = inst.operands.first().map_or(super::NOTHING, |operand| operand.as_use());
         self.push(inst);
         first
     }
 
-    /// Every source is a register of a bank that it may have, or a small integer, and the constant bus has room.
+    /// Every source is a register of a bank that it may have, or a constant that it can encode, and the constant bus has room.
     #[inline]
     fn is_plainly_legal(&self, opcode: Opcode, infos: &[OperandInfo], sources: &[Operand]) -> bool {
-        let mut scalars = u32::from(opcode.is(OpFlags::READS_VCC));
+        let (mut scalars, mut literals) = (usize::from(opcode.is(OpFlags::READS_VCC)), 0);
         for (info, &source) in infos.iter().zip(sources) {
             let fits = match source {
                 Operand::Virtual { first, .. } => {
                     let bank = self.function.values[first.index()].bank;
-                    scalars += u32::from(bank == Bank::Sgpr);
+                    scalars += usize::from(bank == Bank::Sgpr);
                     bank != Bank::Agpr && info.accepts(bank) && self.is_aligned(source)
                 }
-                Operand::Imm(number) => (-16..=64).contains(&number) && info.accepts_inline_constant(),
+                Operand::Imm(-16..=64) => info.accepts_inline_constant(),
+                Operand::Imm(_) => {
+                    (scalars, literals) = (scalars + 1, literals + 1);
+                    matches!(info.value_type, ValueType::I32 | ValueType::F32) && info.accepts_literal(self.target)
+                }
                 _ => false,
             };
             if !fits || info.tied_to.is_some() {
                 return false;
             }
         }
-        scalars <= 1 || !opcode.is(OpFlags::VALU) || opcode.is(OpFlags::MEMORY)
+        let is_alu = opcode.is(OpFlags::VALU) && !opcode.is(OpFlags::MEMORY);
+        literals <= 1 && (scalars <= 1 || !is_alu || scalars <= self.target.constant_bus_limit(opcode.operation()))
     }
 
     fn legalize(&mut self, inst: &mut Inst) {

@@ -102,6 +102,15 @@ impl Selector<'_> {
             return self.float_instruction(FLOAT_COMPARES[predicate as usize - 1][width], Modifiers::NONE, args);
         }
         let operations = INTEGER_COMPARES[predicate as usize - Predicate::Eq as usize];
+        let may_extend = |arg: &Val| matches!(self.graph.op(*arg), Op::SignExtend | Op::And | Op::Or | Op::Xor);
+        if let Some(bare) = args.iter().any(may_extend).then(|| self.bare_words(predicate, args)).flatten() {
+            return self.float_instruction(operations[0], Modifiers::NONE, &bare);
+        }
+        self.valu_on(operations[usize::from(self.graph.shape(args[0]).len())], args)
+    }
+
+    /// Two words without their extensions, if those are what is compared.
+    fn bare_words(&self, predicate: Predicate, args: &[Val]) -> Option<[Val; 2]> {
         let signs: &[Sign] = match predicate {
             Predicate::Eq | Predicate::Ne => &[Sign::Unsigned, Sign::Signed],
             _ if predicate.is_signed() => &[Sign::Signed],
@@ -113,11 +122,8 @@ impl Selector<'_> {
             };
             args.iter().map(needed).all(|bits| bits <= 16)
         };
-        let bare = [args[0], args[1]].map(|arg| self.graph.demanding(arg, 0xffff));
-        if self.graph.shape(args[0]) == Shape::B32 && bare != args && signs.iter().any(is_short) {
-            return self.float_instruction(operations[0], Modifiers::NONE, &bare);
-        }
-        self.valu_on(operations[usize::from(self.graph.shape(args[0]).len())], args)
+        let are_words = self.graph.shape(args[0]) == Shape::B32 && signs.iter().any(is_short);
+        are_words.then(|| [args[0], args[1]].map(|arg| self.graph.demanding(arg, 0xffff))).filter(|bare| bare != args)
     }
 
     /// What `val` is the negation of.

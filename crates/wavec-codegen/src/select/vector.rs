@@ -23,10 +23,14 @@ impl Selector<'_> {
             let sources = [self.operand(source), Operand::Imm(offset as i32), Operand::Imm(width as i32)];
             return self.valu([V_BFE_U32, V_BFE_I32][sign as usize], &sources);
         }
-        let plain = [(Op::Add, V_ADD_U32), (Op::And, V_AND_B32), (Op::Or, V_OR_B32), (Op::Xor, V_XOR_B32)];
-        if let Some(moved) =
-            plain.into_iter().find(|plain| plain.0 == node.op).and_then(|plain| self.across_lanes(id, plain.1))
-        {
+        let across = match node.op {
+            Op::Add => self.across_lanes(id, V_ADD_U32),
+            Op::And => self.across_lanes(id, V_AND_B32),
+            Op::Or => self.across_lanes(id, V_OR_B32),
+            Op::Xor => self.across_lanes(id, V_XOR_B32),
+            _ => None,
+        };
+        if let Some(moved) = across {
             return moved;
         } else if let Some((operation, args)) =
             self.fused(id, a, b).or_else(|| self.fused(id, b, a).filter(|_| node.op != Op::Shl))
