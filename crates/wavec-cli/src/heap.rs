@@ -9,6 +9,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
@@ -19,15 +20,16 @@ const LARGEST_BLOCK: usize = 1 << 20;
 /// The region is handed out in multiples of this, so that threads do not share cache lines.
 const BATCH_BYTES: usize = 512;
 const HUGE_PAGE: usize = 2 << 20;
-/// Clearing a huge page takes about as long as faulting in this much in small pages. The region starts with that much.
-const SMALL_PAGED_BYTES: usize = 384 << 10;
-/// An input of this size will outgrow the small pages.
-const INPUT_WORTH_A_HUGE_PAGE: u64 = 24 << 10;
+/// The region starts with this much in small pages. Clearing a huge page takes about as long as mapping them all.
+const SMALL_PAGED_BYTES: usize = 1 << 20;
+/// What a compile takes for each byte of its input, as the median over Triton's and tinygrad's kernels.
+const BYTES_FOR_EACH_INPUT_BYTE: usize = 8;
 
 #[global_allocator]
 static HEAP: Heap = Heap;
 /// Until the region is open, it lies where no block can.
 static START: AtomicPtr<u8> = AtomicPtr::new(std::ptr::without_provenance_mut(REGION_BYTES.wrapping_neg()));
+static MAP: OnceLock<memmap2::MmapMut> = OnceLock::new();
 static USED: AtomicUsize = AtomicUsize::new(REGION_BYTES);
 
 thread_local! {
@@ -45,13 +47,22 @@ pub fn open() {
     map.advise_range(memmap2::Advice::HugePage, skipped + SMALL_PAGED_BYTES, REGION_BYTES - SMALL_PAGED_BYTES).ok();
     START.store(map[skipped..].as_mut_ptr(), Relaxed);
     USED.store(0, Relaxed);
-    std::mem::forget(map);
+    MAP.set(map).unwrap_or_else(std::mem::forget);
 }
 
-/// Goes straight to huge pages for an input that will need them.
+/// Maps at once the small pages that an input will need, at half the cost of a fault each, or skips to huge pages.
 pub fn expect_input(bytes: u64) {
-    if bytes >= INPUT_WORTH_A_HUGE_PAGE {
+    let (used, wanted) = (USED.load(Relaxed), (bytes as usize).saturating_mul(BYTES_FOR_EACH_INPUT_BYTE));
+    if wanted > SMALL_PAGED_BYTES * 2 / 3 {
         USED.fetch_max(SMALL_PAGED_BYTES, Relaxed);
+    } else if let Some(map) = MAP.get() {
+        #[cfg(target_os = "linux")]
+        map.advise_range(
+            memmap2::Advice::PopulateWrite,
+            START.load(Relaxed).addr() - map.as_ptr().addr() + used,
+            wanted,
+        )
+        .ok();
     }
 }
 
