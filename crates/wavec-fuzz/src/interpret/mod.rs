@@ -205,6 +205,12 @@ impl<'a> Machine<'a> {
         smallvec![truncate(u128::from_le_bytes([self.filler; 16]), self.bits(ty).clamp(1, 128)); self.length(ty)]
     }
 
+    /// A NaN's sign and payload are as good as undefined.
+    fn with_any_nan(&self, value: u128, ty: Type) -> u128 {
+        let is_nan = self.module.types.is_float(ty) && float::broken(value, ty).contains(Flags::NNAN);
+        if is_nan && self.filler != 0 { u128::MAX } else { value }
+    }
+
     fn length(&self, ty: Type) -> usize {
         let types = &self.module.types;
         if types.is_aggregate(ty) {
@@ -325,7 +331,7 @@ impl<'a> Machine<'a> {
                         }
                         false => integer::broken(opcode, a, b, bits, result_bits),
                     };
-                    Ok(truncate(value, result_bits))
+                    Ok(truncate(self.with_any_nan(value, to), result_bits))
                 };
                 let result = (0..length).map(lane).collect::<Outcome<_>>()?;
                 if !broken.is_empty() {
@@ -374,7 +380,7 @@ impl<'a> Machine<'a> {
                         }
                         _ => integer::operation(name, values, bits)?,
                     };
-                    Ok(truncate(value, result_bits))
+                    Ok(truncate(self.with_any_nan(value, types.scalar(to)), result_bits))
                 };
                 (0..self.length(to)).map(lane).collect::<Outcome<_>>()?
             }

@@ -39,12 +39,11 @@ pub fn defined_results(
         let (mut machine, mut results) = (Machine::new(&module, filler)?, arguments.to_vec());
         machine.steps_left = most_steps;
         machine.launch(kernel, items, &mut results)?;
-        // No two compilers need agree on a NaN's bits.
         let is_broken = |(body, inst): (&Function, Inst)| {
-            machine.broken.get(&body[inst].position).is_some_and(|it| it.intersects(body[inst].flags | Flags::NNAN))
+            machine.broken.get(&body[inst].position).is_some_and(|it| it.intersects(body[inst].flags))
         };
         if insts().any(is_broken) {
-            Err("a flag such as `nuw` is broken, or a NaN arises".into())
+            Err("a flag such as `nuw` is broken".into())
         } else {
             Ok((results, most_steps - machine.steps_left))
         }
