@@ -30,8 +30,8 @@ macro_rules! simple {
 
 /// Everything between selection and emission.
 pub const PASSES: &[Pass] = &[
-    simple!("si-fold-operands", peephole::fold_operands),
     simple!("dead-mi-elimination", dead_code::remove_dead_code),
+    simple!("si-fold-operands", peephole::fold_operands),
     Pass { name: "si-wqm", run: |function, _| whole_wave::enter_whole_wave_mode(function) },
     Pass { name: "si-pre-allocate-wwm-regs", run: |function, _| whole_wave::reserve_whole_wave_registers(function) },
     Pass {

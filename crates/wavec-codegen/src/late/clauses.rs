@@ -23,8 +23,8 @@ pub fn insert_clauses(function: &mut Function) {
                 start += if first.opcode == Opcode::S_CLAUSE { longest + 1 } else { 1 };
                 continue;
             };
-            let length =
-                block.insts[start..].iter().take(longest).take_while(|it| clause_key(it, target) == Some(key)).count();
+            let others = block.insts[start + 1..].iter().take(longest - 1);
+            let length = 1 + others.take_while(|it| clause_key(it, target) == Some(key)).count();
             if length > 1 {
                 insertions.before(start, with_simm16(Opcode::S_CLAUSE, length as u16 - 1));
             }
@@ -44,8 +44,13 @@ fn clause_key(inst: &Inst, target: Target) -> Option<(OpFlags, Option<Operand>)>
     if !may_join || !flags.intersects(OpFlags::VMEM | OpFlags::SMEM) {
         return None;
     }
-    let base = [Role::Sbase, Role::Srsrc, Role::Saddr, Role::Vaddr]
-        .into_iter()
-        .find_map(|role| inst.opcode.operand_index(role));
-    Some((flags & OpFlags::MEMORY | direction, base.map(|index| inst.operands[index].as_use())))
+    let mut base = None;
+    for (info, operand) in inst.opcode.operands().iter().zip(&inst.operands) {
+        match info.role {
+            Role::Sbase | Role::Srsrc | Role::Saddr => base = Some(operand.as_use()),
+            Role::Vaddr => base = base.or(Some(operand.as_use())),
+            _ => {}
+        }
+    }
+    Some((flags & OpFlags::MEMORY | direction, base))
 }

@@ -16,6 +16,8 @@ const TRANS_REACH: u32 = 3;
 const SALU_CYCLES: u32 = 3;
 const TRANS_CODES: u32 = 4;
 const SALU_CODES: u32 = 8;
+/// Where the code of a hint's second dependency starts.
+const SECOND: u32 = 7;
 /// A hint's second dependency may belong to an instruction up to this many further on.
 const LONGEST_SKIP: usize = 5;
 
@@ -31,13 +33,13 @@ pub fn insert_delay_hints(function: &mut Function) {
         // Real instructions since the latest hint, while that still has room for a second dependency.
         let mut since_open_hint: Option<usize> = None;
         for (index, inst) in block.insts.iter().enumerate().filter(|(_, inst)| !inst.is(OpFlags::META)) {
-            match (clock.issue(inst, target), since_open_hint, insertions.latest()) {
-                (0, ..) => {}
-                (hint @ ..16, Some(skip @ ..=LONGEST_SKIP), Some((_, open))) => {
-                    open.operands[0] = Operand::Imm((simm16(open) | (skip as u16) << 4 | hint << 7).into());
+            match (clock.issue(inst, target), since_open_hint) {
+                (0, _) => {}
+                (hint @ ..16, Some(skip @ ..=LONGEST_SKIP)) if let Some((_, open)) = insertions.latest() => {
+                    open.operands[0] = Operand::Imm((simm16(open) | (skip as u16) << 4 | hint << SECOND).into());
                     since_open_hint = None;
                 }
-                (hint, ..) => {
+                (hint, _) => {
                     insertions.before(index, with_simm16(Opcode::S_DELAY_ALU, hint));
                     since_open_hint = (hint < 16).then_some(0);
                 }
@@ -100,12 +102,19 @@ impl Clock {
             _ if flags.contains(OpFlags::VALU) => Unit::Vector,
             _ => Unit::Scalar,
         };
-        let hint = self.hint(inst, unit);
+        let hint = if self.may_read_early(inst) { self.hint(inst, unit) } else { 0 };
         let ready = self.cycle + u32::from(inst.opcode.latency(target));
         let producer = Producer { unit, ready, vector: self.vector, trans: self.trans };
 
-        for (first, dwords) in inst.defs().filter_map(Operand::physical) {
-            self.producers[usize::from(first.0)..][..usize::from(dwords)].fill(producer);
+        for operand in &inst.operands {
+            match *operand {
+                _ if !operand.is_def() => {}
+                Operand::Physical { first, dwords: 1, .. } => self.producers[usize::from(first.0)] = producer,
+                Operand::Physical { first, dwords, .. } => {
+                    self.producers[usize::from(first.0)..][..usize::from(dwords)].fill(producer)
+                }
+                _ => {}
+            }
         }
         self.cycle += 1;
         self.vector += u32::from(unit == Unit::Vector);
@@ -114,11 +123,24 @@ impl Clock {
     }
 
     #[inline]
+    fn may_read_early(&self, inst: &Inst) -> bool {
+        for operand in &inst.operands {
+            if let Operand::Physical { first, dwords, .. } = *operand
+                && !operand.is_def()
+                && (dwords > 1 || self.producers[usize::from(first.0)].ready > self.cycle)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
     fn hint(&mut self, inst: &Inst, unit: Unit) -> u16 {
         let mut is_held_back = false;
         let (mut vector, mut trans, mut scalar_cycles, mut vector_at_trans) = (u32::MAX, u32::MAX, 0, u32::MAX);
 
-        for (first, dwords) in inst.uses().filter_map(Operand::physical) {
+        for operand in &inst.operands {
+            let (Operand::Physical { first, dwords, .. }, false) = (*operand, operand.is_def()) else { continue };
             for producer in &mut self.producers[usize::from(first.0)..][..usize::from(dwords)] {
                 if producer.ready <= self.cycle || first == Reg::NULL {
                     continue;
@@ -140,11 +162,13 @@ impl Clock {
             self.settle();
         }
         // Waiting for a transcendental result covers every vector instruction before it.
-        let codes = [
-            (trans <= TRANS_REACH).then(|| TRANS_CODES + trans),
-            (vector <= VALU_REACH.min(vector_at_trans)).then_some(vector),
-            (scalar_cycles > 0).then(|| SALU_CODES + scalar_cycles.min(SALU_CYCLES)),
-        ];
-        codes.into_iter().flatten().zip([0, 7]).fold(0, |hint, (code, shift)| hint | (code as u16) << shift)
+        let mut hint = if scalar_cycles > 0 { SALU_CODES + scalar_cycles.min(SALU_CYCLES) } else { 0 };
+        if vector <= VALU_REACH.min(vector_at_trans) {
+            hint = hint << SECOND | vector;
+        }
+        if trans <= TRANS_REACH {
+            hint = (hint % 16) << SECOND | (TRANS_CODES + trans);
+        }
+        hint as u16
     }
 }

@@ -23,11 +23,13 @@ impl Insertions {
 
     /// A new instruction without a location takes that of the one that it goes before.
     pub fn apply(&mut self, insts: &mut Vec<Inst>) {
-        let Some(&(first, _)) = self.pending.first() else { return };
+        if self.pending.is_empty() {
+            return;
+        }
         let last_location = insts.last().map_or(Location::NONE, |inst| inst.location);
-        self.spare.extend(insts.drain(first..));
+        std::mem::swap(insts, &mut self.spare);
         insts.reserve(self.spare.len() + self.pending.len());
-        let (mut old, mut copied) = (self.spare.drain(..), first);
+        let (mut old, mut copied) = (self.spare.drain(..), 0);
         for (index, inst) in self.pending.drain(..) {
             insts.extend(old.by_ref().take(index - copied));
             copied = index;

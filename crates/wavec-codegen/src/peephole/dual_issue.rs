@@ -43,16 +43,23 @@ pub fn pair_for_dual_issue(function: &mut Function) {
         let mut has_gaps = false;
         for first in 0..insts.len() {
             let Some(half) = halves[first] else { continue };
-            let end = insts.len().min(first + 1 + WINDOW);
+            let (end, mut can_sink) = (insts.len().min(first + 1 + WINDOW), true);
             for second in first + 1..end {
-                let Some(shape) = halves[second].and_then(|other| half.shape_with(other, target)) else { continue };
+                let Some(shape) = halves[second].as_ref().and_then(|other| half.shape_with(other, target)) else {
+                    continue;
+                };
                 let (earlier, between, later) = (&insts[first], &insts[first + 1..second], &insts[second]);
-                let can_cross = |moved: &Inst| between.iter().all(|other| commutes_with(moved, other));
-                if later.uses().any(|source| source.overlaps(earlier.operands[0])) {
+                let result = earlier.operands[0];
+                if later.operands[1..].iter().any(|source| source.overlaps(result)) {
                     continue;
                 }
-                let Some(place) = can_cross(later).then_some(first).or_else(|| can_cross(earlier).then_some(second))
-                else {
+                let place = if can_cross(later, between) {
+                    first
+                } else if can_sink && can_cross(earlier, between) {
+                    second
+                } else {
+                    // What stops it now stops it from going further.
+                    can_sink = false;
                     continue;
                 };
                 let Some(dual) = pairing.join([earlier, later], shape) else { continue };
@@ -70,22 +77,37 @@ pub fn pair_for_dual_issue(function: &mut Function) {
 /// With no operands, it marks the place of an instruction that has moved.
 const GAP: Opcode = Opcode::IMPLICIT_DEF;
 
-/// Whether the candidate `moved` may pass `other`.
+/// No vector instruction may pass it.
 #[inline]
-fn commutes_with(moved: &Inst, other: &Inst) -> bool {
-    let exec = Operand::phys(Reg::EXEC_LO, 2);
-    let vcc = moved.is(OpFlags::READS_VCC).then_some(Operand::phys(Reg::VCC_LO, 1));
-    let is_wall = other.is(OpFlags::SIDE_EFFECTS
-        | OpFlags::WRITES_EXEC
-        | OpFlags::TERMINATOR
-        | OpFlags::CALL
-        | OpFlags::VARIADIC)
-        || (other.is(OpFlags::SOPP) || (other.is(OpFlags::READS_M0) && other.is(OpFlags::VALU)));
-    let conflicts = |operand: &Operand| match operand.is_def() {
-        true => moved.operands.iter().chain(&vcc).chain([&exec]).any(|own| own.overlaps(*operand)),
-        false => operand.overlaps(moved.operands[0]),
-    };
-    !(is_wall || (vcc.is_some() && other.is(OpFlags::WRITES_VCC)) || other.operands.iter().any(conflicts))
+fn is_wall(inst: &Inst) -> bool {
+    const WALLS: OpFlags = OpFlags::SIDE_EFFECTS
+        .union(OpFlags::WRITES_EXEC)
+        .union(OpFlags::TERMINATOR)
+        .union(OpFlags::CALL)
+        .union(OpFlags::VARIADIC)
+        .union(OpFlags::SOPP);
+    inst.is(WALLS) || inst.opcode.flags().contains(OpFlags::READS_M0 | OpFlags::VALU)
+}
+
+/// Whether the candidate `moved` may pass all of `others`.
+fn can_cross(moved: &Inst, others: &[Inst]) -> bool {
+    let (own, reads_vcc) = (&moved.operands[..], moved.is(OpFlags::READS_VCC));
+    for other in others {
+        if is_wall(other) || (reads_vcc && other.is(OpFlags::WRITES_VCC)) {
+            return false;
+        }
+        for &operand in &other.operands {
+            let changes_input = || {
+                own[1..].iter().any(|source| source.overlaps(operand))
+                    || operand.overlaps(Operand::phys(Reg::EXEC_LO, 2))
+                    || (reads_vcc && operand.overlaps(Operand::phys(Reg::VCC_LO, 1)))
+            };
+            if operand.overlaps(own[0]) || (operand.is_def() && changes_input()) {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 /// What decides whether an instruction fits beside another.
@@ -93,8 +115,8 @@ fn commutes_with(moved: &Inst, other: &Inst) -> bool {
 struct Half {
     kind: u8,
     result: u8,
-    /// The VGPR at each of the three read ports.
-    ports: [Option<u8>; 3],
+    /// Four bits for each of the three read ports, of which one tells the bank of the VGPR that it reads.
+    banks: u16,
     can_swap: bool,
     /// The SGPRs that it reads, VCC included.
     scalars: [Option<Reg>; 2],
@@ -110,14 +132,14 @@ impl Half {
         if !inst.is(OpFlags::VOP1 | OpFlags::VOP2) || inst.modifiers != Modifiers::NONE {
             return None;
         }
-        let (kind, infos) = (HALVES.iter().position(|&opcode| opcode == inst.opcode)? as u8, inst.opcode.operands());
-        let result = inst.operands.first().filter(|_| inst.operands.len() == infos.len())?.physical()?.0.index() as u8;
+        let (kind, infos, operands) = (kind_of(inst.opcode)?, inst.opcode.operands(), &inst.operands[..]);
+        let result = operands.first().filter(|_| operands.len() == infos.len())?.physical()?.0.index() as u8;
         let vcc = inst.is(OpFlags::READS_VCC).then_some(Reg::VCC_LO);
-        let mut half = Half { kind, result, ports: [None; 3], can_swap: false, scalars: [None, vcc], literal: None };
-        for (port, (info, operand)) in infos.iter().zip(&inst.operands).skip(1).enumerate() {
+        let mut half = Half { kind, result, banks: 0, can_swap: false, scalars: [None, vcc], literal: None };
+        for (port, (info, operand)) in infos[1..].iter().zip(&operands[1..]).enumerate() {
             match *operand {
                 Operand::Physical { first, .. } if first.bank() == Bank::Vgpr => {
-                    half.ports[port] = Some(first.index() as u8)
+                    half.banks |= 1 << (4 * port) << (first.0 % if port == 2 { 2 } else { 4 })
                 }
                 Operand::Physical { first, .. } => half.scalars[0] = Some(first),
                 Operand::Imm(bits)
@@ -126,42 +148,45 @@ impl Half {
                 _ => return None,
             }
         }
-        half.can_swap = half.ports[0].is_some() && half.ports[1].is_some() && swapped(inst.opcode).is_some();
+        half.can_swap = half.banks & 0xf != 0 && half.banks & 0xf0 != 0;
         Some(half)
     }
 
     #[inline]
-    fn shape_with(self, other: Half, target: Target) -> Option<Shape> {
-        let literals = usize::from(self.literal.or(other.literal).is_some());
+    fn shape_with(&self, other: &Half, target: Target) -> Option<Shape> {
         if (self.result ^ other.result) & 1 == 0
             || self.kind.min(other.kind) >= FIRST_Y_ONLY
             || self.literal.zip(other.literal).is_some_and(|(own, others)| own != others)
         {
             return None;
         }
-        let is_new = |reg: &&Option<Reg>| reg.is_some() && !self.scalars.contains(reg);
-        if self.scalars.iter().flatten().count() + other.scalars.iter().filter(is_new).count() + literals > 2 {
+        let ([a, b], [c, d]) = (self.scalars, other.scalars);
+        let is_new = |reg: Option<Reg>| reg.is_some() && reg != a && reg != b;
+        let has_literal = self.literal.or(other.literal).is_some();
+        if [a.is_some(), b.is_some(), is_new(c), is_new(d), has_literal].map(u8::from).iter().sum::<u8>() > 2 {
             return None;
         }
+        let opcode = |half: &Half| HALVES[usize::from(half.kind)];
         // gfx12 reads the second of two moves through another port.
-        let is_move = |half: Half| HALVES[usize::from(half.kind)] == Opcode::V_MOV_B32_e32;
-        if target.generation() == Generation::Gfx12 && is_move(self) && is_move(other) {
-            return Some([false; 2]);
-        }
-        let avoids_bank_conflicts = |[own, others]: [[Option<u8>; 3]; 2]| {
-            (0..3).all(|port| own[port].zip(others[port]).is_none_or(|(a, b)| (a ^ b) & [3, 3, 1][port] != 0))
+        let are_moves =
+            target.generation() == Generation::Gfx12 && [opcode(self), opcode(other)] == [Opcode::V_MOV_B32_e32; 2];
+        let fits_swapped = |half: &Half, beside: &Half| {
+            let banks = half.banks & 0xf00 | u16::from((half.banks as u8).rotate_left(4));
+            half.can_swap && banks & beside.banks == 0 && swapped(opcode(half)).is_some()
         };
-        let crossed = |half: Half| [half.ports[1], half.ports[0], half.ports[2]];
-        let shapes = [
-            ([false, false], [self.ports, other.ports], true),
-            ([false, true], [self.ports, crossed(other)], other.can_swap),
-            ([true, false], [crossed(self), other.ports], self.can_swap),
-        ];
-        shapes
-            .into_iter()
-            .find(|&(_, ports, is_possible)| is_possible && avoids_bank_conflicts(ports))
-            .map(|shape| shape.0)
+        if are_moves || self.banks & other.banks == 0 {
+            Some([false, false])
+        } else if fits_swapped(other, self) {
+            Some([false, true])
+        } else {
+            fits_swapped(self, other).then_some([true, false])
+        }
     }
+}
+
+#[inline]
+fn kind_of(opcode: Opcode) -> Option<u8> {
+    HALVES.iter().position(|&half| half == opcode).map(|kind| kind as u8)
 }
 
 fn swapped(opcode: Opcode) -> Option<Opcode> {
@@ -178,7 +203,7 @@ impl Pairing {
     fn join(&mut self, insts: [&Inst; 2], shape: Shape) -> Option<Inst> {
         let kind = |index: usize| {
             let opcode = if shape[index] { swapped(insts[index].opcode)? } else { insts[index].opcode };
-            HALVES.iter().position(|&known| known == opcode)
+            kind_of(opcode).map(usize::from)
         };
         let kinds = [kind(0)?, kind(1)?];
         let [x, y] = if kinds[0] < FIRST_Y_ONLY.into() { [0, 1] } else { [1, 0] };

@@ -164,9 +164,11 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
 /// gets the short form that it has there.
 #[inline]
 fn home_of(opcode: Opcode, target: Target) -> Target {
-    if target.encodes(opcode) {
-        return target;
-    }
+    if target.encodes(opcode) { target } else { other_home_of(opcode, target) }
+}
+
+#[cold]
+fn other_home_of(opcode: Opcode, target: Target) -> Target {
     let wave_size = |processor| if Target::new(processor).is_rdna() { target.wave_size } else { 64 };
     let others = Processor::ALL.map(|processor| Target { processor, wave_size: wave_size(processor), ..target });
     others.into_iter().find(|other| other.encodes(opcode)).unwrap_or(target)

@@ -53,6 +53,11 @@ struct Expansion<'a> {
     out: &'a mut Vec<Inst>,
 }
 
+/// The flags spare most opcodes a look at their name.
+fn is_indexed_move(opcode: Opcode) -> bool {
+    opcode.is(OpFlags::READS_M0) && opcode.name().contains("_INDIRECT_REG_")
+}
+
 fn implicit(operand: Operand) -> Operand {
     operand.with_flags(operand.flags() | RegFlags::IMPLICIT)
 }
@@ -116,7 +121,7 @@ impl Expansion<'_> {
                 self.out.push(Inst::new(opcode, &[result, a, b, c, result.as_use()]).with_modifiers(modifiers));
             }
             (opcode, _) if opcode.is(OpFlags::TRUE16) && opcode.is(OpFlags::MEMORY) => self.half_access(inst)?,
-            (opcode, _) if opcode.name().contains("_INDIRECT_REG_") => self.indexed_move(&inst)?,
+            (opcode, [_, _, _, ..]) if is_indexed_move(opcode) => self.indexed_move(&inst)?,
             (opcode, _) => {
                 let real = target.opcode(opcode.operation(), opcode.form()).filter(|_| opcode.is(OpFlags::TERMINATOR));
                 self.out.push(Inst { opcode: real.unwrap_or(opcode), ..inst });

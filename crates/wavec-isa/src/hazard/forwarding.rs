@@ -48,6 +48,17 @@ fn has_wave64_errata(target: Target) -> bool {
 }
 
 impl Forwarding {
+    /// Whether nothing that came before can matter any more, and only the few kinds of instruction that start a hazard
+    /// would change that.
+    #[inline]
+    pub fn is_idle(&self, target: Target) -> bool {
+        self.pending.is_empty()
+            && self.wmma_results.is_empty()
+            && !self.after_cmpx
+            && self.float_atomic_shadow == 0
+            && !has_wave64_errata(target)
+    }
+
     fn is_partly_forwarded(&self, next: &Step) -> bool {
         let sources = || self.pending.iter().filter(|result| next.reads(result.span));
         sources().any(|before| {

@@ -45,6 +45,13 @@ impl Span {
         self.first >= 256
     }
 
+    /// A bit for each four registers, wrapped round. Spans that overlap share one.
+    #[inline]
+    pub(super) const fn signature(self) -> u64 {
+        let (first, end) = (self.first / 4, self.end.div_ceil(4));
+        ((1u64 << (end - first)) - 1).rotate_left(first as u32)
+    }
+
     /// A bit for each register up to `vcc_hi` and the trap temporaries: no `m0`, `null` or `exec`.
     #[inline]
     pub(super) const fn sgpr_bits(self) -> u128 {
@@ -64,6 +71,8 @@ pub struct Step {
     pub(super) simm16: u16,
     count: u8,
     written: u16,
+    /// Of all its spans together.
+    pub(super) signature: u64,
     spans: [Span; MOST_SPANS],
 }
 
@@ -72,7 +81,7 @@ impl Step {
     #[inline]
     pub fn new(opcode: Opcode, modifiers: Modifiers) -> Step {
         let spans = [Span::EMPTY; MOST_SPANS];
-        Step { opcode, flags: opcode.flags(), modifiers, simm16: 0, count: 0, written: 0, spans }
+        Step { opcode, flags: opcode.flags(), modifiers, simm16: 0, count: 0, written: 0, signature: 0, spans }
     }
 
     pub fn of(instruction: &Instruction, target: Target) -> Step {
@@ -91,6 +100,7 @@ impl Step {
     pub fn add_register(&mut self, first: Reg, dwords: u8, is_written: bool) {
         if let Some(span) = self.spans.get_mut(usize::from(self.count)) {
             *span = if first == Reg::NULL { Span::EMPTY } else { Span::new(first, dwords.min(32)) };
+            self.signature |= span.signature();
             self.written |= u16::from(is_written) << self.count;
             self.count += 1;
         }

@@ -253,6 +253,39 @@ impl WaitStates {
         mixed
     }
 
+    /// Whether nothing that came before can matter any more.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.events.is_empty() && self.dgemm_shadow == 0 && self.clause.kinds.is_empty()
+    }
+
+    /// [`Tracker::advance`], for an instruction whose results no DPP, lane access or MFMA follows closely.
+    #[inline]
+    pub fn advance_past_plain(&mut self, step: &Step, target: Target) {
+        if self.dgemm_shadow > 0 { self.advance(step, target) } else { self.age(step.wait_states(), step, target) }
+    }
+
+    #[inline]
+    fn age(&mut self, elapsed: u8, step: &Step, target: Target) {
+        let mut has_expired = false;
+        for event in &mut self.events {
+            event.age += elapsed;
+            has_expired |= event.age >= event.lifetime;
+        }
+        if has_expired {
+            let (events, mut kept) = (self.events.as_mut_slice(), 0);
+            for index in 0..events.len() {
+                events[kept] = events[index];
+                kept += usize::from(events[kept].age < events[kept].lifetime);
+            }
+            self.events.truncate(kept);
+        }
+        self.dgemm_shadow = self.dgemm_shadow.saturating_sub(elapsed);
+        if target.xnack != Setting::Off {
+            self.clause.advance(step);
+        }
+    }
+
     #[inline]
     fn record(&mut self, kind: Kind, span: Span, lifetime: u8) {
         self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, counts_from: 0, block: self.block });
@@ -343,6 +376,7 @@ impl Tracker for WaitStates {
                     let is_access = set_register(next).is_some() || next.operation() == Operation::S_GETREG_B32;
                     worst.rule(Hazard::SetregThenAccess, 2, is_access && next.simm16 as u8 & 63 == register);
                 }
+                _ if next.signature & event.span.signature() == 0 => {}
                 _ => match next.overlaps(event.span) {
                     (0, 0) => {}
                     overlap => self.on_overlap(&mut worst, event, overlap, next, target),
@@ -358,16 +392,7 @@ impl Tracker for WaitStates {
         if elapsed == 0 {
             return;
         }
-        let (events, mut kept) = (self.events.as_mut_slice(), 0);
-        for index in 0..events.len() {
-            events[kept] = Event { age: events[index].age + elapsed, ..events[index] };
-            kept += usize::from(events[kept].age < events[kept].lifetime);
-        }
-        self.events.truncate(kept);
-        self.dgemm_shadow = self.dgemm_shadow.saturating_sub(elapsed);
-        if target.xnack != Setting::Off {
-            self.clause.advance(step);
-        }
+        self.age(elapsed, step, target);
         if step.is(OpFlags::MFMA) {
             self.record_mfma(step, target);
         } else if step.is(OpFlags::VALU) {

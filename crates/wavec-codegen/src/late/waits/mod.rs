@@ -17,6 +17,16 @@ use preheaders::Preheaders;
 use scoreboard::{Events, FLAT_ACCESS, LDS_CONTENTS, Scoreboard, Summary};
 
 const DEALLOCATE_VGPRS: u16 = 3;
+const SOFT_WAITS: [Opcode; 8] = [
+    Opcode::S_WAITCNT_soft,
+    Opcode::S_WAITCNT_VSCNT_soft,
+    Opcode::S_WAIT_LOADCNT_soft,
+    Opcode::S_WAIT_STORECNT_soft,
+    Opcode::S_WAIT_DSCNT_soft,
+    Opcode::S_WAIT_KMCNT_soft,
+    Opcode::S_WAIT_SAMPLECNT_soft,
+    Opcode::S_WAIT_BVHCNT_soft,
+];
 
 pub fn insert_waits(function: &mut Function) {
     let (target, count) = (function.target, function.blocks.len());
@@ -88,7 +98,7 @@ fn existing_wait(inst: &Inst, target: Target) -> Option<ExistingWait> {
     // A count in an SGPR is unknown, and gfx12 gives the old instruction another meaning.
     let is_opaque = inst.uses().any(|operand| operand.physical().is_some_and(|it| it.0 != Reg::NULL))
         || (inst.operation() == Operation::S_WAITCNT && target.generation() == Generation::Gfx12);
-    let is_soft = inst.opcode.name().ends_with("_soft");
+    let is_soft = SOFT_WAITS.contains(&inst.opcode);
     (!is_opaque).then_some(if is_soft { ExistingWait::Soft(waits) } else { ExistingWait::Hard(waits) })
 }
 
@@ -117,7 +127,13 @@ impl Planner<'_> {
             self.assume_unknown_stores();
         }
         let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::TERMINATOR)).count();
-        for position in 0..=block.insts.len() {
+        let (body, mut next) = (&block.insts[..block.insts.len() - branches], 0);
+        while next <= block.insts.len() {
+            if place.is_none() && waits == Waits::NONE {
+                next += self.needing_nothing(body.get(next..).unwrap_or_default());
+            }
+            let position = next;
+            next += 1;
             let inst = block.insts.get(position);
             if let Some(existing) = inst.and_then(|inst| existing_wait(inst, self.target)) {
                 match existing {
@@ -152,6 +168,38 @@ impl Planner<'_> {
             && self.board.events(Counter::Store) == Events::ACCESS
             && block.insts.last().is_some_and(|last| last.opcode == Opcode::S_ENDPGM)
             && !block.insts.iter().rev().take(2).any(|inst| inst.opcode == Opcode::S_SENDMSG);
+    }
+
+    /// How many ALU instructions lead `code` and touch no register that is still being loaded.
+    #[inline]
+    fn needing_nothing(&mut self, code: &[Inst]) -> usize {
+        const SPECIAL: OpFlags = OpFlags::MEMORY
+            .union(OpFlags::MAY_LOAD)
+            .union(OpFlags::MAY_STORE)
+            .union(OpFlags::SIDE_EFFECTS)
+            .union(OpFlags::CALL)
+            .union(OpFlags::RETURN)
+            .union(OpFlags::SOPP)
+            .union(OpFlags::SOPK);
+        let board = &mut self.board;
+        let has_results = board.has_results();
+        if board.may_be_pending(Reg::VCC_LO, 2) || board.may_be_pending(Reg::SCC, 1) {
+            return 0;
+        }
+        for (index, inst) in code.iter().enumerate() {
+            if inst.is(SPECIAL) || !inst.is(OpFlags::VALU | OpFlags::SOP1 | OpFlags::SOP2 | OpFlags::SOPC) {
+                return index;
+            }
+            for operand in if has_results { &inst.operands[..] } else { &[] } {
+                if let Operand::Physical { first, dwords, .. } = *operand
+                    && board.may_be_pending(first, dwords)
+                    && board.is_pending(first, dwords)
+                {
+                    return index;
+                }
+            }
+        }
+        code.len()
     }
 
     fn assume_unknown_stores(&mut self) {
@@ -324,11 +372,17 @@ fn has_tied_input(inst: &Inst) -> bool {
 
 /// Whether more waves would fit if this one had fewer VGPRs.
 fn is_limited_by_vgprs(function: &Function) -> bool {
-    let registers = function.insts().flat_map(|inst| &inst.operands).filter_map(|operand| operand.physical());
-    let ends =
-        registers.filter(|it| it.0.bank() == Bank::Vgpr).map(|(first, dwords)| first.index() + u16::from(dwords));
-    function.frame.has_calls
-        || function.target.waves_for_vgprs(ends.max().unwrap_or(0).into()) < function.target.max_waves()
+    let mut end = 0;
+    for block in &function.blocks {
+        for inst in &block.insts {
+            for operand in &inst.operands {
+                if let Operand::Physical { first: Reg(first @ 256..512), dwords, .. } = *operand {
+                    end = end.max(first - 256 + u16::from(dwords));
+                }
+            }
+        }
+    }
+    function.frame.has_calls || function.target.waves_for_vgprs(end.into()) < function.target.max_waves()
 }
 
 /// On gfx9 only a write of all of VCC updates `vccz`.

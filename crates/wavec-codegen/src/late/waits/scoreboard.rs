@@ -23,6 +23,8 @@ pub const LDS_CONTENTS: Reg = Reg(128);
 pub const FLAT_ACCESS: Reg = Reg(129);
 
 const COUNTERS: usize = Counter::ALL.len();
+/// Any tuple lies within two words of a set of registers.
+const WORDS: usize = 16;
 /// More than any counter holds.
 const FARTHEST: u32 = 64;
 
@@ -59,7 +61,7 @@ pub struct Scoreboard {
     /// For each register, the latest vector memory operation that writes it, and the latest of any other kind.
     writers: Vec<[u32; 2]>,
     /// A bit for each register that may have a writer in flight.
-    written: [u64; Reg::COUNT / 64],
+    written: [u64; WORDS],
 }
 
 impl Scoreboard {
@@ -127,12 +129,43 @@ impl Scoreboard {
         !self.target.is_rdna() && (self.is_loading(FLAT_ACCESS) || self.is_reading_lds(FLAT_ACCESS))
     }
 
+    /// False for most registers that wait for nothing, and for no others.
+    #[inline]
+    pub fn may_be_pending(&self, first: Reg, dwords: u8) -> bool {
+        let word = usize::from(first.0 / 64);
+        let window = u128::from(self.written[word % WORDS]) | u128::from(self.written[(word + 1) % WORDS]) << 64;
+        (window >> (first.0 % 64)) as u64 & !(u64::MAX << (dwords % 64)) != 0
+    }
+
+    /// Also remembers which of the registers have their results.
+    pub fn is_pending(&mut self, first: Reg, dwords: u8) -> bool {
+        let finished = self.counters_of(first).map(|counter| self.finished[counter as usize]);
+        let mut is_pending = false;
+        for reg in usize::from(first.0)..usize::from(first.0) + usize::from(dwords) {
+            if self.writers[reg][0] > finished[0] || self.writers[reg][1] > finished[1] {
+                is_pending = true;
+            } else {
+                self.written[reg / 64 % WORDS] &= !(1 << (reg % 64));
+            }
+        }
+        is_pending
+    }
+
     /// Adds the waits after which the registers are written. `follows_loads` leaves out those for vector loads.
     #[inline]
     pub fn require(&self, first: Reg, dwords: u8, follows_loads: bool, waits: &mut Waits) {
-        let writers = self.writers[usize::from(first.0)..][..usize::from(dwords)].iter();
-        let latest = writers.fold([0; 2], |latest, writer| [latest[0].max(writer[0]), latest[1].max(writer[1])]);
-        for (counter, writer) in self.counters_of(first).into_iter().zip(latest).skip(usize::from(follows_loads)) {
+        if self.may_be_pending(first, dwords) {
+            self.require_written(first, dwords, follows_loads, waits);
+        }
+    }
+
+    fn require_written(&self, first: Reg, dwords: u8, follows_loads: bool, waits: &mut Waits) {
+        let mut latest = [0; 2];
+        for writer in &self.writers[usize::from(first.0)..][..usize::from(dwords)] {
+            latest = [latest[0].max(writer[0]), latest[1].max(writer[1])];
+        }
+        let [loads, others] = self.counters_of(first);
+        for (counter, writer) in [(loads, if follows_loads { 0 } else { latest[0] }), (others, latest[1])] {
             if writer > self.finished[counter as usize] {
                 let later = (self.issued[counter as usize] - writer).min(u32::from(counter.limit(self.target)) - 1);
                 let is_counted = !self.is_out_of_order(counter) && !self.has_unordered_flat_access();
@@ -147,7 +180,8 @@ impl Scoreboard {
     }
 
     pub fn apply(&mut self, waits: Waits) {
-        for counter in Counter::ALL {
+        // Nothing is issued on the others.
+        for counter in [Counter::Load, Counter::Lds, Counter::Store, Counter::Scalar] {
             let index = counter as usize;
             match waits.get(counter) {
                 Some(0) => (self.finished[index], self.events[index]) = (self.issued[index], Events::empty()),
@@ -156,6 +190,9 @@ impl Scoreboard {
                 }
                 _ => {}
             }
+        }
+        if !self.has_results() {
+            self.written = [0; _];
         }
     }
 

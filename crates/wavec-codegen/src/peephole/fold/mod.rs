@@ -39,14 +39,16 @@ struct Watched {
     written: Place,
     /// If that write was a foldable move of all of it, the move's source.
     source: Option<Operand>,
-    /// A read that no fold has replaced has been seen.
+    /// Up to two, since it was first watched.
+    writes: u8,
+    /// A read that no fold has replaced has been seen, or a loop may lead back to one.
     is_kept: bool,
     was_folded: bool,
 }
 
 #[derive(Default)]
 struct Folder {
-    /// For each value, its register's index in `watched`, or zero.
+    /// For each value, its register's index in `watched`. The first entry there stands for all other operands.
     slots: Vec<u32>,
     watched: Vec<Watched>,
     /// Vector copies made up to here are in another block, or were made for other lanes.
@@ -62,10 +64,15 @@ fn sweep(function: &mut Function) -> bool {
     for block in 0..function.blocks.len() {
         folder.horizon = (block as u32, 0);
         let mut next = 0;
-        while let Some(skipped) = function.blocks[block].insts[next..].iter().position(|inst| folder.concerns(inst)) {
-            next += skipped + 1;
-            folder.visit(function, (block as u32, next as u32));
-            has_consumers |= producers::is_consumer(function, &function.blocks[block].insts[next - 1]);
+        while let Some(index) = folder.next_concern(function, &function.blocks[block].insts, next) {
+            next = index + 1;
+            for _ in 0..MOST_FOLDS {
+                let Some(folded) = folder.fold_one(function, block, index) else { break };
+                function.blocks[block].insts[index] = folded;
+            }
+            let inst = &function.blocks[block].insts[index];
+            folder.record(function, inst, (block as u32, next as u32));
+            has_consumers |= producers::is_consumer(function, inst);
         }
     }
     if folder.watched.iter().any(|it| it.was_folded || (it.source.is_some() && !it.is_kept)) {
@@ -90,6 +97,16 @@ fn is_move(opcode: Opcode) -> bool {
     )
 }
 
+/// The result and the source of a plain move to all of a virtual register.
+#[inline]
+fn whole_move(function: &Function, inst: &Inst) -> Option<(Operand, Operand)> {
+    if !is_move(inst.opcode) || inst.modifiers != Modifiers::NONE {
+        return None;
+    }
+    let &[to @ Operand::Virtual { first, dwords, .. }, from, ..] = &inst.operands[..] else { return None };
+    (function.values[first.index()].dwords == dwords).then_some((to, from))
+}
+
 #[inline]
 fn may_change_exec(inst: &Inst) -> bool {
     inst.is(OpFlags::WRITES_EXEC | OpFlags::CALL) || inst.opcode == Opcode::INLINEASM
@@ -104,16 +121,22 @@ fn constant_of(function: &Function, operand: Operand) -> Option<u64> {
 }
 
 impl Folder {
+    /// The first instruction from `start` that is more than a use of unwatched registers.
     #[inline]
-    fn concerns(&self, inst: &Inst) -> bool {
-        for operand in &inst.operands {
-            match *operand {
-                Operand::Virtual { first, .. } if self.slots[first.index()] != 0 => return true,
-                Operand::Physical { first: Reg::EXEC_LO | Reg::EXEC_HI, .. } => return true,
-                _ => {}
+    fn next_concern(&self, function: &Function, insts: &[Inst], start: usize) -> Option<usize> {
+        for (index, inst) in (start..).zip(&insts[start..]) {
+            for operand in &inst.operands {
+                match *operand {
+                    Operand::Virtual { first, .. } if self.slots[first.index()] != 0 => return Some(index),
+                    Operand::Physical { first: Reg::EXEC_LO | Reg::EXEC_HI, .. } => return Some(index),
+                    _ => {}
+                }
+            }
+            if whole_move(function, inst).is_some() || may_change_exec(inst) || producers::is_clamped(inst) {
+                return Some(index);
             }
         }
-        is_move(inst.opcode) || may_change_exec(inst) || producers::is_clamped(inst)
+        None
     }
 
     #[inline]
@@ -121,77 +144,95 @@ impl Folder {
         if let Operand::Virtual { first, .. } = operand { self.slots[first.index()] as usize } else { 0 }
     }
 
-    fn watch(&mut self, function: &Function, operand: Operand) -> usize {
+    #[inline]
+    fn watch(&mut self, function: &Function, operand: Operand) {
         if let (0, Some(register)) = (self.slot(operand), register_of(function, operand)) {
             self.slots[register..][..function.values[register].dwords.into()].fill(self.watched.len() as u32);
             self.watched.push(Watched::default());
         }
-        self.slot(operand)
     }
 
     /// `after` is the place that follows the instruction.
-    fn visit(&mut self, function: &mut Function, after: Place) {
-        let (block, index) = (after.0 as usize, after.1 as usize - 1);
-        for _ in 0..MOST_FOLDS {
-            let inst = &function.blocks[block].insts[index];
-            let fold = |&operand: &Operand| Some((self.slot(operand), self.folded(function, inst, operand, after.0)?));
-            let Some((slot, folded)) = inst.operands.iter().find_map(fold) else { break };
-            (function.blocks[block].insts[index], self.watched[slot].was_folded) = (folded, true);
-        }
-        let inst = &function.blocks[block].insts[index];
-        for &operand in &inst.operands {
-            match self.slot(operand) {
-                0 if operand.is_def() && operand.overlaps(Operand::phys(Reg::EXEC_LO, 2)) => self.horizon = after,
-                0 => {}
-                slot if operand.is_def() => (self.watched[slot].written, self.watched[slot].source) = (after, None),
-                slot => self.watched[slot].is_kept = true,
+    #[inline]
+    fn record(&mut self, function: &Function, inst: &Inst, after: Place) {
+        let moved = whole_move(function, inst).filter(|&(to, from)| match from {
+            Operand::Virtual { flags, .. } => {
+                !flags.contains(RegFlags::UNDEF) && from.dwords() == to.dwords() && !from.overlaps(to)
             }
+            _ => constant_of(function, from).is_some(),
+        });
+        if let Some((to, from)) = moved {
+            self.watch(function, from);
+            self.watch(function, to);
+        }
+        let mut defs = 0;
+        for &operand in &inst.operands {
+            let slot = self.slot(operand);
+            let watched = &mut self.watched[slot];
+            if !operand.is_def() {
+                watched.is_kept = true;
+                continue;
+            } else if operand.overlaps(Operand::phys(Reg::EXEC_LO, 2)) {
+                self.horizon = after;
+            }
+            (watched.written, watched.source, watched.writes) = (after, None, watched.writes.min(1) + 1);
+            defs += 1;
         }
         if may_change_exec(inst) {
             self.horizon = after;
-        } else if is_move(inst.opcode)
-            && let &[to @ Operand::Virtual { first, dwords, .. }, from, ref rest @ ..] = &inst.operands[..]
-            && function.values[first.index()].dwords == dwords
-            && inst.modifiers == Modifiers::NONE
-            && !rest.iter().any(|operand| operand.is_def())
-        {
-            let is_foldable = match from {
-                Operand::Virtual { flags, .. } => !flags.contains(RegFlags::UNDEF) && from.dwords() == dwords,
-                _ => constant_of(function, from).is_some(),
-            };
-            if is_foldable && !from.overlaps(to) {
-                let (source, slot) = (self.watch(function, from), self.watch(function, to));
-                self.watched[source].is_kept = true;
-                (self.watched[slot].written, self.watched[slot].source) = (after, Some(from));
-            }
+        } else if let Some((to, from)) = moved.filter(|_| defs == 1) {
+            let slot = self.slot(to);
+            self.watched[slot].source = Some(from);
+            self.watched[slot].is_kept |= function.blocks[after.0 as usize].loop_depth > 0;
         }
     }
 
-    /// `inst`, in `block`, with what a move gave `operand` in its place.
+    /// The instruction, with what a move gave one of its operands in that operand's place.
     #[inline]
-    fn folded(&self, function: &Function, inst: &Inst, operand: Operand, block: u32) -> Option<Inst> {
-        let Operand::Virtual { first, dwords, flags } = operand else { return None };
-        let Watched { written, source, .. } = self.watched[self.slots[first.index()] as usize];
-        let (mut source, info) = (source.filter(|_| flags.is_empty())?, function.values[first.index()]);
-        let is_local = if info.bank == Bank::Sgpr { written.0 == block } else { written > self.horizon };
-        if source.is_register() {
-            let is_intact = info.dwords == dwords && self.watched[self.slot(source)].written < written;
-            if !is_intact || !(is_local || info.bank == Bank::Sgpr) {
-                return None;
+    fn fold_one(&mut self, function: &Function, block: usize, index: usize) -> Option<Inst> {
+        let inst = &function.blocks[block].insts[index];
+        for &operand in &inst.operands {
+            let slot = self.slot(operand);
+            if self.watched[slot].source.is_some()
+                && operand.flags().is_empty()
+                && let Some((source, is_local)) = self.source_of(function, operand, block)
+                && let Some(folded) = with_source(function, inst, operand, source)
+                && (is_local || self.holds_everywhere(function, operand, source))
+            {
+                self.watched[slot].was_folded = true;
+                return Some(folded);
             }
-        } else if info.dwords != dwords {
-            let bits = constant_of(function, source).filter(|_| info.dwords == 2)?;
-            source = Operand::Imm((bits >> (32 * info.offset)) as i32);
         }
-        let folded = with_source(function, inst, operand, source)?;
-        let holds_everywhere = || {
-            let census = self.census.get_or_init(|| Census::new(function));
-            // A source that is written only in the copy's block, and before it, changes only when the copy does.
-            let is_in_step = |write: Place| write.0 == written.0 && write < written;
-            census.only_write(function, operand).is_some()
-                && (!source.is_register() || census.only_write(function, source).is_some_and(is_in_step))
-        };
-        (is_local || holds_everywhere()).then_some(folded)
+        None
+    }
+
+    /// What `operand` could read instead, and whether the sweep so far proves that.
+    fn source_of(&self, function: &Function, operand: Operand, block: usize) -> Option<(Operand, bool)> {
+        let Operand::Virtual { first, dwords, .. } = operand else { return None };
+        let (watched, info) = (&self.watched[self.slot(operand)], function.values[first.index()]);
+        let (source, written) = (watched.source?, watched.written);
+        let is_local = if info.bank == Bank::Sgpr { written.0 as usize == block } else { written > self.horizon };
+        // What selection moves before a loop, and reads inside it, is the first value of a variable.
+        if !is_local && (watched.writes > 1 || function.blocks[block].loop_depth > 0) {
+            None
+        } else if source.is_register() {
+            let is_intact = info.dwords == dwords && self.watched[self.slot(source)].written < written;
+            (is_intact && (is_local || info.bank == Bank::Sgpr)).then_some((source, is_local))
+        } else if info.dwords == dwords {
+            Some((source, is_local))
+        } else {
+            let bits = constant_of(function, source).filter(|_| info.dwords == 2)?;
+            Some((Operand::Imm((bits >> (32 * info.offset)) as i32), is_local))
+        }
+    }
+
+    /// A source that is written only in the copy's block, and before it, changes only when the copy does.
+    fn holds_everywhere(&self, function: &Function, operand: Operand, source: Operand) -> bool {
+        let census = self.census.get_or_init(|| Census::new(function));
+        census.only_write(function, operand).is_some_and(|copy| {
+            let is_in_step = |write: Place| write.0 == copy.0 && write < copy;
+            !source.is_register() || census.only_write(function, source).is_some_and(is_in_step)
+        })
     }
 
     /// Backwards, so that a chain of moves goes whole.

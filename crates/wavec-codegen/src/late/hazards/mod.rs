@@ -4,21 +4,22 @@
 //! is visited again when a back edge brings it something new, and the cures from its earlier visits then count as
 //! ordinary instructions.
 
+mod skim;
+
 use wavec_isa::hazard::{Cure, Forwarding, SgprReads, Step, Tracker, WaitStates};
-use wavec_isa::{Generation, OpFlags, Opcode, Target};
+use wavec_isa::{Generation, Opcode, Target};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use super::edit::{Insertions, simm16, with_simm16};
 use super::flow::Worklist;
+use skim::Skim;
 
 const LONGEST_NOP: u8 = 16;
 
 pub fn cure_hazards(function: &mut Function) {
-    let has = |wanted: fn(&Inst) -> bool| function.insts().any(wanted);
     match function.target.generation() {
         Generation::Gfx9 => cure_all(function, WaitStates::default()),
-        Generation::Gfx10 if !has(|inst| inst.opcode == Opcode::S_DENORM_MODE) => {}
-        Generation::Gfx12 if !has(|inst| inst.is(OpFlags::WMMA | OpFlags::SWMMAC | OpFlags::CONVERGENT)) => {}
+        Generation::Gfx10 if !function.insts().any(|inst| inst.opcode == Opcode::S_DENORM_MODE) => {}
         _ => cure_all(function, Forwarding::default()),
     }
 }
@@ -29,7 +30,7 @@ pub fn cure_sgpr_hazards(function: &mut Function) {
     }
 }
 
-fn cure_all<T: Tracker>(function: &mut Function, on_entry: T) {
+fn cure_all<T: Skim>(function: &mut Function, on_entry: T) {
     let target = function.target;
     let (predecessors, mut exits) = (function.predecessors(), vec![T::default(); function.blocks.len()]);
     let (mut worklist, mut insertions) = (Worklist::with_all(exits.len()), Insertions::default());
@@ -39,12 +40,14 @@ fn cure_all<T: Tracker>(function: &mut Function, on_entry: T) {
         sources.for_each(|later| state.meet(later));
         state.enter(index as u32);
         let block = &mut function.blocks[index];
-        for position in 0..block.insts.len() {
+        let mut position = state.skippable(&block.insts, target);
+        while position < block.insts.len() {
             let step = step_of(&block.insts[position]);
             while let Some((_, cure)) = state.check(&step, target) {
                 insert_cure(cure, position, &mut block.insts, &mut insertions, &mut state, target);
             }
-            state.advance(&step, target);
+            state.advance_in(&step, &block.insts[position..], target);
+            position += 1 + state.skippable(&block.insts[position + 1..], target);
         }
         insertions.apply(&mut block.insts);
         if exits[index].join(&state) {
