@@ -1,8 +1,10 @@
 //! Where each dword of each virtual register is live.
 //!
 //! Values may have several definitions. SGPRs flow along the wave's edges, VGPRs and AGPRs along the lanes', so two
-//! values that are live in different lanes can share a register. Each value is traced back from its uses on its own,
-//! which costs the size of the answer, where bit sets would cost blocks times values.
+//! values that are live in different lanes can share a register. Values are traced back from their uses, 64 at a
+//! time, which costs the size of the answer, where one bit set for all would cost blocks times values.
+
+use std::collections::BinaryHeap;
 
 use wavec_ir::{Block, Cfg, Dominators};
 use wavec_isa::Bank;
@@ -25,51 +27,117 @@ pub fn trace(function: &Function, crossings: &Crossings) -> Liveness {
         return liveness;
     }
     let extents = (blocks.len() > LONGEST_TRACE as usize).then(|| Extents::new(function)).flatten();
-    let by_wave = Predecessors::new(function, |block| &block.successors);
-    let by_lane = Predecessors::new(function, |block| &block.lane_successors);
-    let mut marks = vec![Marks::default(); blocks.len()];
-    let (mut work, mut found) = (Vec::new(), Vec::with_capacity(4 * crossings.values.len()));
+    let (mut scalars, mut vectors) = (Vec::new(), Vec::with_capacity(crossings.values.len()));
+    let mut found = Vec::new();
     for &value in &crossings.values {
-        let is_scalar = function.values[value.index()].bank == Bank::Sgpr;
-        if let Some(last) = extents.as_ref().filter(|_| is_scalar).and_then(|it| it.last_block(crossings.of(value))) {
+        if function.values[value.index()].bank != Bank::Sgpr {
+            vectors.push(value);
+        } else if let Some(last) = extents.as_ref().and_then(|extents| extents.last_block(crossings.of(value))) {
             liveness.long_lived.push((value, last));
-            found.extend(crossings.of(value).filter(|each| each.is_def).map(|each| (each.block, value)));
-            continue;
-        }
-        let stamp = value.0 + 1;
-        for crossing in crossings.of(value) {
-            marks[crossing.block as usize].ends_trace = stamp;
-            if !crossing.is_def {
-                work.push(crossing.block);
-            }
-        }
-        let predecessors = if is_scalar { &by_wave } else { &by_lane };
-        while let Some(block) = work.pop() {
-            for &predecessor in predecessors.of(block) {
-                let marks = &mut marks[predecessor as usize];
-                if std::mem::replace(&mut marks.live_out, stamp) != stamp {
-                    found.push((predecessor, value));
-                    if marks.ends_trace != stamp {
-                        work.push(predecessor);
-                    }
-                }
-            }
+        } else {
+            scalars.push(value);
         }
     }
-    liveness.values = vec![Value(0); found.len()];
-    group_by_block(found.iter().copied(), &mut liveness.starts, &mut liveness.values);
+    for (value, _) in &liveness.long_lived {
+        let written = crossings.of(*value).filter(|crossing| crossing.is_def);
+        found.extend(written.map(|crossing| LiveOut {
+            block: crossing.block,
+            among: std::slice::from_ref(value),
+            bits: 1,
+        }));
+    }
+    let mut tracer =
+        Tracer { marks: vec![Marks::default(); blocks.len()], touched: Vec::new(), work: BinaryHeap::new() };
+    let by_wave = Predecessors::new(function, |block| &block.successors);
+    scalars.chunks(64).for_each(|values| tracer.trace(values, crossings, &by_wave, &mut found));
+    let by_lane = Predecessors::new(function, |block| &block.lane_successors);
+    vectors.chunks(64).for_each(|values| tracer.trace(values, crossings, &by_lane, &mut found));
+
+    let starts = &mut liveness.starts[..];
+    found.iter().for_each(|live| starts[live.block as usize + 2] += live.bits.count_ones());
+    accumulate(starts);
+    liveness.values = vec![Value(0); starts[blocks.len() + 1] as usize];
+    for LiveOut { block, among, mut bits } in found {
+        let next = &mut starts[block as usize + 1];
+        while bits != 0 {
+            liveness.values[*next as usize] = among[bits.trailing_zeros() as usize];
+            (*next, bits) = (*next + 1, bits & (bits - 1));
+        }
+    }
     liveness
 }
 
-/// A counting sort. `starts` comes as zeros, two more than there are blocks.
-fn group_by_block<T>(pairs: impl Iterator<Item = (u32, T)> + Clone, starts: &mut [u32], items: &mut [T]) {
-    pairs.clone().for_each(|(block, _)| starts[block as usize + 2] += 1);
+/// Some values that are live at the end of a block.
+struct LiveOut<'a> {
+    block: u32,
+    among: &'a [Value],
+    bits: u64,
+}
+
+/// What holds in one block, with a bit for each of the values being traced.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    /// The block writes it, or is known to have it live on entry.
+    ends_trace: u64,
+    /// It is live on entry, and the predecessors have yet to hear.
+    pending: u64,
+    live_out: u64,
+}
+
+struct Tracer {
+    marks: Vec<Marks>,
+    /// The blocks that have marks.
+    touched: Vec<u32>,
+    /// The last block goes first, so that most blocks are visited once.
+    work: BinaryHeap<u32>,
+}
+
+impl Tracer {
+    fn trace<'a>(
+        &mut self,
+        values: &'a [Value],
+        crossings: &Crossings,
+        edges: &Predecessors,
+        found: &mut Vec<LiveOut<'a>>,
+    ) {
+        for (bit, &value) in values.iter().enumerate() {
+            for crossing in crossings.of(value) {
+                self.mark(crossing.block, 0, 1 << bit, u64::from(!crossing.is_def) << bit);
+            }
+        }
+        while let Some(block) = self.work.pop() {
+            let live = std::mem::take(&mut self.marks[block as usize].pending);
+            for &predecessor in edges.of(block) {
+                self.mark(predecessor, live, live, live & !self.marks[predecessor as usize].ends_trace);
+            }
+        }
+        for block in self.touched.drain(..) {
+            found.push(LiveOut {
+                block,
+                among: values,
+                bits: std::mem::take(&mut self.marks[block as usize]).live_out,
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, block: u32, live_out: u64, ends_trace: u64, pending: u64) {
+        let marks = &mut self.marks[block as usize];
+        if marks.ends_trace == 0 {
+            self.touched.push(block);
+        }
+        if marks.pending == 0 && pending != 0 {
+            self.work.push(block);
+        }
+        marks.live_out |= live_out;
+        marks.ends_trace |= ends_trace;
+        marks.pending |= pending;
+    }
+}
+
+/// The middle step of a counting sort, whose counts stand two places on.
+fn accumulate(starts: &mut [u32]) {
     (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-    pairs.for_each(|(block, item)| {
-        let next = &mut starts[block as usize + 1];
-        items[*next as usize] = item;
-        *next += 1;
-    });
 }
 
 struct Predecessors {
@@ -78,13 +146,17 @@ struct Predecessors {
 }
 
 impl Predecessors {
-    fn new(function: &Function, successors: fn(&wavec_mir::Block) -> &[BlockId]) -> Predecessors {
-        let mut edges = Vec::with_capacity(2 * function.blocks.len());
+    fn new(function: &Function, successors: impl Fn(&wavec_mir::Block) -> &[BlockId]) -> Predecessors {
+        let mut starts = vec![0; function.blocks.len() + 2];
+        function.blocks.iter().flat_map(&successors).for_each(|to| starts[to.index() + 2] += 1);
+        accumulate(&mut starts);
+        let mut blocks = vec![0; starts[function.blocks.len() + 1] as usize];
         for (from, block) in (0..).zip(&function.blocks) {
-            successors(block).iter().for_each(|to| edges.push((to.0, from)));
+            for to in successors(block) {
+                blocks[starts[to.index() + 1] as usize] = from;
+                starts[to.index() + 1] += 1;
+            }
         }
-        let (mut starts, mut blocks) = (vec![0; function.blocks.len() + 2], vec![0; edges.len()]);
-        group_by_block(edges.iter().copied(), &mut starts, &mut blocks);
         Predecessors { starts, blocks }
     }
 
@@ -131,14 +203,6 @@ impl Extents {
         }
         Some(BlockId(last))
     }
-}
-
-/// The latest value, plus one, for which each fact was found to hold in a block.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    /// The block writes it, or is known to have it live on entry.
-    ends_trace: u32,
-    live_out: u32,
 }
 
 /// A block that names a value, and whether it does so first by writing it.

@@ -82,7 +82,6 @@ pub fn funnel_shift(graph: &mut Graph, high: &Int, low: &Int, amount: &Int, is_l
         return if is_left { high.clone() } else { low.clone() };
     }
     if bits == 32 {
-        let (one, inverse) = (graph.int(1), graph.not(amount));
         let val = match (is_left, known) {
             (false, _) => graph.funnel(high.val(), low.val(), amount),
             (true, _) if known.is_some() || high.val() == low.val() => {
@@ -90,6 +89,7 @@ pub fn funnel_shift(graph: &mut Graph, high: &Int, low: &Int, amount: &Int, is_l
                 graph.funnel(high.val(), low.val(), opposite)
             }
             (true, _) => {
+                let (one, inverse) = (graph.int(1), graph.not(amount));
                 let (high, low) = (graph.shr_by(high.val(), 1, Unsigned), graph.funnel(high.val(), low.val(), one));
                 graph.funnel(high, low, inverse)
             }

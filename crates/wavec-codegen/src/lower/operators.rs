@@ -88,11 +88,12 @@ impl Lowerer<'_> {
 
     /// Applies `apply` to each element of the operands, which have the same length.
     pub fn map_ints(&mut self, operands: &[Value], mut apply: impl FnMut(&mut Graph, &[&Int]) -> Int) -> Vals {
-        if let &[only] = operands
-            && self.type_of(only) <= Type::PTR
-        {
-            let int = self.int(only);
-            return Vals::from_slice(&apply(&mut self.graph, &[&int]).scalars(&mut self.graph));
+        if operands.len() <= 3 && self.type_of(operands[0]) <= Type::PTR {
+            let mut int = |index: usize| operands.get(index).map(|&operand| self.int(operand));
+            let ints = [int(0), int(1), int(2)];
+            let ints: smallvec::SmallVec<[&Int; 3]> = ints.iter().flatten().collect();
+            let result = apply(&mut self.graph, &ints).scalars(&mut self.graph);
+            return if let [only] = result[..] { smallvec![only] } else { Vals::from_slice(&result) };
         }
         let operands: smallvec::SmallVec<[_; 3]> = operands.iter().map(|&operand| self.ints(operand)).collect();
         let mut scalars = Vals::new();

@@ -226,11 +226,17 @@ impl Lowerer<'_> {
     }
 
     pub fn ints(&mut self, value: Value) -> SmallVec<[Int; 1]> {
-        let (elements, scalars) = (self.elements_of(value), self.get(value));
-        scalars.chunks(elements.parts()).map(|parts| Int::new(&mut self.graph, elements.bits, parts)).collect()
+        let elements = self.elements_of(value);
+        if elements.count == 1 {
+            return smallvec![self.int(value)];
+        }
+        self.get(value).chunks(elements.parts()).map(|parts| Int::new(&mut self.graph, elements.bits, parts)).collect()
     }
 
     pub fn int(&mut self, value: Value) -> Int {
+        if let bits @ (32 | 64) = self.elements_of(value).bits {
+            return Int::of(bits, self.one(value));
+        }
         let (elements, scalars) = (self.elements_of(value), self.get(value));
         Int::new(&mut self.graph, elements.bits, &scalars[..elements.parts()])
     }
