@@ -4,18 +4,19 @@
 
 use std::sync::OnceLock;
 
-use wavec_ir::{GlobalId, Linkage, Module, Visibility, for_each_component};
+use wavec_ir::{GlobalId, GlobalKind, Linkage, Module, Visibility, for_each_component};
 use wavec_isa::{Bank, Reg};
 use wavec_mir::{Function, RegSet};
 
 use crate::convention::{RETURN_ADDRESS, SCRATCH_SGPRS};
-use crate::reach::Reach;
+use crate::reach::{Reach, aliasee};
 
 pub struct CallOrder {
     /// For each global, the longest chain of calls under it, counting a cycle as one function.
     heights: Vec<u32>,
-    /// For each global and bank, the registers that neither it nor its callees touch.
-    untouched: Vec<OnceLock<[RegSet; 3]>>,
+    /// For each function that no linker or loader can replace, and each bank, the registers that neither it nor its
+    /// callees touch.
+    untouched: Vec<Option<OnceLock<[RegSet; 3]>>>,
 }
 
 /// The duty to say what a function touches. Dropping it says "anything", so no caller waits for a function that failed.
@@ -23,12 +24,17 @@ pub struct Report<'a>(Option<&'a OnceLock<[RegSet; 3]>>);
 
 impl CallOrder {
     pub fn new(module: &Module, reach: &Reach) -> CallOrder {
-        let callees =
-            |named: &Vec<GlobalId>| named.iter().filter(|&&id| is_final(module, id)).map(|id| id.index()).collect();
-        let callees: Vec<Vec<usize>> = reach.named.iter().map(callees).collect();
-        if callees.iter().all(Vec::is_empty) {
+        if reach.named.iter().flatten().all(|&id| !is_final(module, id)) {
             return CallOrder { heights: Vec::new(), untouched: Vec::new() };
         }
+        let mut untouched: Vec<_> = module.globals().map(|(id, _)| is_final(module, id).then(OnceLock::new)).collect();
+        // A call through an alias counts as one of its aliasee, and the alias may be replaced.
+        for (alias, _) in module.globals().filter(|(_, global)| global.kind == GlobalKind::Alias) {
+            untouched[aliasee(module, alias).index()] = None;
+        }
+        let callees =
+            |named: &Vec<GlobalId>| named.iter().map(|id| id.index()).filter(|&id| untouched[id].is_some()).collect();
+        let callees: Vec<Vec<usize>> = reach.named.iter().map(callees).collect();
         let mut heights = vec![0; callees.len()];
         for_each_component(
             callees.len(),
@@ -38,7 +44,7 @@ impl CallOrder {
                 members.iter().for_each(|&member| heights[member] = below.unwrap_or(0) + 1);
             },
         );
-        CallOrder { untouched: vec![OnceLock::new(); heights.len()], heights }
+        CallOrder { heights, untouched }
     }
 
     /// Functions must start compiling in rising order of this.
@@ -46,18 +52,19 @@ impl CallOrder {
         self.heights.get(id.index()).copied().unwrap_or(0)
     }
 
-    pub fn report(&self, module: &Module, id: GlobalId) -> Report<'_> {
-        Report(self.untouched.get(id.index()).filter(|_| is_final(module, id)))
+    pub fn report(&self, id: GlobalId) -> Report<'_> {
+        Report(self.untouched.get(id.index()).and_then(Option::as_ref))
     }
 
     /// Waits for the function's callees, and notes what they leave alone.
-    pub fn learn_from_callees(&self, module: &Module, function: &mut Function) {
+    pub fn learn_from_callees(&self, function: &mut Function) {
         let height = self.height(GlobalId::from_u32(function.global));
-        let callees = function.callees.direct.iter().map(|&id| GlobalId::from_u32(id));
-        if !function.callees.has_indirect && callees.clone().all(|id| is_final(module, id) && self.height(id) < height)
-        {
-            let reports = callees.map(|id| *self.untouched[id.index()].wait());
-            function.callees.untouched = reports.reduce(common).unwrap_or_default();
+        let report = |&callee: &u32| {
+            let slot = self.untouched.get(callee as usize).filter(|_| self.heights[callee as usize] < height);
+            slot.and_then(Option::as_ref).map_or_else(Default::default, |slot| *slot.wait())
+        };
+        if !function.callees.has_indirect {
+            function.callees.untouched = function.callees.direct.iter().map(report).reduce(common).unwrap_or_default();
         }
     }
 }
@@ -92,10 +99,9 @@ fn common(a: [RegSet; 3], b: [RegSet; 3]) -> [RegSet; 3] {
     std::array::from_fn(|bank| a[bank] & b[bank])
 }
 
-/// A callable function that no linker or loader can replace.
 fn is_final(module: &Module, id: GlobalId) -> bool {
     let global = &module[id];
-    let binds_here = global.dso_local || global.visibility != Visibility::Default;
+    let binds_here = global.comdat.is_none() && (global.dso_local || global.visibility != Visibility::Default);
     global.body.is_some()
         && !global.is_kernel()
         && (global.linkage.is_local() || global.linkage == Linkage::External && binds_here)

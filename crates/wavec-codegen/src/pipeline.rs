@@ -76,7 +76,7 @@ pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
 
 /// Compiles one function that has a body, down to physical registers. It waits for those before it in [`Program::work`].
 pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Observer<'_>) -> Result<Function> {
-    let report = program.call_order.report(program.module, global);
+    let report = program.call_order.report(global);
     let (mut graph, function) = lower::lower(program, global)?;
     observer("lower", None);
     let layout = Layout::new(&mut graph);
@@ -89,7 +89,7 @@ pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Obser
     observer("place", None);
     let mut function = select::select(&graph, &layout, &uniformity, function);
     drop(graph);
-    program.call_order.learn_from_callees(program.module, &mut function);
+    program.call_order.learn_from_callees(&mut function);
     observer("select", Some(&function));
     for pass in PASSES {
         (pass.run)(&mut function, program.options)?;

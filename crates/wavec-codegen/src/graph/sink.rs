@@ -33,7 +33,9 @@ pub fn sink_users_of_masked_loads(graph: &mut Graph, layout: &Layout) {
                 graph[node].block = home;
                 arrivals[home.index()].push(node);
             }
-            graph.args(node).iter().for_each(|&arg| want(&mut wanted, arg, home));
+            // An instruction that reads across lanes may count on those that are inactive where it stands.
+            let reader = if matches!(graph[node].op, Op::Machine(_) | Op::InlineAsm) { Block::ENTRY } else { home };
+            graph.args(node).iter().for_each(|&arg| want(&mut wanted, arg, reader));
         }
         nodes.retain(|&node| graph[node].block == block);
         graph[block].nodes = nodes;

@@ -35,7 +35,8 @@ impl Lowerer<'_> {
             ("s.buffer.load", &[descriptor, offset, _]) => return self.constant_buffer_load(call, descriptor, offset),
             _ => {}
         }
-        let Some((prefix, action)) = name.split_once("buffer.") else { return Ok(None) };
+        let (prefix, rest) = name.split_at(name.bytes().position(|byte| byte == b'b').unwrap_or(0));
+        let Some(action) = rest.strip_prefix("buffer.") else { return Ok(None) };
         let is_indexed = prefix.starts_with("struct");
         let (address_args, aux) = (3 + usize::from(is_indexed), call.args.len().saturating_sub(1));
         let (to_lds, is_typed) = (action.ends_with(".lds"), prefix.ends_with(".t"));
@@ -56,7 +57,7 @@ impl Lowerer<'_> {
         let aux = self.immediate(call, aux)?;
         place.memory.policy = aux as u8;
         place.memory.objects = self.objects_of(call.args[first]);
-        place.memory.access.flags.set(AccessFlags::VOLATILE, aux & VOLATILE != 0 || prefix.contains("atomic"));
+        place.memory.access.flags.set(AccessFlags::VOLATILE, aux & VOLATILE != 0 || prefix.ends_with("atomic."));
         if to_lds {
             return self.load_to_lds(call, place, call.args[1], call.args.len() - 2);
         }
