@@ -13,10 +13,10 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-const REGION_BYTES: usize = 256 << 20;
+const REGION_BYTES: usize = 1 << 30;
 const SMALLEST_BLOCK: usize = 16;
 /// Larger blocks are the system's, which can move them without a copy, and give them back.
-const LARGEST_BLOCK: usize = 1 << 20;
+const LARGEST_BLOCK: usize = 32 << 20;
 /// The region is handed out in multiples of this, so that threads do not share cache lines.
 const BATCH_BYTES: usize = 512;
 const HUGE_PAGE: usize = 2 << 20;

@@ -27,7 +27,8 @@ impl CallOrder {
         if reach.named.iter().flatten().all(|&id| !is_final(module, id)) {
             return CallOrder { heights: Vec::new(), untouched: Vec::new() };
         }
-        let mut untouched: Vec<_> = module.globals().map(|(id, _)| is_final(module, id).then(OnceLock::new)).collect();
+        let mut untouched = vec![None; module.global_count()];
+        module.globals().for_each(|(id, _)| untouched[id.index()] = is_final(module, id).then(OnceLock::new));
         // A call through an alias counts as one of its aliasee, and the alias may be replaced.
         for (alias, _) in module.globals().filter(|(_, global)| global.kind == GlobalKind::Alias) {
             untouched[aliasee(module, alias).index()] = None;
