@@ -19,7 +19,11 @@ pub const TAIL_CALL_TARGET: Reg = Reg::sgpr(28);
 /// `v31` has the work-item ids.
 pub const ARGUMENT_VGPRS: u16 = 31;
 pub const RESULT_VGPRS: usize = 32;
-pub const STACK_ALIGNMENT: u32 = 16;
+
+/// What the function may assume of the stack pointer, and must keep for its callees.
+pub fn stack_alignment(function: &Function) -> u32 {
+    if function.frame.is_packed { 4 } else { 16 }
+}
 
 /// Where a callee finds an input.
 pub(crate) fn input_register(input: Input) -> Reg {

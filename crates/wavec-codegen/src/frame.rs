@@ -9,9 +9,7 @@ use wavec_isa::{Bank, Form, Generation, Modifiers, OpFlags, Opcode, Reg, Target}
 use wavec_mir::{Access, Function, Inst, Interface, KernelInputs, Operand, RegSet, Spaces};
 
 use crate::alloc::Budget;
-use crate::convention::{
-    self, FRAME_POINTER, SCRATCH_DESCRIPTOR, SCRATCH_SGPRS, STACK_ALIGNMENT, STACK_POINTER, callee_saved,
-};
+use crate::convention::{self, FRAME_POINTER, SCRATCH_DESCRIPTOR, SCRATCH_SGPRS, STACK_POINTER, callee_saved};
 use crate::{Error, Result};
 
 /// `hwreg(HW_REG_FLAT_SCR_LO)`, all 32 bits. The high half is the next.
@@ -41,7 +39,11 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     let spill_start = frame.bytes.next_multiple_of(4);
     let save_start = spill_start + 4 * frame.spill_dwords;
     let end = save_start + 4 * (saved.len() + if is_kernel { 0 } else { lane_registers.len() }) as u32;
-    let bytes = end.next_multiple_of(if convention::has_frame_pointer(function) { STACK_ALIGNMENT } else { 4 });
+    let bytes = end.next_multiple_of(if convention::has_frame_pointer(function) {
+        convention::stack_alignment(function)
+    } else {
+        4
+    });
     let target = function.target;
     if bytes > most_scratch_bytes(target) {
         return Err(Error::limit(format!("the stack frame of `{}` needs {bytes} bytes a lane", function.name)));

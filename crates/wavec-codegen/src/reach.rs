@@ -3,10 +3,10 @@
 //! The `amdgpu-no-*` attributes of a definition are not trusted: Triton puts them on functions that do use the input.
 
 use rustc_hash::FxHashSet;
-use wavec_ir::{Constant, GlobalId, GlobalKind, Module, Opcode, Value, address_space};
+use wavec_ir::{AttributeFlags, Constant, GlobalId, GlobalKind, Module, Opcode, Value, address_space};
 
 bitflags::bitflags! {
-    /// The inputs of a kernel that a callee reads.
+    /// The inputs of a kernel that a callee reads, and what else it expects of its caller.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Needs: u16 {
         const DISPATCH_PTR = 1;
@@ -19,10 +19,12 @@ bitflags::bitflags! {
         const WORKITEM_X = 1 << 7;
         const WORKITEM_Y = 1 << 8;
         const WORKITEM_Z = 1 << 9;
+        /// Without it, frames are not rounded up to the convention's 16 bytes, and call chains take less scratch.
+        const ALIGNED_STACK = 1 << 10;
     }
 }
 
-/// For each flag in turn, its intrinsic after `amdgcn.`.
+/// For each input in turn, its intrinsic after `amdgcn.`.
 const SOURCES: [&str; 10] = [
     "dispatch.ptr",
     "queue.ptr",
@@ -59,6 +61,22 @@ pub fn is_lds(module: &Module, id: GlobalId) -> bool {
 pub fn aliasee(module: &Module, id: GlobalId) -> GlobalId {
     let next = |&id: &GlobalId| module[id].initializer.filter(|_| module[id].kind == GlobalKind::Alias)?.as_global();
     std::iter::successors(Some(id), next).take(module.global_count()).last().unwrap_or(id)
+}
+
+/// Assembly counts too, as it may call anything.
+fn has_stack_objects(module: &Module, id: GlobalId) -> bool {
+    let (Some(body), Some((_, parameters, is_variadic))) =
+        (&module[id].body, module.types.signature(module[id].value_type))
+    else {
+        return true;
+    };
+    let is_copied =
+        |index| module.attributes.flags(module.parameter_attributes(id, index)).contains(AttributeFlags::BYVAL);
+    let uses_stack = |inst| match body[inst].opcode {
+        Opcode::Call => body.call(inst).callee.as_inline_asm().is_some(),
+        opcode => opcode == Opcode::Alloca,
+    };
+    is_variadic || (0..parameters.len()).any(is_copied) || body.all_insts().any(uses_stack)
 }
 
 fn may_name_a_global(module: &Module, constant: Value) -> bool {
@@ -150,6 +168,8 @@ impl Reach {
                 !denied.map(|name| source_named(name, b'-')).collect::<Needs>()
             } else if self.calls_unknown[id.index()] {
                 Needs::all()
+            } else if !global.is_kernel() && has_stack_objects(module, id) {
+                Needs::ALIGNED_STACK
             } else {
                 Needs::empty()
             };

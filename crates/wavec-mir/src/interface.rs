@@ -66,6 +66,8 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// It makes calls other than tail calls.
     pub has_calls: bool,
+    /// Neither it nor its callees count on more of the stack's alignment than a dword's.
+    pub is_packed: bool,
     /// What the allocator spilled: SGPRs to lanes of VGPRs, and vector registers to scratch.
     pub spill_lanes: u32,
     pub spill_dwords: u32,

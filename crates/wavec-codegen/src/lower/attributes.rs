@@ -3,6 +3,7 @@
 use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs};
 
+use crate::reach::Needs;
 use crate::{Error, Program, Result};
 
 pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Function> {
@@ -38,6 +39,8 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
             .map_or(module[global].calling_convention != CallingConvention::AMDGPU_CS, |text| text != "false"),
         dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
     };
+
+    function.frame.is_packed = !function.is_kernel() && !program.needs(Some(global)).contains(Needs::ALIGNED_STACK);
 
     let lds = program.lds.kernel(global);
     let bytes = lds.bytes.max(numbers("amdgpu-lds-size")[0].unwrap_or(0).into());

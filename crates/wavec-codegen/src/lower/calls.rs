@@ -289,7 +289,7 @@ impl Lowerer<'_> {
 
     /// A place in the frame that the callee will have.
     fn outgoing(&mut self, offset: u32) -> Place {
-        scratch(self.stack_top(), 16).at(offset.into())
+        scratch(self.stack_top(), self.stack_alignment()).at(offset.into())
     }
 
     fn pass(&mut self, passed: &mut Passed, dword: Val, in_sgpr: bool) {

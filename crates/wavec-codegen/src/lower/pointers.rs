@@ -18,7 +18,6 @@ use crate::{Error, Result};
 
 /// The scratch memory of one lane is smaller than this on every target.
 const SCRATCH_BITS: u32 = 21;
-const STACK_ALIGNMENT: u64 = crate::convention::STACK_ALIGNMENT as u64;
 
 impl Lowerer<'_> {
     pub fn space_of(&self, ty: Type) -> u32 {
@@ -124,11 +123,15 @@ impl Lowerer<'_> {
         scalars
     }
 
+    pub fn stack_alignment(&self) -> u64 {
+        crate::convention::stack_alignment(&self.function).into()
+    }
+
     /// Room in the function's frame, as a scratch address.
     pub fn allocate_frame(&mut self, bytes: u64, align: u64) -> Result<Val> {
-        let frame = &mut self.function.frame;
+        let (stack_alignment, frame) = (self.stack_alignment(), &mut self.function.frame);
         // A callee's frame is aligned no further than the stack, so a stricter object finds its place at run time.
-        let slack = if self.module[self.global].is_kernel() { 0 } else { align.saturating_sub(STACK_ALIGNMENT) };
+        let slack = if self.module[self.global].is_kernel() { 0 } else { align.saturating_sub(stack_alignment) };
         let offset = u64::from(frame.bytes).next_multiple_of(align - slack);
         let end = offset.saturating_add(bytes).saturating_add(slack);
         if end >> SCRATCH_BITS != 0 {
@@ -145,7 +148,7 @@ impl Lowerer<'_> {
             return offset;
         }
         let base = self.graph.input(Input::Frame);
-        self.graph.assume_zeros(base, !0 << SCRATCH_BITS | (STACK_ALIGNMENT - 1));
+        self.graph.assume_zeros(base, !0 << SCRATCH_BITS | (self.stack_alignment() - 1));
         self.graph.add(base, offset)
     }
 
@@ -156,12 +159,12 @@ impl Lowerer<'_> {
             Some(count) => self.allocate_frame(size.saturating_mul(count), align)?,
             None => {
                 let (count, start) = (self.int(count).low_dword(&mut self.graph), self.stack_pointer());
-                let graph = &mut self.graph;
+                let (stack_alignment, graph) = (self.stack_alignment(), &mut self.graph);
                 let most = reduce_over_lanes(graph, count, 0, |graph, a, b| graph.max(a, b, Sign::Unsigned));
                 let (address, size) = (align_up(graph, start, align), graph.int(size as u32));
                 let bytes = graph.mul(most, size);
                 let end = graph.add(address, bytes);
-                let end = align_up(graph, end, STACK_ALIGNMENT);
+                let end = align_up(graph, end, stack_alignment);
                 self.set_stack_pointer(end);
                 address
             }
@@ -178,7 +181,7 @@ impl Lowerer<'_> {
     pub fn stack_top(&mut self) -> Val {
         let scaled = self.graph.append((Op::Read(STACK_POINTER), Shape::B32, NodeFlags::PINNED, 0), &[]);
         let top = self.graph.shr_by(scaled, stack_scale(self.graph.target).ilog2(), Sign::Unsigned);
-        self.graph.assume_zeros(top, !0 << SCRATCH_BITS | (STACK_ALIGNMENT - 1))
+        self.graph.assume_zeros(top, !0 << SCRATCH_BITS | (self.stack_alignment() - 1))
     }
 
     pub fn set_stack_pointer(&mut self, address: Val) {
