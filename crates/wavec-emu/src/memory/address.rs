@@ -8,6 +8,7 @@ use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
 use crate::operands::{Operands, Uniform};
 use crate::registers::{HIDDEN_FLAT_SCRATCH, M0, lanes_in};
+use crate::simd::vectorised;
 
 const PURPOSE: &str = "an address";
 const ADD_LANE_ID: u32 = 1 << 23;
@@ -88,10 +89,15 @@ impl Addressing {
         wave.shadow.require_rows(self.row..self.row + self.dwords, addresses.lanes, u32::MAX, PURPOSE, allocation)?;
         let (registers, scalar) = (&wave.registers, self.scalar.read(&wave.registers));
         let places = &mut addresses.of[..64 - addresses.lanes.leading_zeros() as usize];
-        for dword in 0..self.dwords {
-            let parts = places.iter_mut().zip(&registers.vector[self.row + dword]);
-            parts.for_each(|(address, &part)| *address |= u64::from(part) << (32 * dword));
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for dword in 0..self.dwords {
+                    let parts = places.iter_mut().zip(&registers.vector[self.row + dword]);
+                    parts.for_each(|(address, &part)| *address |= u64::from(part) << (32 * dword));
+                }
+            },
+        );
         if self.adds_lane_id {
             (0..).zip(&mut *places).for_each(|(lane, address)| *address = 4 * lane);
         }
@@ -99,12 +105,15 @@ impl Addressing {
         let mut each = |place: &dyn Fn(u64) -> u64| places.iter_mut().for_each(|address| *address = place(*address));
         match self.kind {
             Kind::Lds => each(&|address| SHARED_APERTURE | address.wrapping_add(displacement) & 0xffff_ffff),
-            Kind::Global => {
-                for address in places {
-                    let sum = address.wrapping_add(displacement);
-                    *address = if sum >> 48 == 0 { sum } else { sum | NOWHERE };
-                }
-            }
+            Kind::Global => vectorised(
+                #[inline(always)]
+                || {
+                    for address in places {
+                        let sum = address.wrapping_add(displacement);
+                        *address = if sum >> 48 == 0 { sum } else { sum | NOWHERE };
+                    }
+                },
+            ),
             Kind::Scratch => {
                 check_flat_scratch(port)?;
                 // Before gfx12 the hardware takes the registers as unsigned, and their sum does not wrap.

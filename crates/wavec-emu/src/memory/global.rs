@@ -85,12 +85,19 @@ impl Global {
         Some(move |address: u64| {
             let offset = Some(address.wrapping_sub(start))
                 .filter(|offset| *offset <= last && offset.is_multiple_of(4))? as usize;
-            let (words, mut dwords) = (&words[offset / 8..][..DWORDS / 2 + 1], [0; 6]);
-            for (pair, word) in dwords.as_chunks_mut().0.iter_mut().zip(words) {
-                let word = word.load(Acquire);
-                *pair = [word as u32, (word >> 32) as u32];
+            let (words, mut dwords) = (&words[offset / 8..][..DWORDS / 2 + 1], [0; DWORDS]);
+            let mut fill = |skipped: usize| {
+                for (dword, place) in dwords.iter_mut().zip(skipped..) {
+                    *dword = (words[place / 2].load(Acquire) >> (place % 2 * 32)) as u32;
+                }
+            };
+            // In either arm of a wide load, every shift is a constant.
+            match offset / 4 % 2 {
+                skipped if DWORDS == 1 => fill(skipped),
+                0 => fill(0),
+                _ => fill(1),
             }
-            dwords[offset / 4 % 2..].first_chunk().copied()
+            Some(dwords)
         })
     }
 

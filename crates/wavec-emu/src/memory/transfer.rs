@@ -209,17 +209,16 @@ impl Transfer {
 
 /// The common case, whole dwords from global memory, with nothing else in the loop. Returns the lanes that it served.
 fn load_plain_dwords(port: &mut Port, addresses: &Addresses, row: usize, width: Width) -> u64 {
+    #[inline(never)]
     fn load<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row: usize) -> u64 {
-        let (rows, mut served) = (&mut port.wave.registers.vector[row..row + DWORDS], 0);
-        let near = addresses.of[addresses.lanes.trailing_zeros() as usize];
+        let (rows, mut served) = (&mut port.wave.registers.vector[row..row + DWORDS], addresses.lanes);
+        let near = addresses.of[addresses.lanes.trailing_zeros() as usize % 64];
         let Some(read) = port.dispatch.memory.dword_reader::<DWORDS>(near) else { return 0 };
-        for lane in lanes_in(addresses.lanes) {
-            let Some(dwords) = read(addresses.of[lane]).filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS)
-            else {
-                continue;
-            };
-            rows.iter_mut().zip(dwords).for_each(|(row, value)| row[lane] = value);
-            served |= 1 << lane;
+        for lane in lanes_in(addresses.lanes).map(|lane| lane % 64) {
+            match read(addresses.of[lane]).filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS) {
+                Some(dwords) => (0..DWORDS).for_each(|index| rows[index][lane] = dwords[index]),
+                None => served &= !(1 << lane),
+            }
         }
         port.wave.shadow.define_lanes(row, DWORDS, served);
         port.spaces = port.spaces.with(if served != 0 { Queues::VECTOR_MEMORY } else { Queues::NONE });
