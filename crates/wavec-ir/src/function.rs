@@ -373,24 +373,25 @@ impl Function {
         }
     }
 
-    /// The same body as a reader would leave it, with ids in layout order and none unused. Debug records are dropped.
-    pub fn compacted(&self) -> Function {
-        let (mut renumbered, mut fresh) = (vec![Inst::from_u32(0); self.inst_count()], Function::default());
-        (0..).zip(self.all_insts()).for_each(|(number, inst)| renumbered[inst.index()] = Inst::from_u32(number));
-        fresh.insts.reserve(self.blocks.iter().map(|block| block.insts.len()).sum());
-        for parameter in &self.parameters {
-            let name = fresh.add_name(self.name(parameter.name));
-            fresh.parameters.push(Parameter { name, ..*parameter });
+    /// Numbers the instructions as a reader would: in layout order, with none unused. Debug records are dropped.
+    pub fn compact(&mut self) {
+        let mut renumbered = vec![Inst::from_u32(0); self.inst_count()];
+        let mut kept = Vec::with_capacity(self.blocks.iter().map(|block| block.insts.len()).sum());
+        for block in &mut self.blocks {
+            for inst in &mut block.insts {
+                let old = std::mem::replace(inst, Inst::from_u32(kept.len() as u32));
+                renumbered[old.index()] = *inst;
+                kept.push(self.insts[old.index()]);
+            }
         }
-        for block in &self.blocks {
-            let insts = block.insts.iter().map(|&inst| fresh.copy(Some(self), inst)).collect();
-            let name = fresh.add_name(self.name(block.name));
-            fresh.blocks.push(BlockData { insts, name });
+        let mut operands = Vec::with_capacity(kept.len() * 5 / 2);
+        for data in &mut kept {
+            let old = &self.operand_pool[data.operands.range()];
+            data.operands.start = operands.len() as u32;
+            operands
+                .extend(old.iter().map(|&value| value.as_inst().map_or(value, |inst| renumbered[inst.index()].into())));
         }
-        for operand in &mut fresh.operand_pool {
-            *operand = operand.as_inst().map_or(*operand, |inst| renumbered[inst.index()].into());
-        }
-        fresh
+        (self.insts, self.operand_pool, self.debug_records) = (kept, operands, Vec::new());
     }
 
     /// Sets aggregate indices or a shuffle mask.

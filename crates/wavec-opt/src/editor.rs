@@ -21,6 +21,19 @@ pub struct Editor<'a> {
     origin: Inst,
 }
 
+/// Follows a chain of replacements, and shortens it.
+#[inline(always)]
+fn resolved(replacements: &mut [Option<Value>], mut value: Value) -> Value {
+    let replacement = |replacements: &[Option<Value>], value: Value| *replacements.get(value.as_inst()?.index())?;
+    while let Some(next) = replacement(replacements, value) {
+        if let (Some(inst), Some(after)) = (value.as_inst(), replacement(replacements, next)) {
+            replacements[inst.index()] = Some(after);
+        }
+        value = next;
+    }
+    value
+}
+
 impl<'a> Editor<'a> {
     /// Takes the body out of the module until [`close`](Self::close).
     pub fn open(module: &'a mut Module, global: GlobalId) -> Option<Editor<'a>> {
@@ -39,7 +52,8 @@ impl<'a> Editor<'a> {
 
     pub fn close(mut self) {
         self.apply_replacements();
-        self.module[self.global].body = Some(Box::new(self.function.compacted()));
+        self.function.compact();
+        self.module[self.global].body = Some(Box::new(self.function));
     }
 
     pub fn is_left_alone(&self) -> bool {
@@ -56,30 +70,16 @@ impl<'a> Editor<'a> {
         self.replacements[inst.index()] = Some(value);
     }
 
-    #[inline]
-    fn replacement(&self, value: Value) -> Option<Value> {
-        *self.replacements.get(value.as_inst()?.index())?
-    }
-
     /// What a value has become.
     #[inline]
-    pub fn resolve(&mut self, mut value: Value) -> Value {
-        while let Some(next) = self.replacement(value) {
-            if let (Some(inst), Some(after)) = (value.as_inst(), self.replacement(next)) {
-                self.replacements[inst.index()] = Some(after);
-            }
-            value = next;
-        }
-        value
+    pub fn resolve(&mut self, value: Value) -> Value {
+        resolved(&mut self.replacements, value)
     }
 
     #[inline]
     pub fn resolve_operands(&mut self, inst: Inst) {
-        for index in 0..self.function.operands(inst).len() {
-            let operand = self.function.operand(inst, index);
-            if self.replacement(operand).is_some() {
-                self.function.operands_mut(inst)[index] = self.resolve(operand);
-            }
+        for operand in self.function.operands_mut(inst) {
+            *operand = resolved(&mut self.replacements, *operand);
         }
     }
 
@@ -99,6 +99,7 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn rewrite(&mut self, block: Block, mut keep: impl FnMut(&mut Self, Inst) -> bool) {
         let mut insts = std::mem::take(self.function.insts_mut(block));
+        self.output.reserve(insts.len());
         for inst in insts.drain(..) {
             self.origin = inst;
             self.resolve_operands(inst);

@@ -27,7 +27,7 @@ fn is_known_pure(name: &str) -> bool {
 }
 
 impl Editor<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn effect(&self, inst: Inst) -> Effect {
         let data = &self.function[inst];
         match data.opcode {
@@ -42,13 +42,16 @@ impl Editor<'_> {
         }
     }
 
+    #[inline(never)]
     fn call_effect(&self, inst: Inst) -> Effect {
         let Some(name) = self.intrinsic_name(inst) else { return Effect::Writes };
+        if is_known_pure(name) {
+            return Effect::None;
+        }
         let call = self.function.call(inst);
         let flags = self.module.call_flags(&call);
         match name {
             "lifetime.start" | "lifetime.end" | "assume" | "experimental.noalias.scope.decl" => Effect::Stays,
-            _ if is_known_pure(name) => Effect::None,
             // A barrier touches no memory by its attributes, yet orders it.
             _ if !flags.contains(AttributeFlags::READNONE | AttributeFlags::SPECULATABLE) => {
                 let is_cross_lane =

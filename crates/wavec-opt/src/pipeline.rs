@@ -36,6 +36,11 @@ impl Level {
 pub fn optimise(module: &mut Module, level: Level) {
     upgrade::upgrade_intrinsics(module);
     let surveys: Vec<_> = module.functions().map(|(id, body)| (id, Survey::of(module, body))).collect();
+    if level == Level::Finish
+        && surveys.iter().all(|&(id, survey)| survey == Survey::default() && !module[id].is_linked)
+    {
+        return;
+    }
     let has_calls = surveys.iter().any(|(_, survey)| survey.has_calls);
     let mut inliner = Inliner::new(module, level, has_calls);
     let mut by_global = vec![Survey::default(); module.global_count()];
@@ -117,7 +122,7 @@ fn clean(editor: &mut Editor<'_>) {
 }
 
 /// What one quick look at a function finds for the middle end to do.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Survey {
     has_allocas: bool,
     has_flat_accesses: bool,

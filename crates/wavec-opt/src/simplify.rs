@@ -4,10 +4,10 @@
 //! dominators of the unchanged graph stay true, as removing edges only adds dominance. Leaves blocks and phi entries
 //! that are no longer reached for [`tidy`](crate::branches::tidy).
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use wavec_ir::{Block, Cfg, Dominators, Function, Inst, MetadataKind, Opcode, Type, Value};
 
 use crate::editor::Editor;
@@ -45,7 +45,7 @@ struct Sweep<'a> {
     ends: Vec<End>,
     /// The block of each instruction that has been kept.
     homes: Vec<Option<Block>>,
-    numbered: HashTable<(u64, Inst)>,
+    numbered: HashTable<(u32, Inst)>,
     /// What a pointer is known to hold in a state of memory, and the block that found out.
     contents: FxHashMap<(Value, Type), (u32, Value, Block)>,
     /// Each write starts a new state.
@@ -144,12 +144,15 @@ impl Sweep<'_> {
     }
 
     fn number(&mut self, function: &mut Function, block: Block, inst: Inst) -> Option<Value> {
-        let data = function[inst];
-        let key = FxBuildHasher.hash_one((data.opcode, data.ty, function.operands(inst)));
-        let Some((_, earlier)) =
-            self.numbered.find_mut(key, |&(other_key, other)| other_key == key && is_same(function, inst, other))
+        let (data, mut hasher) = (function[inst], FxHasher::default());
+        (data.opcode, data.ty).hash(&mut hasher);
+        function.operands(inst).iter().for_each(|operand| operand.hash(&mut hasher));
+        let (key, widen) = (hasher.finish() as u32, |key: u32| u64::from(key) << 32 | u64::from(key));
+        let Some((_, earlier)) = self
+            .numbered
+            .find_mut(widen(key), |&(other_key, other)| other_key == key && is_same(function, inst, other))
         else {
-            self.numbered.insert_unique(key, (key, inst), |entry| entry.0);
+            self.numbered.insert_unique(widen(key), (key, inst), |entry| widen(entry.0));
             return None;
         };
         if !self.homes[earlier.index()].is_some_and(|home| self.dominators.dominates(home, block)) {

@@ -2,7 +2,6 @@
 //!
 //! No remainder loop is ever needed, so convergent operations are safe to copy.
 
-use rustc_hash::FxHashMap;
 use wavec_ir::{Block, Inst, LocalName, MetadataKind, Opcode, Value, address_space};
 
 use super::trip_count::trip_count;
@@ -40,23 +39,26 @@ pub fn unroll(editor: &mut Editor<'_>) -> bool {
     for each in simple.into_iter().filter(|each| !is_unfit[each.header.index()]) {
         plans.extend(plan(editor, &each, &members[each.header.index()]).map(|plan| (each, plan)));
     }
-    let (mut last_latches, mut last_values) = (editor.function.blocks().collect::<Vec<_>>(), FxHashMap::default());
+    if plans.is_empty() {
+        return false;
+    }
+    let mut last_latches: Vec<Block> = editor.function.blocks().collect();
+    let mut copies = Copies(vec![None; editor.function.inst_count()]);
     let old_blocks = editor.function.blocks();
     let mut owners = Vec::new();
     for &(each, plan) in &plans {
         let first_new = editor.function.block_count();
-        last_latches[each.latch.index()] =
-            copy_rounds(editor, &each, &members[each.header.index()], plan, &mut last_values);
+        last_latches[each.latch.index()] = copy_rounds(editor, &each, &members[each.header.index()], plan, &mut copies);
         owners.resize(owners.len() + editor.function.block_count() - first_new, each.header);
     }
     // Outside a loop, its values are now those of its last copy.
-    for block in editor.function.blocks().filter(|_| !plans.is_empty()) {
+    for block in editor.function.blocks() {
         let owner =
             block.index().checked_sub(old_blocks.len()).map_or_else(|| loops.header_of(block), |new| Some(owners[new]));
         for index in 0..editor.function.insts(block).len() {
             for operand in editor.function.operands_mut(editor.function.insts(block)[index]) {
-                while let Some(&(_, last)) =
-                    last_values.get(operand).filter(|&&(header, last)| Some(header) != owner && last != *operand)
+                while let Some((_, last)) =
+                    copies.of(*operand).filter(|&(header, last)| Some(header) != owner && last != *operand)
                 {
                     *operand = last;
                 }
@@ -64,7 +66,16 @@ pub fn unroll(editor: &mut Editor<'_>) -> bool {
         }
     }
     rename_predecessors(editor, old_blocks, |from, _| *last_latches.get(from.index()).unwrap_or(&from));
-    !plans.is_empty()
+    true
+}
+
+/// For an instruction of an unrolled loop, the loop's header and the latest copy.
+struct Copies(Vec<Option<(Block, Value)>>);
+
+impl Copies {
+    fn of(&self, value: Value) -> Option<(Block, Value)> {
+        *self.0.get(value.as_inst()?.index())?
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -136,22 +147,17 @@ fn size_limit(editor: &Editor<'_>, inst: Inst) -> usize {
     }
 }
 
-/// Chains copies after the original blocks, and gives the last latch. Notes each value's last copy, with the header.
-fn copy_rounds(
-    editor: &mut Editor<'_>,
-    each: &SimpleLoop,
-    blocks: &[Block],
-    plan: Plan,
-    last_values: &mut FxHashMap<Value, (Block, Value)>,
-) -> Block {
+/// Chains copies after the original blocks, and gives the last latch.
+fn copy_rounds(editor: &mut Editor<'_>, each: &SimpleLoop, blocks: &[Block], plan: Plan, copies: &mut Copies) -> Block {
     let phis = editor.function.phis(each.header).to_vec();
     let carried: Vec<Value> = phis.iter().filter_map(|&phi| editor.function.phi_value(phi, each.latch)).collect();
-    let (mut values, mut latches) = (FxHashMap::<Value, Value>::default(), vec![each.latch]);
-    let mut headers = Vec::new();
-    let current = |values: &FxHashMap<Value, Value>, value: Value| values.get(&value).copied().unwrap_or(value);
+    let (mut headers, mut latches) = (Vec::new(), vec![each.latch]);
+    let current = |copies: &Copies, value: Value| {
+        copies.of(value).filter(|copy| copy.0 == each.header).map_or(value, |copy| copy.1)
+    };
     for _ in 1..plan.copies {
-        let entering: Vec<Value> = carried.iter().map(|&value| current(&values, value)).collect();
-        values.extend(phis.iter().map(|&phi| Value::from(phi)).zip(entering));
+        let entering: Vec<Value> = carried.iter().map(|&value| current(copies, value)).collect();
+        phis.iter().zip(entering).for_each(|(phi, value)| copies.0[phi.index()] = Some((each.header, value)));
         let first = editor.function.block_count() as u32;
         let copy_of =
             |block: Block| blocks.binary_search(&block).map_or(block, |index| Block::from_u32(first + index as u32));
@@ -161,12 +167,12 @@ fn copy_rounds(
             for index in (if block == each.header { phis.len() } else { 0 })..editor.function.insts(block).len() {
                 let inst = editor.function.insts(block)[index];
                 let copy = editor.function.copy(None, inst);
-                editor.function.operands_mut(copy).iter_mut().for_each(|operand| *operand = current(&values, *operand));
+                editor.function.operands_mut(copy).iter_mut().for_each(|operand| *operand = current(copies, *operand));
                 if block != each.latch || editor.function[inst].opcode == Opcode::Phi {
                     editor.function.block_operands_mut(copy).iter_mut().for_each(|target| *target = copy_of(*target));
                 }
                 editor.function.insts_mut(new_block).push(copy);
-                values.insert(inst.into(), copy.into());
+                copies.0[inst.index()] = Some((each.header, copy.into()));
             }
         }
         headers.push(copy_of(each.header));
@@ -184,18 +190,17 @@ fn copy_rounds(
     }
     for (&phi, &value) in phis.iter().zip(&carried) {
         let index = editor.function.block_operands(phi).iter().position(|&from| from == each.latch).unwrap_or(0);
-        editor.function.operands_mut(phi)[index] = current(&values, value);
+        editor.function.operands_mut(phi)[index] = current(copies, value);
     }
     // A phi's last copy may be a value of the first round, which must then not be taken for its own last copy.
     let exits = editor.collect(branch, |editor| {
-        for phi in phis.iter().map(|&phi| Value::from(phi)).filter(|_| plan.copies > 1) {
-            let held = editor.emit(Opcode::BitCast, editor.type_of(phi), &[current(&values, phi)]);
-            last_values.insert(phi, (each.header, held));
+        for &phi in phis.iter().filter(|_| plan.copies > 1) {
+            let held = editor.emit(Opcode::BitCast, editor.function[phi].ty, &[current(copies, phi.into())]);
+            copies.0[phi.index()] = Some((each.header, held));
         }
     });
     let insts = editor.function.insts_mut(last);
     insts.splice(insts.len() - 1..insts.len() - 1, exits);
-    values.into_iter().for_each(|(value, last)| _ = last_values.entry(value).or_insert((each.header, last)));
     last
 }
 

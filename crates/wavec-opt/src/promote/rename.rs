@@ -38,12 +38,15 @@ pub(super) fn rename(editor: &mut Editor<'_>, uses: &Uses) -> bool {
                 .iter()
                 .for_each(|&(variable, phi)| editor.function.operands_mut(phi)[index] = renamer.current[variable]);
         }
-        editor.prepend(block, &phis[block.index()].iter().map(|pair| pair.1).collect::<Vec<_>>());
+        if !phis[block.index()].is_empty() {
+            editor.prepend(block, &phis[block.index()].iter().map(|pair| pair.1).collect::<Vec<_>>());
+        }
     }
     true
 }
 
 /// The pointer, object and type of a load or store of something that is promoted.
+#[inline(always)]
 fn promoted_access<'a>(editor: &Editor<'_>, uses: &'a Uses, inst: Inst) -> Option<(Pointer, &'a Object, Type)> {
     let (pointer, object) = uses.promoted(editor.function.pointer_operand(inst)?)?;
     let is_load = editor.function[inst].opcode == Opcode::Load;
@@ -58,18 +61,18 @@ fn promoted_access<'a>(editor: &Editor<'_>, uses: &'a Uses, inst: Inst) -> Optio
 fn place_phis(editor: &mut Editor<'_>, uses: &Uses, cfg: &Cfg, dominators: &Dominators) -> Vec<Vec<(usize, Inst)>> {
     let (mut writers, mut is_carried) =
         (vec![SmallVec::<[Block; 4]>::new(); uses.slices.len()], vec![false; uses.slices.len()]);
-    for (block, &inst) in
-        cfg.order.iter().flat_map(|&block| editor.function.insts(block).iter().map(move |inst| (block, inst)))
-    {
-        let Some((pointer, object, ty)) = promoted_access(editor, uses, inst) else { continue };
-        let is_load = editor.function[inst].opcode == Opcode::Load;
-        for variable in uses
-            .slices_of(pointer, editor.module.types.store_size(ty))
-            .filter(|&variable| writers[variable].last() != Some(&block))
-            .collect::<SmallVec<[_; 4]>>()
-        {
-            is_carried[variable] |= is_load || object.element.is_some();
-            writers[variable].extend((!is_load).then_some(block));
+    for &block in &cfg.order {
+        for &inst in editor.function.insts(block) {
+            let Some((pointer, object, ty)) = promoted_access(editor, uses, inst) else { continue };
+            let is_load = editor.function[inst].opcode == Opcode::Load;
+            for variable in uses.slices_of(pointer, editor.module.types.store_size(ty)) {
+                if writers[variable].last() != Some(&block) {
+                    is_carried[variable] |= is_load || object.element.is_some();
+                    if !is_load {
+                        writers[variable].push(block);
+                    }
+                }
+            }
         }
     }
     let (frontiers, mut phis) = (frontiers(cfg, dominators), vec![Vec::<(usize, Inst)>::new(); cfg.block_count()]);

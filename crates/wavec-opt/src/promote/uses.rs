@@ -102,7 +102,8 @@ impl Uses {
     /// The variables that an access overlaps.
     pub fn slices_of(&self, pointer: Pointer, bytes: u64) -> Range<usize> {
         let object = &self.objects[pointer.object];
-        if object.element.is_some() {
+        // Every access overlaps some variable.
+        if object.slices.len() == 1 {
             return object.slices.clone();
         }
         let before = |offset| {
