@@ -46,30 +46,51 @@ const fn opening_slot(text: u128) -> usize {
     (head.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
 }
 
-/// Opcodes by their first four bytes, each with its space. Where two meet, the earlier is kept.
-static OPENINGS: [Option<Opening>; 256] = {
-    let (mut table, mut index) = ([None; 256], Opcode::ALL.len());
-    while index > 0 {
-        index -= 1;
+/// Each opcode with its space.
+static OPENINGS: [Opening; Opcode::ALL.len()] = {
+    let mut table = [Opening { text: 0, mask: 0, length: 0, opcode: Opcode::Ret }; Opcode::ALL.len()];
+    let mut index = 0;
+    while index < table.len() {
         let (opcode, mut bytes) = (Opcode::ALL[index], [0; 16]);
         let length = opcode.name().len() + 1;
         bytes.split_at_mut(length - 1).0.copy_from_slice(opcode.name().as_bytes());
         bytes[length - 1] = b' ';
-        let text = u128::from_le_bytes(bytes);
-        table[opening_slot(text)] = Some(Opening { text, mask: u128::MAX >> (128 - 8 * length), length, opcode });
+        table[index] =
+            Opening { text: u128::from_le_bytes(bytes), mask: u128::MAX >> (128 - 8 * length), length, opcode };
+        index += 1;
     }
     table
 };
 
+/// Opcodes by their first four bytes. Where two meet, the earlier is kept.
+static BY_SLOT: [Opcode; 256] = {
+    let (mut table, mut index) = ([Opcode::Ret; 256], OPENINGS.len());
+    while index > 0 {
+        index -= 1;
+        table[opening_slot(OPENINGS[index].text)] = OPENINGS[index].opcode;
+    }
+    table
+};
+
+/// The opcode that the bytes start with, and its length with its space.
+#[inline(always)]
+pub(super) fn opening(ahead: [u8; 16]) -> Option<(Opcode, usize)> {
+    let text = u128::from_le_bytes(ahead);
+    let opening = &OPENINGS[BY_SLOT[opening_slot(text)] as usize];
+    (text & opening.mask == opening.text).then_some((opening.opcode, opening.length))
+}
+
+pub(super) fn predicate_named(opcode: Opcode, word: &[u8]) -> Option<Predicate> {
+    let candidates = if opcode == Opcode::FCmp { &Predicate::ALL[..16] } else { &Predicate::ALL[16..] };
+    candidates.iter().copied().find(|it| it.name().len() == word.len() && it.name().bytes().eq(word.iter().copied()))
+}
+
 impl Reader<'_> {
     #[inline(always)]
     fn opcode(&mut self) -> Option<(Opcode, Flags)> {
-        if let Some(text) = self.rest().first_chunk().copied().map(u128::from_le_bytes)
-            && let Some(opening) = &OPENINGS[opening_slot(text)]
-            && text & opening.mask == opening.text
-        {
-            self.advance(opening.length - 1);
-            return Some((opening.opcode, Flags::empty()));
+        if let Some((opcode, length)) = self.rest().first_chunk().copied().and_then(opening) {
+            self.advance(length - 1);
+            return Some((opcode, Flags::empty()));
         }
         if self.eat_word("tail") { Some((Opcode::Call, Flags::TAIL)) } else { opcode_named(self.word()) }
     }
@@ -94,7 +115,7 @@ impl Reader<'_> {
         data.operands.start = first_operand;
         if opcode != Opcode::Call {
             self.operation(&mut data)?;
-        } else if !self.call(&mut data)? {
+        } else if !self.call(opcode_start, &mut data)? {
             return Ok(false);
         }
         data.operands = Span { start: first_operand, length: self.function.operand_pool.len() as u32 - first_operand };
@@ -132,7 +153,7 @@ impl Reader<'_> {
         if is_type { Flags::empty() } else { self.written_flags(opcode) }
     }
 
-    fn written_flags(&mut self, opcode: Opcode) -> Flags {
+    pub(super) fn written_flags(&mut self, opcode: Opcode) -> Flags {
         let mut flags = Flags::empty();
         loop {
             flags |= match self.peek() {
@@ -222,8 +243,7 @@ impl Reader<'_> {
             }
             FNeg | Freeze => self.typed_operand()?,
             ICmp | FCmp => {
-                let candidates = if opcode == FCmp { &Predicate::ALL[..16] } else { &Predicate::ALL[16..] };
-                let found = self.keyword(|word| candidates.iter().copied().find(|it| it.name().as_bytes() == word));
+                let found = self.keyword(|word| predicate_named(opcode, word));
                 data.predicate = found.ok_or_else(|| self.expected("a predicate"))?;
                 let ty = self.operand_pair()?;
                 self.module.types.with_element(ty, Type::I1)

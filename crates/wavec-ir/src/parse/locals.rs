@@ -46,6 +46,17 @@ fn mention_of(value: Value) -> Option<usize> {
 }
 
 impl Locals {
+    /// The value of this number, if it has been mentioned and is of this type.
+    #[inline(always)]
+    pub fn known_number(&self, number: u32, ty: Type) -> Option<Value> {
+        self.numbered.get(number as usize).filter(|slot| slot.ty == ty && ty != Type::VOID).map(|slot| slot.value)
+    }
+
+    #[inline(always)]
+    pub fn known_name(&self, function: &Function, text: &[u8], ty: Type) -> Option<Value> {
+        self.named.get(function, text).filter(|slot| slot.ty == ty && ty != Type::VOID).map(|slot| slot.value)
+    }
+
     #[inline(always)]
     fn slot(&mut self, function: &mut Function, name: &Name<'_>) -> (LocalName, &mut Slot) {
         match *name {
@@ -77,13 +88,11 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn local_value(&mut self, ty: Type) -> Result<Value> {
         if let Some((number, end)) = self.digits_at(self.at + 1)
-            && let Some(&slot) = self.locals.numbered.get(number as usize)
-            && slot.ty == ty
-            && ty != Type::VOID
+            && let Some(value) = u32::try_from(number).ok().and_then(|number| self.locals.known_number(number, ty))
             && !is_name_byte(self.byte_at(end))
         {
             self.resume_at(end);
-            return Ok(slot.value);
+            return Ok(value);
         }
         self.any_local_value(ty)
     }
@@ -95,14 +104,8 @@ impl<'a> Reader<'a> {
             return Err(invalid(start, "a value cannot have the type `void`"));
         }
         let placeholder = FIRST_PLACEHOLDER + self.locals.mentions.len() as u32;
-        let (_, slot) = if self.byte_at(start + 1).is_ascii_alphabetic() {
-            let word = self.word_at(start + 1);
-            self.resume_at(start + 1 + word.len());
-            self.locals.named.entry(&mut self.function, word, UNUSED)
-        } else {
-            let name = self.name()?;
-            self.locals.slot(&mut self.function, &name)
-        };
+        let name = self.name()?;
+        let (_, slot) = self.locals.slot(&mut self.function, &name);
         let found = *slot;
         if found.ty == ty {
             return Ok(found.value);
@@ -216,7 +219,12 @@ impl<'a> Reader<'a> {
         }
         let name = self.define(start, label, Type::LABEL, Value::argument(self.function.blocks.len() as u32))?;
         let first = self.function.insts.len() as u32;
-        while !self.instruction()? {}
+        loop {
+            self.usual_instructions()?;
+            if self.instruction()? {
+                break;
+            }
+        }
         let insts = (first..self.function.insts.len() as u32).map(Inst::from_u32).collect();
         self.function.blocks.push(BlockData { insts, name });
         Ok(())

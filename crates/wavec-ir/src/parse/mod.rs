@@ -15,6 +15,7 @@ mod metadata;
 mod names;
 mod scanner;
 mod types;
+mod usual;
 
 pub(crate) use scanner::unescape;
 
@@ -50,6 +51,7 @@ struct Reader<'a> {
     globals: globals::Mentions<'a>,
     types: types::KnownTypes<'a>,
     groups: attributes::Groups<'a>,
+    known_calls: usual::KnownCalls<'a>,
     recent_constants: constants::Recent,
     recent_floats: memo::Memo<'a, (Type, Value)>,
     /// The last kind of attachment, with its text up to the node.

@@ -57,28 +57,39 @@ impl<T> Names<T> {
         self.expected = expected;
     }
 
+    #[inline(always)]
+    fn find(&self, function: &Function, text: &[u8], key: u64) -> Option<u32> {
+        let is_it = |&index: &u32| {
+            let entry = &self.entries[index as usize];
+            (entry.key, entry.length) == (key, text.len() as u32)
+                && (text.len() <= SHORT_BYTES || function.name(entry.name) == text)
+        };
+        self.table.find(spread(key), is_it).copied()
+    }
+
+    #[inline(always)]
+    pub fn get(&self, function: &Function, text: &[u8]) -> Option<&T> {
+        Some(&self.entries[self.find(function, text, key_of(text))? as usize].meaning)
+    }
+
     /// A name and its meaning. One that is new joins the function's names, and means `unused`.
     #[inline(always)]
     pub fn entry(&mut self, function: &mut Function, text: &[u8], unused: T) -> (LocalName, &mut T) {
         let (key, length) = (key_of(text), text.len() as u32);
-        let is_it = |&index: &u32| {
-            let entry = &self.entries[index as usize];
-            (entry.key, entry.length) == (key, length)
-                && (text.len() <= SHORT_BYTES || function.name(entry.name) == text)
-        };
-        let index = match self.table.find(spread(key), is_it) {
-            Some(&index) => index,
+        let index = match self.find(function, text, key) {
+            Some(index) => index,
             None => self.insert(Entry { key, length, name: function.add_name(text), meaning: unused }),
         };
         let entry = &mut self.entries[index as usize];
         (entry.name, &mut entry.meaning)
     }
 
+    #[inline(always)]
     fn insert(&mut self, entry: Entry<T>) -> u32 {
         const FEW: usize = 14;
         let (index, key) = (self.entries.len(), entry.key);
-        let more = if index < FEW { FEW - index } else { self.expected.saturating_sub(index).max(1) };
         if index == self.table.capacity() {
+            let more = if index < FEW { FEW - index } else { self.expected.saturating_sub(index).max(1) };
             self.entries.reserve(more);
             self.table.reserve(more, |&old| spread(self.entries[old as usize].key));
         }

@@ -14,6 +14,26 @@ const fn in_range(bytes: u64, first: u8, last: u8) -> u64 {
     bytes.wrapping_add(each_byte(0x80 - first)) & !bytes.wrapping_add(each_byte(0x7f - last)) & !bytes
 }
 
+/// How many of the bytes, from the first on, can be in a name. Lengths are too varied for a branch on each byte.
+#[inline(always)]
+pub(super) fn name_length(chunk: [u8; 8]) -> usize {
+    let bytes = u64::from_le_bytes(chunk);
+    let letters = in_range(bytes | each_byte(0x20), b'a', b'z') | in_range(bytes, b'_', b'_');
+    let others = in_range(bytes, b'0', b'9') | in_range(bytes, b'-', b'.') | in_range(bytes, b'$', b'$');
+    (!(letters | others) & each_byte(0x80)).trailing_zeros() as usize / 8
+}
+
+/// The value of the digits that the bytes start with, if there are any, and their count.
+#[inline(always)]
+pub(super) fn leading_digits(chunk: [u8; 8]) -> (u64, usize) {
+    let bytes = u64::from_le_bytes(chunk) ^ each_byte(b'0');
+    let count = ((bytes.wrapping_add(each_byte(0x7f - 9)) | bytes) & each_byte(0x80)).trailing_zeros() / 8;
+    // Neighbouring digits combine into pairs, then fours, then all eight.
+    let pairs = bytes.wrapping_shl(64 - 8 * count).wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
+}
+
 const NAME_BYTES: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
     while byte < 256 {
@@ -162,16 +182,11 @@ impl<'a> Reader<'a> {
     pub(super) fn word_at(&self, start: usize) -> &'a [u8] {
         let rest = self.text.get(start..).unwrap_or_default();
         let mut length = 0;
-        // Eight bytes at a time: word lengths are too varied for a branch on each byte.
         while let Some(&chunk) = rest[length..].first_chunk() {
-            let bytes = u64::from_le_bytes(chunk);
-            let letters = in_range(bytes | each_byte(0x20), b'a', b'z') | in_range(bytes, b'_', b'_');
-            let others = in_range(bytes, b'0', b'9') | in_range(bytes, b'-', b'.') | in_range(bytes, b'$', b'$');
-            let ends = !(letters | others) & each_byte(0x80);
-            if ends != 0 {
-                return &rest[..length + ends.trailing_zeros() as usize / 8];
+            match name_length(chunk) {
+                8 => length += 8,
+                last => return &rest[..length + last],
             }
-            length += 8;
         }
         &rest[..length + rest[length..].iter().take_while(|&&byte| is_name_byte(byte)).count()]
     }
@@ -204,17 +219,10 @@ impl<'a> Reader<'a> {
         let Some(&chunk) = self.text.get(start..).and_then(<[u8]>::first_chunk) else {
             return self.many_digits_at(start);
         };
-        let bytes = u64::from_le_bytes(chunk);
-        match (!in_range(bytes, b'0', b'9') & each_byte(0x80)).trailing_zeros() as usize / 8 {
-            0 => None,
-            8 => self.many_digits_at(start),
-            count => {
-                // Neighbouring digits combine into pairs, then fours, then all eight.
-                let digits = (bytes & each_byte(0x0f)) << (64 - 8 * count);
-                let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-                let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-                Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32, start + count))
-            }
+        match leading_digits(chunk) {
+            (_, 0) => None,
+            (_, 8) => self.many_digits_at(start),
+            (value, count) => Some((value, start + count)),
         }
     }
 

@@ -45,6 +45,34 @@ pub(super) struct KnownTypes<'a> {
     recent_vectors: [Spelling; RECENT_VECTORS],
 }
 
+impl KnownTypes<'_> {
+    /// The usual type that the bytes start with, and its length. The caller must see that it ends there.
+    #[inline(never)]
+    pub fn at_a_glance(&self, ahead: &[u8; GLANCE]) -> Option<(Type, usize)> {
+        Some(match *ahead {
+            [b'<', ..] => {
+                let Spelling { text, mask, length, ty } = self.recent_vectors[vector_slot(ahead)];
+                return (length > 0 && leading(ahead) & mask == text).then_some((ty, length));
+            }
+            [b'i', b'3', b'2', ..] => (Type::I32, 3),
+            [b'i', b'6', b'4', ..] => (Type::I64, 3),
+            [b'i', b'1', b'6', ..] => (Type::I16, 3),
+            [b'i', b'1', ..] => (Type::I1, 2),
+            [b'i', b'8', ..] => (Type::I8, 2),
+            [b'f', ..] if ahead.starts_with(b"float") => (Type::FLOAT, 5),
+            [b'h', ..] if ahead.starts_with(b"half") => (Type::HALF, 4),
+            [b'b', ..] if ahead.starts_with(b"bfloat") => (Type::BFLOAT, 6),
+            [b'd', ..] if ahead.starts_with(b"double") => (Type::DOUBLE, 6),
+            [b'v', ..] if ahead.starts_with(b"void") => (Type::VOID, 4),
+            [b'p', ..] if ahead.starts_with(b"ptr addrspace(") && ahead[15] == b')' => {
+                (Type::pointer(ahead[14].wrapping_sub(b'0').into())?, 16)
+            }
+            [b'p', b't', b'r', ..] => (Type::PTR, 3),
+            _ => return None,
+        })
+    }
+}
+
 const UNSUPPORTED_TYPES: &[&[u8]] = &[b"fp128", b"x86_fp80", b"ppc_fp128", b"x86_amx", b"x86_mmx", b"target"];
 
 fn simple_type(word: &[u8]) -> Option<Type> {
@@ -86,29 +114,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn usual_type(&mut self) -> Result<Type> {
         let Some(ahead) = self.rest().first_chunk::<GLANCE>() else { return self.any_type() };
-        let (ty, length) = match *ahead {
-            [b'<', ..] => match self.types.recent_vectors[vector_slot(ahead)] {
-                Spelling { text, mask, length, ty } if length > 0 && leading(ahead) & mask == text => (ty, length),
-                _ => return self.any_type(),
-            },
-            [b'i', b'3', b'2', ..] => (Type::I32, 3),
-            [b'i', b'6', b'4', ..] => (Type::I64, 3),
-            [b'i', b'1', b' ', ..] => (Type::I1, 2),
-            [b'i', b'1', b'6', ..] => (Type::I16, 3),
-            [b'i', b'8', ..] => (Type::I8, 2),
-            [b'v', b'o', b'i', b'd', ..] => (Type::VOID, 4),
-            [b'd', b'o', b'u', b'b', b'l', b'e', ..] => (Type::DOUBLE, 6),
-            [b'f', b'l', b'o', b'a', b't', ..] => (Type::FLOAT, 5),
-            [b'h', b'a', b'l', b'f', ..] => (Type::HALF, 4),
-            _ if ahead.starts_with(b"ptr addrspace(") && ahead[15] == b')' => {
-                match Type::pointer(ahead[14].wrapping_sub(b'0').into()) {
-                    Some(ty) => (ty, 16),
-                    None => return self.any_type(),
-                }
-            }
-            [b'p', b't', b'r', ..] => (Type::PTR, 3),
-            _ => return self.any_type(),
-        };
+        let Some((ty, length)) = self.types.at_a_glance(ahead) else { return self.any_type() };
         self.at += match ahead[length..] {
             [b',' | b')' | b']', ..] => length,
             [b'\n', ..] if matches!(self.rest()[length..], [_, b' ', b' ', b'%' | b'b'..=b'z', ..]) => length + 3,
