@@ -54,7 +54,7 @@ fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target:
     let mut values = [Value::Constant(0); MAX_OPERANDS];
     for (index, info) in infos.iter().enumerate() {
         let mut code = codes[index];
-        if info.is_low128() && info.is_half() && code & OTHER_IS_SCALAR == 0 && layout.operand_bits[index] != 0 {
+        if info.is_low128() && info.is_half() && code & OTHER_IS_SCALAR == 0 && layout.placements[index].room() != 0 {
             modifiers = modifiers.with_bit(Field::OpSel, info.half_bit(), code & TOP_INDEX_BIT != 0);
             code &= !TOP_INDEX_BIT;
         } else if info.role == Role::VdstY {
@@ -69,8 +69,8 @@ fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target:
     }
     for (index, info) in infos.iter().enumerate() {
         match info.tied_to.map(usize::from) {
-            Some(def) if layout.operand_bits[def] == 0 => values[def] = values[index],
-            Some(def) if layout.operand_bits[index] != 0 && values[index] != values[def] => return None,
+            Some(def) if layout.placements[def].room() == 0 => values[def] = values[index],
+            Some(def) if layout.placements[index].room() != 0 && values[index] != values[def] => return None,
             Some(def) => values[index] = values[def],
             None => {}
         }

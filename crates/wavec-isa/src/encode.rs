@@ -4,9 +4,9 @@
 //! The opcode's layout says where each bit of a code, and of the modifiers, goes. A bit with nowhere to go is an error.
 
 use crate::operand::{fits, traits};
-use crate::table::Piece;
+use crate::table::{Layout, Piece};
 use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
-use crate::{Value, ValueType, cache, inline_code};
+use crate::{Modifiers, Value, ValueType, cache, inline_code};
 
 pub(crate) const OTHER_IS_SCALAR: u16 = 1 << 8;
 pub(crate) const OTHER_IS_AGPR: u16 = 1 << 9;
@@ -52,14 +52,6 @@ impl Encoded {
         &self.bytes[..usize::from(self.length)]
     }
 
-    /// Faster than a copy of [`Self::bytes`], whose length is not known beforehand.
-    #[inline]
-    pub fn append_to(&self, code: &mut Vec<u8>) {
-        let end = code.len() + usize::from(self.length);
-        code.extend_from_slice(&self.bytes);
-        code.truncate(end);
-    }
-
     /// Where the literal starts, in bytes.
     #[inline]
     pub fn literal_offset(&self) -> Option<usize> {
@@ -72,34 +64,95 @@ pub fn encode(instruction: &Instruction, target: Target) -> Result<Encoded, Enco
     assemble(instruction, target).map_err(|problem| EncodeError { opcode: instruction.opcode, problem })
 }
 
-#[inline]
+/// Appends an instruction of one or two dwords, in half the time that [`encode`] takes. `value` gives each operand.
+/// `None` leaves `code` as it was, and `encode` then tells whether the instruction is long or wrong.
+#[inline(always)]
+pub fn append_short(
+    code: &mut Vec<u8>,
+    (opcode, modifiers): (Opcode, Modifiers),
+    value: impl Fn(usize) -> Option<Value>,
+    target: Target,
+) -> Option<()> {
+    let encoding = opcode.encoding(target).filter(|encoding| encoding.dwords() <= 2)?;
+    let (layout, mut bits) = (encoding.layout(), encoding.low_base());
+    let mut state = Operands { opcode, target, modifiers, spent: 0, literal: None, first_code: 0 };
+    for (index, (info, placement)) in opcode.operands().iter().zip(&layout.placements).enumerate() {
+        let operand = value(index)?;
+        let code = match operand.reg().and_then(|reg| plain_register_code(reg, info, target)) {
+            Some(code) if code & !placement.room() == 0 => code,
+            _ if info.tied_to.is_some_and(|def| value(def.into()) != Some(operand)) => return None,
+            _ => state.code(index, operand, info, placement.room()).ok()?,
+        };
+        state.first_code = if index == 0 { code } else { state.first_code };
+        bits ^= placement.place_low(code);
+    }
+    if modifiers != Modifiers::NONE {
+        let remaining = state.remaining_modifiers(layout).ok()?;
+        bits = layout.fields.iter().fold(bits, |bits, piece| bits ^ piece.place_low(remaining));
+    }
+    let end = code.len() + 4 * encoding.dwords();
+    code.extend_from_slice(&bits.to_le_bytes());
+    code.truncate(end);
+    if let Some(literal) = state.literal {
+        code.extend_from_slice(&literal.to_le_bytes());
+    }
+    Some(())
+}
+
 fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Problem> {
-    let opcode = instruction.opcode;
+    let (opcode, modifiers) = (instruction.opcode, instruction.modifiers);
     let encoding = opcode.encoding(target).ok_or(Problem::NotOnTarget)?;
-    let (layout, values) = (encoding.layout(), instruction.operands());
-    let (mut codes, mut literal, mut modifiers) = ([0; MAX_OPERANDS], None, instruction.modifiers.0);
+    let (layout, values, mut codes) = (encoding.layout(), instruction.operands(), [0; MAX_OPERANDS]);
+    let mut state = Operands { opcode, target, modifiers, spent: 0, literal: None, first_code: 0 };
     for (index, (info, &value)) in opcode.operands().iter().zip(values).enumerate() {
-        let (room, illegal) = (layout.operand_bits[index], Problem::Operand(index, value));
         if info.tied_to.is_some_and(|def| values[usize::from(def)] != value) {
             return Err(Problem::Untied(index));
         }
-        if room == 0 && !info.is_always_literal() {
-            continue;
-        }
-        codes[index] = match value {
-            Value::Reg(reg) if let Some(code) = usual_register_code(reg, info, target) => code,
+        let room = layout.placements[index].room();
+        codes[index] = match value.reg().and_then(|reg| plain_register_code(reg, info, target)) {
+            Some(code) if code & !room == 0 => code,
+            _ => state.code(index, value, info, room)?,
+        };
+        state.first_code = codes[0];
+    }
+    let remaining = state.remaining_modifiers(layout)?;
+    let code = |piece: &Piece| u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS]);
+    let bits = layout.operands.iter().fold(encoding.base(), |bits, piece| bits ^ piece.place(code(piece)));
+    let bits = layout.fields.iter().fold(bits, |bits, piece| bits ^ piece.place(remaining));
+    let (mut bytes, length, literal) = ([0; 20], encoding.dwords() * 4, state.literal);
+    bytes[..16].copy_from_slice(&bits.to_le_bytes());
+    bytes[length..length + 4].copy_from_slice(&literal.unwrap_or(0).to_le_bytes());
+    Ok(Encoded { bytes, length: length as u8 + 4 * u8::from(literal.is_some()), has_literal: literal.is_some() })
+}
+
+/// What the operands of one instruction share.
+struct Operands {
+    opcode: Opcode,
+    target: Target,
+    modifiers: Modifiers,
+    /// The bits of the modifiers that have gone into operands' codes.
+    spent: u64,
+    literal: Option<u32>,
+    first_code: u16,
+}
+
+impl Operands {
+    /// `room` holds the bits of the code that the layout carries.
+    fn code(&mut self, index: usize, value: Value, info: &OperandInfo, room: u16) -> Result<u16, Problem> {
+        let (target, illegal) = (self.target, Problem::Operand(index, value));
+        let code = match value {
+            _ if room == 0 && !info.is_always_literal() => 0,
             Value::Reg(reg) => {
                 let mut code = register_code(reg, info, target).ok_or(illegal)?;
                 if !is_aligned(reg, info.dwords(target), target) {
                     return Err(Problem::Misaligned(index));
                 }
                 if info.is_low128() && info.is_half() && reg.bank() == Bank::Vgpr {
-                    let high = instruction.modifiers.bit(Field::OpSel, info.half_bit());
-                    code |= if high { TOP_INDEX_BIT } else { 0 };
-                    modifiers &= !(1 << (Field::OpSel.place().0 as usize + info.half_bit()));
+                    code |= if self.modifiers.bit(Field::OpSel, info.half_bit()) { TOP_INDEX_BIT } else { 0 };
+                    self.spent |= 1 << (Field::OpSel.place().0 as usize + info.half_bit());
                 } else if info.role == Role::VdstY {
                     // Only the X half stores its lowest bit. This one is the opposite.
-                    code = if (code ^ codes[0]) & 1 == 1 { code & !1 } else { return Err(illegal) };
+                    code = if (code ^ self.first_code) & 1 == 1 { code & !1 } else { return Err(illegal) };
                 }
                 code
             }
@@ -110,8 +163,8 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
                 bits as u16
             }
             _ => {
-                let (code, dword) = constant_code(opcode, value, info, target).ok_or(illegal)?;
-                if dword.is_some_and(|dword| *literal.get_or_insert(dword) != dword) {
+                let (code, dword) = constant_code(self.opcode, value, info, target).ok_or(illegal)?;
+                if dword.is_some_and(|dword| *self.literal.get_or_insert(dword) != dword) {
                     return Err(Problem::TwoLiterals);
                 }
                 match info.home_bank() {
@@ -121,26 +174,18 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
                 }
             }
         };
-        if codes[index] & !room != 0 {
-            return Err(illegal);
+        if code & !room == 0 { Ok(code) } else { Err(illegal) }
+    }
+
+    /// The modifiers that are left for the layout's fields, once all are seen to have a place.
+    #[inline]
+    fn remaining_modifiers(&self, layout: &Layout) -> Result<u64, Problem> {
+        let remaining = self.modifiers.0 & !self.spent;
+        if remaining & !layout.modifier_bits != 0 || self.modifiers.offset() != 0 {
+            check_modifiers(self.opcode, self.modifiers.offset(), remaining & !layout.modifier_bits, self.target)?;
         }
+        Ok(remaining)
     }
-    if modifiers & !layout.modifier_bits != 0 || instruction.modifiers.offset() != 0 {
-        check_modifiers(instruction, modifiers & !layout.modifier_bits, target)?;
-    }
-    let code = |piece: &Piece| u64::from(codes[usize::from(piece.operand) % MAX_OPERANDS]);
-    let fields = if modifiers == 0 { &[] } else { layout.fields };
-    let bits = if encoding.dwords() <= 2 {
-        let bits = layout.operands.iter().fold(encoding.low_base(), |bits, piece| bits ^ piece.place_low(code(piece)));
-        fields.iter().fold(bits, |bits, piece| bits ^ piece.place_low(modifiers)).into()
-    } else {
-        let bits = layout.operands.iter().fold(encoding.base(), |bits, piece| bits ^ piece.place(code(piece)));
-        fields.iter().fold(bits, |bits, piece| bits ^ piece.place(modifiers))
-    };
-    let (mut bytes, length) = ([0; 20], encoding.dwords() * 4);
-    bytes[..16].copy_from_slice(&bits.to_le_bytes());
-    bytes[length..length + 4].copy_from_slice(&literal.unwrap_or(0).to_le_bytes());
-    Ok(Encoded { bytes, length: length as u8 + 4 * u8::from(literal.is_some()), has_literal: literal.is_some() })
 }
 
 #[inline]
@@ -176,20 +221,21 @@ pub(crate) fn swap_m0_and_null(code: u16, target: Target) -> u16 {
 
 /// A short cut for what most operands are: a valid VGPR or numbered SGPR, in a field with no quirks.
 #[inline(always)]
-fn usual_register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
-    if info.has(traits::LOW128 | traits::SDWA_COMPARE) || info.role == Role::VdstY {
-        return None;
-    }
+fn plain_register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
     let (index, dwords) = (reg.index(), info.dwords(target));
-    let is_aligned = |bank: Bank| dwords == 1 || index & (u16::from(target.alignment(bank, dwords)) - 1) == 0;
-    if reg.bank() == Bank::Vgpr {
-        return (info.accepts(Bank::Vgpr) && index + u16::from(dwords) <= 256 && is_aligned(Bank::Vgpr))
-            .then_some(index);
+    let fits = |bank: Bank| {
+        let is_placed_well =
+            || index & (u16::from(target.alignment(bank, dwords)) - 1) == 0 && index + u16::from(dwords) <= 256;
+        info.has(traits::PLAIN) && info.accepts(bank) && (dwords == 1 || is_placed_well())
+    };
+    if reg.0 >> 8 == Bank::Vgpr as u16 {
+        return fits(Bank::Vgpr).then_some(index);
     }
     let other = if info.has(traits::VGPR | traits::AGPR) { OTHER_IS_SCALAR } else { 0 };
-    (reg < Reg::M0 && info.accepts(Bank::Sgpr) && is_aligned(Bank::Sgpr)).then_some(index | other)
+    (reg < Reg::M0 && fits(Bank::Sgpr)).then_some(index | other)
 }
 
+#[inline]
 fn register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
     let (bank, index) = (reg.bank(), reg.index());
     if bank != Bank::Sgpr {
@@ -217,8 +263,7 @@ fn is_aligned(reg: Reg, dwords: u8, target: Target) -> bool {
 }
 
 /// `stray` holds the modifier bits that the layout does not carry.
-fn check_modifiers(instruction: &Instruction, mut stray: u64, target: Target) -> Result<(), Problem> {
-    let (opcode, offset) = (instruction.opcode, instruction.modifiers.offset());
+fn check_modifiers(opcode: Opcode, offset: i32, mut stray: u64, target: Target) -> Result<(), Problem> {
     if opcode.is(OpFlags::MEMORY) {
         if offset != 0 && opcode.encodes(Field::Offset, target) != 0 {
             if !opcode.offset_range(target).contains(&offset) {

@@ -113,6 +113,8 @@ pub(crate) mod traits {
     pub const EARLY_CLOBBER: u32 = 1 << 15;
     pub const MODIFIERS: u32 = 1 << 16;
     pub const SDWA_COMPARE: u32 = 1 << 17;
+    /// Not from the table: a register here is encoded as its number, and has no other to agree with.
+    pub const PLAIN: u32 = 1 << 18;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +130,8 @@ pub struct OperandInfo {
 impl OperandInfo {
     #[inline]
     pub(crate) const fn new(role: Role, value_type: ValueType, dwords: u8, tied_to: Option<u8>, traits: u32) -> Self {
+        let has_quirk = traits & (traits::LOW128 | traits::SDWA_COMPARE) != 0 || matches!(role, Role::VdstY);
+        let traits = if has_quirk || tied_to.is_some() { traits } else { traits | traits::PLAIN };
         OperandInfo { role, value_type, tied_to, dwords, traits }
     }
 

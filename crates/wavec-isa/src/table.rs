@@ -141,6 +141,28 @@ impl Piece {
     }
 }
 
+/// An operand's pieces, of which there are at most two, as masks and rotations.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    masks: [u16; 2],
+    turns: [u8; 2],
+}
+
+impl Placement {
+    /// The bits of the operand's code that have a place.
+    #[inline]
+    pub fn room(self) -> u16 {
+        self.masks[0] | self.masks[1]
+    }
+
+    /// For an instruction of at most two dwords.
+    #[inline]
+    pub fn place_low(self, code: u16) -> u64 {
+        let piece = |index: usize| u64::from(code & self.masks[index]).rotate_left(self.turns[index].into());
+        piece(0) | piece(1)
+    }
+}
+
 /// Where an encoding keeps its operands and modifiers. The instruction is its base, exclusive-or the pieces.
 pub(crate) struct Layout {
     pub operands: &'static [Piece],
@@ -150,13 +172,13 @@ pub(crate) struct Layout {
     pub variable_bits: u128,
     /// The bits of the modifiers that some piece carries.
     pub modifier_bits: u64,
-    /// The same for each operand's code.
-    pub operand_bits: [u16; crate::MAX_OPERANDS],
+    pub placements: [Placement; crate::MAX_OPERANDS],
 }
 
 impl Layout {
     const fn new(operands: &'static [Piece], fields: &'static [Piece], syntax: Name, variable_bits: u128) -> Layout {
-        let (mut modifier_bits, mut operand_bits) = (0, [0; crate::MAX_OPERANDS]);
+        let (mut modifier_bits, mut placements) =
+            (0, [Placement { masks: [0; 2], turns: [0; 2] }; crate::MAX_OPERANDS]);
         let mut index = 0;
         while index < fields.len() {
             modifier_bits |= fields[index].mask();
@@ -164,9 +186,13 @@ impl Layout {
         }
         index = 0;
         while index < operands.len() {
-            operand_bits[operands[index].operand as usize] |= operands[index].mask() as u16;
+            let (piece, placement) = (operands[index], &mut placements[operands[index].operand as usize]);
+            assert!(placement.masks[1] == 0);
+            let next = (placement.masks[0] != 0) as usize;
+            (placement.masks[next], placement.turns[next]) =
+                (piece.mask() as u16, piece.position.wrapping_sub(piece.first) % 64);
             index += 1;
         }
-        Layout { operands, fields, syntax, variable_bits, modifier_bits, operand_bits }
+        Layout { operands, fields, syntax, variable_bits, modifier_bits, placements }
     }
 }

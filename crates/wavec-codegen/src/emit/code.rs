@@ -131,7 +131,9 @@ impl<'a> Encoder<'a> {
                     self.marks.push(Mark { offset, text_offset, location: MetadataId::from_u32(location.0) });
                 }
                 self.usage.add_instruction(inst, self.target);
-                self.instruction(inst)?;
+                if self.short_instruction(inst).is_none() {
+                    self.instruction(inst)?;
+                }
             }
         }
         Ok(self)
@@ -149,7 +151,7 @@ impl<'a> Encoder<'a> {
     fn put(&mut self, instruction: &Instruction, symbol: Option<&dyn Display>) -> Result<()> {
         let encoded = wavec_isa::encode(instruction, self.target)
             .map_err(|error| Error::internal(format!("{error}, in `{}`", instruction.display(self.target))))?;
-        encoded.append_to(&mut self.bytes);
+        self.bytes.extend_from_slice(encoded.bytes());
         if self.text.is_some() {
             let assembly = instruction.display(self.target);
             self.line(format_args!("\t{}", symbol.map_or(assembly, |symbol| assembly.with_symbol(symbol))));
@@ -161,7 +163,21 @@ impl<'a> Encoder<'a> {
         self.put(&Instruction::new(opcode, operands.iter().copied(), Modifiers::NONE), None)
     }
 
-    #[inline]
+    /// Most instructions need no text, and nothing noted of them.
+    #[inline(always)]
+    fn short_instruction(&mut self, inst: &Inst) -> Option<()> {
+        if self.text.is_some() || inst.operation() == Operation::S_GETPC_B64 || inst.is(OpFlags::CALL) {
+            return None;
+        }
+        let operands = &inst.operands[..];
+        let value = |index: usize| match *operands.get(index)? {
+            Operand::Physical { first, .. } => Some(Value::Reg(first)),
+            other => other.constant().map(Value::Constant),
+        };
+        wavec_isa::append_short(&mut self.bytes, (inst.opcode, inst.modifiers), value, self.target)
+    }
+
+    #[inline(never)]
     fn instruction(&mut self, inst: &Inst) -> Result<()> {
         let opcode = match inst.opcode {
             Opcode::SI_CALL => Opcode::S_SWAPPC_B64,
