@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use wavec::{Emit, Options, Resources, Target};
 
 use crate::diagnostic::Diagnostic;
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// 0 leaves out the middle end; any other level runs it where the input needs it
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,
+    /// Let any multiply and add fuse, as if each had the flag `contract`
+    #[arg(long)]
+    fp_contract: bool,
     /// Compile functions on at most N threads; 0 for one on each core
     #[arg(short, long, value_name = "N", default_value_t = 0)]
     jobs: usize,
@@ -74,9 +77,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         Format::Mir => (Emit::Mir, "mir"),
         Format::Ir => (Emit::Ir, "opt.ll"),
     };
-    let mut options = Options::new(target(arguments)?);
+    let mut options = Options::new(arguments.cpu.parse::<Target>()?.with_features(&arguments.features.join(","))?);
     (options.emit, options.jobs, options.time_passes) = (emit, arguments.jobs, arguments.time_passes);
-    options.optimise = arguments.level > 0;
+    (options.optimise, options.fp_contract) = (arguments.level > 0, arguments.fp_contract);
     options.libraries =
         arguments.link.iter().map(|path| files::read(path).map(Into::into)).collect::<Result<_, _>>()?;
     options.verify |= arguments.verify;
@@ -98,15 +101,6 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         print_timings(&output.timings)?;
     }
     Ok(())
-}
-
-fn target(arguments: &Arguments) -> anyhow::Result<Target> {
-    arguments.features.iter().try_fold(arguments.cpu.parse()?, |target: Target, feature| {
-        let name = feature
-            .strip_prefix(['+', '-'])
-            .with_context(|| format!("write the feature as `+{feature}` or `-{feature}`"))?;
-        Ok(target.with_feature(name, feature.starts_with('+'))?)
-    })
 }
 
 fn check_destination(input: &Path, destination: &Path, is_text: bool) -> anyhow::Result<()> {

@@ -221,6 +221,6 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
             return Ok(print_module(&functions, &|global| global_name(&module, global)).into_bytes());
         }
     }
-    let request = Request { format: Some(flags.format()), jobs: 0, time_passes: false };
+    let request = Request { format: Some(flags.format()), listing: false, jobs: 0, time_passes: false };
     Ok(compile_module(&module, &options, request)?.bytes)
 }

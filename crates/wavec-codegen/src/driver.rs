@@ -17,6 +17,8 @@ const INSTRUCTIONS_WORTH_A_THREAD: usize = 300;
 pub struct Request {
     /// `None` asks for the final machine IR as text.
     pub format: Option<Format>,
+    /// Asks for [`Output::listing`] too.
+    pub listing: bool,
     /// The most threads; 0 for one on each core.
     pub jobs: usize,
     pub time_passes: bool,
@@ -25,6 +27,8 @@ pub struct Request {
 #[derive(Clone, Debug, Default)]
 pub struct Output {
     pub bytes: Vec<u8>,
+    /// The same code as assembly.
+    pub listing: Option<Vec<u8>>,
     pub statistics: Vec<Statistics>,
     /// Summed over functions, in order of first use.
     pub timings: Vec<(&'static str, Duration)>,
@@ -40,13 +44,15 @@ pub fn compile_module(module: &Module, options: &Options, request: Request) -> R
         let functions = compile_all(&program, request.jobs, &mut clock, Ok)?;
         let text =
             wavec_mir::text::print_module(&functions, &|global| module.name(GlobalId::from_u32(global)).to_owned());
-        return Ok(Output { bytes: text.into_bytes(), statistics: Vec::new(), timings: clock.laps });
+        return Ok(Output { bytes: text.into_bytes(), timings: clock.laps, ..Output::default() });
     };
-    let encode = |function| Code::new(module, function, options, format == Format::Assembly);
+    let encode = |function| Code::new(module, function, options, format == Format::Assembly || request.listing);
     let functions = compile_all(&program, request.jobs, &mut clock, encode)?;
     let (bytes, statistics) = emit::write_module(module, options.target, &functions, format)?;
+    let listing = request.listing.then(|| emit::write_module(module, options.target, &functions, Format::Assembly));
+    let listing = listing.transpose()?.map(|(text, _)| text);
     clock.lap("write");
-    Ok(Output { bytes, statistics, timings: clock.laps })
+    Ok(Output { bytes, listing, statistics, timings: clock.laps })
 }
 
 /// The target id covers the whole object, so a function that fixes `xnack` or `sramecc` fixes it for all.

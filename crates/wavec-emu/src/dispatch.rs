@@ -83,7 +83,11 @@ impl<'a> Dispatch<'a> {
     fn place_arguments(&mut self, arguments: &[Argument]) -> Result<(), Error> {
         let declared = self.kernel.metadata.args.clone();
         let (hidden, explicit): (Vec<_>, Vec<_>) = declared.iter().partition(|each| each.value_kind.is_hidden());
-        if explicit.len() != arguments.len() {
+        // A buffer that is only pointed into comes after the kernel's own arguments.
+        let is_pointed_into = |index| {
+            arguments.iter().any(|each| matches!(each, Argument::Inside { argument, .. } if *argument == index))
+        };
+        if explicit.len() > arguments.len() || !(explicit.len()..arguments.len()).all(is_pointed_into) {
             let (name, given) = (&self.launch.kernel, arguments.len());
             return refuse(format!("kernel `{name}` takes {} arguments, not {given}", explicit.len()));
         }
@@ -94,15 +98,23 @@ impl<'a> Dispatch<'a> {
         }
         // Runtimes pad the segment, and compilers rely on it to widen the last load.
         self.kernarg = vec![0; size.next_multiple_of(64) as usize];
+        let mut addresses = vec![None; arguments.len()];
+        for (index, argument) in arguments.iter().enumerate() {
+            if let Argument::Buffer(bytes) = argument {
+                addresses[index] = Some(self.memory.add(format!("argument {index}"), bytes, 0)?);
+            }
+        }
+        self.buffer_addresses = addresses.iter().flatten().copied().collect();
+        let pointer = |argument: usize, offset: u64| match addresses.get(argument) {
+            Some(Some(address)) => Ok(address.wrapping_add(offset).to_le_bytes().into()),
+            _ => refuse(format!("argument {argument} is no buffer, so nothing can point into it")),
+        };
         for (index, (slot, argument)) in explicit.into_iter().zip(arguments).enumerate() {
             let bytes = match argument {
                 Argument::Bytes(bytes) => bytes.clone(),
                 Argument::Null => vec![0; slot.size as usize],
-                Argument::Buffer(bytes) => {
-                    let address = self.memory.add(format!("argument {index}"), bytes, 0)?;
-                    self.buffer_addresses.push(address);
-                    address.to_le_bytes().into()
-                }
+                Argument::Buffer(_) => pointer(index, 0)?,
+                Argument::Inside { argument, offset } => pointer(*argument, *offset)?,
                 Argument::Local(bytes) => {
                     let align = slot.pointee_align.unwrap_or(16).max(1);
                     let offset = self.lds_bytes.checked_next_multiple_of(align).unwrap_or(u32::MAX);

@@ -13,6 +13,11 @@ pub enum Argument {
     Bytes(Vec<u8>),
     /// A pointer to global memory that holds these bytes. The run leaves its result in them.
     Buffer(Vec<u8>),
+    /// A pointer into the buffer of another argument, which has this index.
+    Inside {
+        argument: usize,
+        offset: u64,
+    },
     /// A pointer to this many bytes of LDS.
     Local(u32),
     Null,

@@ -1,10 +1,12 @@
-//! Why a compile failed, and where.
+//! Why a call failed, and where.
 
-use std::any::Any;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::emulator::Fault;
 
 /// Whose fault an [`Error`] is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The input or an option is wrong. No compiler would take it.
@@ -15,6 +17,8 @@ pub enum ErrorKind {
     Limit,
     /// wavec's own bug.
     Internal,
+    /// A kernel went wrong on the emulator. [`Error::fault`] says how.
+    Fault,
 }
 
 /// A place in the input's text.
@@ -31,7 +35,7 @@ pub struct Location {
 
 impl Location {
     /// The place of a byte in a text.
-    pub fn find(text: &[u8], offset: usize) -> Location {
+    fn find(text: &[u8], offset: usize) -> Location {
         let (before, after) = text.split_at(offset.min(text.len()));
         let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
         let end = before.len() + memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
@@ -51,6 +55,7 @@ pub struct Error {
     message: String,
     location: Option<Location>,
     library: Option<usize>,
+    fault: Option<Fault>,
 }
 
 impl Error {
@@ -59,7 +64,7 @@ impl Error {
         self.kind
     }
 
-    /// The cause, in one line.
+    /// The cause, in one line. For a fault, further lines say where the kernel was.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -74,12 +79,17 @@ impl Error {
         self.library
     }
 
+    /// What went wrong on the emulator, for the kind [`ErrorKind::Fault`].
+    pub fn fault(&self) -> Option<Fault> {
+        self.fault
+    }
+
     pub(crate) fn in_library(self, index: usize) -> Error {
         Error { library: Some(index), ..self }
     }
 
     pub(crate) fn new(kind: ErrorKind, message: String) -> Error {
-        Error { kind, message, location: None, library: None }
+        Error { kind, message, location: None, library: None, fault: None }
     }
 
     #[doc(hidden)]
@@ -90,7 +100,7 @@ impl Error {
             wavec_ir::ErrorKind::Limit => ErrorKind::Limit,
         };
         let location = error.position().map(|offset| Location::find(input, offset as usize));
-        Error { kind, message: error.message().to_owned(), location, library: None }
+        Error { location, ..Error::new(kind, error.message().to_owned()) }
     }
 
     #[doc(hidden)]
@@ -104,14 +114,26 @@ impl Error {
         // What was not read from this text has the position 0.
         let location =
             error.position.filter(|&offset| offset != 0).map(|offset| Location::find(input, offset as usize));
-        Error { kind, message: error.message, location, library: None }
+        Error { location, ..Error::new(kind, error.message) }
     }
 
-    pub(crate) fn from_panic(payload: &(dyn Any + Send)) -> Error {
+    pub(crate) fn from_object(error: wavec_object::Error) -> Error {
+        let is_unsupported = matches!(error, wavec_object::Error::Unsupported(_));
+        Error::new(if is_unsupported { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error.to_string())
+    }
+
+    pub(crate) fn from_fault(fault: Fault, message: String) -> Error {
+        Error { fault: Some(fault), ..Error::new(ErrorKind::Fault, message) }
+    }
+}
+
+/// Every entry point runs inside this. None leaves shared state half changed, so going on after a panic is sound.
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text =
             payload.downcast_ref::<&str>().copied().or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-        Error::new(ErrorKind::Internal, format!("wavec panicked: {}", text.unwrap_or("no message")))
-    }
+        Err(Error::new(ErrorKind::Internal, format!("wavec panicked: {}", text.unwrap_or("no message"))))
+    })
 }
 
 impl fmt::Display for Error {
@@ -124,3 +146,14 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_internal_error() {
+        let error = without_panic::<()>(|| panic!("index {}", 7)).unwrap_err();
+        assert_eq!((error.kind(), error.message()), (ErrorKind::Internal, "wavec panicked: index 7"));
+    }
+}

@@ -1,96 +1,54 @@
-//! Compiles LLVM IR to AMD GPU code objects, with no LLVM in it.
+//! Compiles LLVM IR to AMD GPU code objects, with no LLVM in it, and runs them on an emulator.
 //!
-//! ```no_run
-//! let source = "define amdgpu_kernel void @fill(ptr addrspace(1) %out) {
-//!     store i32 7, ptr addrspace(1) %out
+//! ```
+//! use wavec::emulator::{self, Argument, Launch};
+//!
+//! let source = "define amdgpu_kernel void @fill(ptr addrspace(1) %out, i32 %value) {
+//!     store i32 %value, ptr addrspace(1) %out
 //!     ret void
 //! }";
 //! let options = wavec::Options::new("gfx942".parse()?);
-//! let output = wavec::compile(source.as_bytes(), &options)?;
-//! assert!(output.bytes.starts_with(b"\x7fELF"));
+//! let code_object = wavec::compile(source.as_bytes(), &options)?.bytes;
+//!
+//! let mut out = [0; 4];
+//! let arguments = &mut [Argument::Buffer(&mut out), Argument::Value(&7i32.to_le_bytes())];
+//! emulator::run(&code_object, &Launch::new([1, 1, 1], [1, 1, 1]), arguments)?;
+//! assert_eq!(i32::from_le_bytes(out), 7);
 //! # Ok::<(), wavec::Error>(())
 //! ```
 //!
+//! | To | Use |
+//! |---|---|
+//! | Compile one module | [`compile`] |
+//! | Compile many, from any threads | [`Compiler`] |
+//! | Learn how to launch a kernel | [`kernels`] |
+//! | Run one without a GPU | [`emulator::run`] |
+//!
 //! The library keeps no global state, and the same input and options give the same bytes on any number of threads.
-//! What it cannot compile it refuses, with an [`Error`] whose [`ErrorKind`] tells a host whether to fall back.
+//! What it cannot compile it refuses, with an [`Error`] whose [`ErrorKind`] tells a host whether to fall back. A panic
+//! inside it comes back as an error too, after the host's panic hook has run.
+//!
+//! What is documented here keeps working in later releases. Structs and enums may gain members, and the wording of
+//! messages and the generated code may change.
 
 #![warn(missing_docs)]
 
+mod compiler;
+pub mod emulator;
 mod error;
+mod kernel;
 mod options;
+mod output;
 mod steps;
 
+pub use compiler::{Compiler, compile};
 pub use error::{Error, ErrorKind, Location};
+pub use kernel::{Kernel, Parameter, ParameterKind, kernels};
 pub use options::{Emit, Options, Target};
+pub use output::{Output, Resources};
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
+/// This release. A cache of compiled code should have it in its key.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// What [`compile`] made.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Output {
-    /// The code object or text that [`Options::emit`] asked for.
-    pub bytes: Vec<u8>,
-    /// What each function needs, in the input's order. Empty for [`Emit::Mir`] and [`Emit::Ir`].
-    pub functions: Vec<Resources>,
-    /// The time in each step, summed over threads. Empty without [`Options::time_passes`].
-    pub timings: Vec<(&'static str, Duration)>,
-}
-
-/// What a function needs of the hardware, with all that it calls.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Resources {
-    /// The function's name in the input.
-    pub name: String,
-    /// Whether a runtime can launch it.
-    pub is_kernel: bool,
-    /// The size of its own machine code.
-    pub code_bytes: u32,
-    /// Scalar registers.
-    pub sgprs: u32,
-    /// Vector registers.
-    pub vgprs: u32,
-    /// Accumulator registers.
-    pub agprs: u32,
-    /// Scalar values that did not fit their registers.
-    pub spilled_sgprs: u32,
-    /// Vector values that did not fit their registers.
-    pub spilled_vgprs: u32,
-    /// Scratch memory for each lane. Recursion and dynamic `alloca` need more.
-    pub scratch_bytes: u32,
-    /// LDS for each workgroup, without what the launch adds.
-    pub lds_bytes: u32,
-    /// Waves that fit on one SIMD.
-    pub waves: u32,
-}
-
-/// Compiles one module of LLVM IR, as text or bitcode.
-///
-/// A panic inside wavec comes back as an error of the kind [`ErrorKind::Internal`].
-pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let output = catch_unwind(AssertUnwindSafe(|| steps::compile(input, options)))
-        .map_err(|panic| Error::from_panic(&*panic))??;
-    Ok(Output {
-        bytes: output.bytes,
-        functions: output.statistics.into_iter().map(resources).collect(),
-        timings: output.timings,
-    })
-}
-
-fn resources(from: wavec_codegen::emit::Statistics) -> Resources {
-    Resources {
-        name: from.name,
-        is_kernel: from.is_kernel,
-        code_bytes: from.code_bytes,
-        sgprs: from.sgprs,
-        vgprs: from.vgprs,
-        agprs: from.agprs,
-        spilled_sgprs: from.spilled_sgprs,
-        spilled_vgprs: from.spilled_vgprs,
-        scratch_bytes: from.scratch_bytes,
-        lds_bytes: from.lds_bytes,
-        waves: from.waves,
-    }
-}
+/// The most bytes of text or bitcode that one module may have.
+pub const MAX_INPUT_BYTES: usize = wavec_ir::limits::INPUT_BYTES;

@@ -9,12 +9,34 @@ use crate::{Error, ErrorKind};
 
 /// A processor and its modes. Parse one from a target id, such as `gfx1100` or `gfx942:sramecc+:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target(wavec_isa::Target);
+pub struct Target(pub(crate) wavec_isa::Target);
 
 impl Target {
     /// The names of the processors that wavec compiles for.
     pub fn processors() -> impl Iterator<Item = &'static str> {
         Processor::ALL.into_iter().map(Processor::name)
+    }
+
+    /// The processor's name, such as `gfx942`.
+    pub fn processor(self) -> &'static str {
+        self.0.processor.name()
+    }
+
+    /// Lanes in a wave: 32 or 64.
+    pub fn wave_size(self) -> u32 {
+        self.0.wave_size.into()
+    }
+
+    /// Applies a list as LLVM writes it, such as `+cumode,-xnack`, by [`Target::with_feature`].
+    pub fn with_features(self, list: &str) -> Result<Target, Error> {
+        list.split(',').map(str::trim).filter(|feature| !feature.is_empty()).try_fold(self, |target, feature| {
+            match feature.strip_prefix(['+', '-']) {
+                Some(name) => target.with_feature(name, feature.starts_with('+')),
+                None => {
+                    Err(Error::new(ErrorKind::Invalid, format!("write the feature as `+{feature}` or `-{feature}`")))
+                }
+            }
+        })
     }
 
     /// Turns a feature on or off, by LLVM's name: `wavefrontsize32`, `wavefrontsize64`, `cumode`, `xnack` or `sramecc`.
@@ -75,6 +97,24 @@ pub enum Emit {
     Ir,
 }
 
+impl FromStr for Emit {
+    type Err = Error;
+
+    /// Takes the names of `wavec compile --emit`: `hsaco`, `obj`, `asm`, `mir` and `ir`.
+    fn from_str(name: &str) -> Result<Emit, Error> {
+        match name {
+            "hsaco" => Ok(Emit::CodeObject),
+            "obj" => Ok(Emit::Object),
+            "asm" => Ok(Emit::Assembly),
+            "mir" => Ok(Emit::Mir),
+            "ir" => Ok(Emit::Ir),
+            _ => {
+                Err(Error::new(ErrorKind::Invalid, format!("the format `{name}` is none of hsaco, obj, asm, mir, ir")))
+            }
+        }
+    }
+}
+
 /// How to compile. Start from [`Options::new`], and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -85,6 +125,11 @@ pub struct Options {
     pub emit: Emit,
     /// Runs the middle end, which does next to nothing on input that is already optimised. On unless set.
     pub optimise: bool,
+    /// Lets any multiply and add of the input fuse, as if each had the flag `contract`. Off unless set.
+    pub fp_contract: bool,
+    /// Fills [`Output::listing`](crate::Output::listing), which costs less than a second compile. It does nothing when
+    /// the output is MIR or IR.
+    pub listing: bool,
     /// Modules, as text or bitcode, that define what the input only declares. Only what is used is read.
     pub libraries: Vec<Arc<[u8]>>,
     /// The most threads to compile functions on. The default, 0, is one for each core.
@@ -109,6 +154,8 @@ impl Options {
             target,
             emit: Emit::default(),
             optimise: true,
+            fp_contract: false,
+            listing: false,
             libraries: Vec::new(),
             jobs: 0,
             verify: cfg!(debug_assertions),

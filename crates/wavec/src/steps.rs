@@ -2,14 +2,20 @@
 
 use wavec_codegen::emit::Format;
 use wavec_codegen::{Clock, Request};
-use wavec_ir::{Constant, GlobalId, LazyModule, Linkage, Module, Type};
+use wavec_ir::{Constant, Flags, GlobalId, LazyModule, Linkage, Module, Opcode, Type};
 use wavec_opt::{Level, References};
 
 use crate::{Emit, Error, ErrorKind, Options};
 
-pub(crate) fn compile(input: &[u8], options: &Options) -> Result<wavec_codegen::Output, Error> {
+type Libraries<'a> = Result<Vec<LazyModule<'a>>, Error>;
+
+pub(crate) fn compile<'a>(
+    input: &[u8],
+    options: &Options,
+    libraries: impl FnOnce() -> Libraries<'a>,
+) -> Result<wavec_codegen::Output, Error> {
     let mut clock = Clock::new(options.time_passes);
-    let module = prepare(input, options, &mut clock)?;
+    let module = prepare(input, options, libraries, &mut clock)?;
     let format = match options.emit {
         Emit::CodeObject => Some(Format::Linked),
         Emit::Object => Some(Format::Relocatable),
@@ -17,20 +23,25 @@ pub(crate) fn compile(input: &[u8], options: &Options) -> Result<wavec_codegen::
         Emit::Mir => None,
         Emit::Ir => {
             let bytes = wavec_ir::print(&module).into_bytes();
-            return Ok(wavec_codegen::Output { bytes, statistics: Vec::new(), timings: clock.laps });
+            return Ok(wavec_codegen::Output { bytes, timings: clock.laps, ..Default::default() });
         }
     };
     if format == Some(Format::Linked) {
         check_device_libraries(&module).map_err(|error| Error::from_ir(&error, input))?;
     }
-    let request = Request { format, jobs: options.jobs, time_passes: options.time_passes };
+    let request = Request { format, listing: options.listing, jobs: options.jobs, time_passes: options.time_passes };
     let mut output = wavec_codegen::compile_module(&module, &options.for_codegen(), request)
         .map_err(|error| Error::from_codegen(error, input))?;
     output.timings.splice(0..0, clock.laps);
     Ok(output)
 }
 
-fn prepare(input: &[u8], options: &Options, clock: &mut Clock) -> Result<Module, Error> {
+fn prepare<'a>(
+    input: &[u8],
+    options: &Options,
+    libraries: impl FnOnce() -> Libraries<'a>,
+    clock: &mut Clock,
+) -> Result<Module, Error> {
     if input.trim_ascii().is_empty() {
         return Err(Error::new(ErrorKind::Invalid, "the input is empty".to_owned()));
     }
@@ -40,8 +51,13 @@ fn prepare(input: &[u8], options: &Options, clock: &mut Clock) -> Result<Module,
     wavec_ir::verify(&module).map_err(|error| Error::from_ir(&error, input))?;
     clock.lap("verify");
     let level = if options.optimise { Level::needed_by(&module) } else { Level::None };
+    // Before linking, since a library's sequences may count on each rounding.
+    if options.fp_contract {
+        allow_contraction(&mut module);
+    }
     if !options.libraries.is_empty() {
-        link(&mut module, options)?;
+        wavec_opt::link(&mut module, &mut libraries()?).map_err(|(index, error)| blame(options, index, &error))?;
+        define_library_switches(&mut module, options.target.0);
         clock.lap("link");
     }
     wavec_opt::optimise(&mut module, level);
@@ -67,18 +83,28 @@ fn check_triple(module: &Module) -> Result<(), Error> {
     ))
 }
 
-fn link(module: &mut Module, options: &Options) -> Result<(), Error> {
-    let blame =
-        |(index, error): (usize, wavec_ir::Error)| Error::from_ir(&error, &options.libraries[index]).in_library(index);
-    let mut libraries = Vec::new();
-    for (index, bytes) in options.libraries.iter().enumerate() {
-        let library = LazyModule::open(bytes).map_err(|error| blame((index, error)))?;
-        check_triple(&library.module).map_err(|error| error.in_library(index))?;
-        libraries.push(library);
+fn allow_contraction(module: &mut Module) {
+    for id in module.functions().map(|(id, _)| id).collect::<Vec<_>>() {
+        let Some(body) = module[id].body.as_deref_mut() else { continue };
+        for inst in body.all_insts().collect::<Vec<_>>() {
+            if matches!(body[inst].opcode, Opcode::FAdd | Opcode::FSub | Opcode::FMul) {
+                body[inst].flags |= Flags::CONTRACT;
+            }
+        }
     }
-    wavec_opt::link(module, &mut libraries).map_err(blame)?;
-    define_library_switches(module, options.for_codegen().target);
-    Ok(())
+}
+
+pub(crate) fn open_libraries(options: &Options) -> Libraries<'_> {
+    let open = |index: usize| {
+        let library = LazyModule::open(&options.libraries[index]).map_err(|error| blame(options, index, &error))?;
+        check_triple(&library.module).map_err(|error| error.in_library(index))?;
+        Ok(library)
+    };
+    (0..options.libraries.len()).map(open).collect()
+}
+
+fn blame(options: &Options, library: usize, error: &wavec_ir::Error) -> Error {
+    Error::from_ir(error, &options.libraries[library]).in_library(library)
 }
 
 /// ROCm's libraries read their settings from constants. Those that no library defined follow the target, and ask for

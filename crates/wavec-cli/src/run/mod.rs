@@ -10,7 +10,8 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
-use wavec_emu::{Checks, Launch, Observer};
+use wavec::emulator::Fault;
+use wavec_emu::{Launch, Observer};
 use wavec_object::CodeObject;
 
 use crate::files;
@@ -72,6 +73,19 @@ enum Check {
     Deadlock,
 }
 
+impl Check {
+    fn fault(&self) -> Fault {
+        match self {
+            Check::MissingWait => Fault::MissingWait,
+            Check::Hazard => Fault::Hazard,
+            Check::OutOfBounds => Fault::OutOfBounds,
+            Check::Uninitialised => Fault::Uninitialised,
+            Check::Race => Fault::Race,
+            Check::Deadlock => Fault::Deadlock,
+        }
+    }
+}
+
 fn dimensions(text: &str) -> Result<[u32; 3], String> {
     let mut lengths = [1; 3];
     for (axis, part) in text.split(',').enumerate() {
@@ -102,30 +116,11 @@ impl Observer for Terminal {
 
 impl Arguments {
     fn launch(&self, object: &CodeObject) -> Result<Launch> {
-        let kernel = match (&self.kernel, &object.metadata.kernels[..]) {
-            (Some(name), _) => name,
-            (None, [only]) => &only.name,
-            (None, kernels) => anyhow::bail!("the code object has {} kernels: name one with --kernel", kernels.len()),
-        };
-        let on = |check: Check| !self.allow.contains(&check);
-        Ok(Launch {
-            dynamic_lds: self.lds,
-            dynamic_stack: self.stack,
-            checks: Checks {
-                waits: on(Check::MissingWait),
-                hazards: on(Check::Hazard),
-                bounds: on(Check::OutOfBounds),
-                uninitialised: on(Check::Uninitialised),
-                races: on(Check::Race),
-                deadlock: on(Check::Deadlock),
-            },
-            seed: self.seed,
-            threads: if self.jobs == 0 { std::thread::available_parallelism()?.get() } else { self.jobs },
-            step_limit: self.max_steps,
-            profile: self.profile,
-            trace: self.trace,
-            ..Launch::new(kernel, self.grid, self.block)
-        })
+        let mut launch = wavec::emulator::Launch::new(self.grid, self.block);
+        (launch.kernel, launch.allow) = (self.kernel.clone(), self.allow.iter().map(Check::fault).collect());
+        (launch.lds_bytes, launch.stack_bytes) = (self.lds, self.stack);
+        (launch.seed, launch.jobs, launch.max_steps) = (self.seed, self.jobs, self.max_steps);
+        Ok(Launch { profile: self.profile, trace: self.trace, ..launch.for_emulator(object)? })
     }
 }
 

@@ -117,7 +117,7 @@ impl<'a> Machine<'a> {
             .map(|argument| match argument {
                 Argument::Buffer(bytes) => smallvec![self.memory.allocate(bytes.clone())],
                 Argument::Bytes(bytes) => memory::unpack(bytes, 8 * bytes.len() as u32, 1),
-                Argument::Local(_) | Argument::Null => smallvec![0],
+                Argument::Inside { .. } | Argument::Local(_) | Argument::Null => smallvec![0],
             })
             .collect();
         for ids in items {

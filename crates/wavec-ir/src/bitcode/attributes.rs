@@ -10,7 +10,7 @@ use crate::{Attribute, AttributeList, AttributeSet, AttributeValue, Result, Symb
 /// No function has more parameters.
 const MOST_SLOTS: usize = 1 << 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tables {
     names: Vec<&'static str>,
     /// Each group's record, until it is decoded into a slot of a list and a set.

@@ -21,7 +21,7 @@ enum Slot {
 }
 
 /// The module's values, then those of the function being read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Values {
     slots: Vec<Slot>,
     operands: Vec<u64>,

@@ -11,7 +11,7 @@ use super::{LazyModule, malformed};
 use crate::print::Quoted;
 use crate::{Attachment, GlobalKind, Metadata, MetadataId, MetadataKind, NamedMetadata, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tables {
     /// The module's metadata, then that of the function being read.
     pub known: Vec<MetadataId>,

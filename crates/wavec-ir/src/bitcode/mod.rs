@@ -49,7 +49,7 @@ enum Content {
 }
 
 /// A module whose globals look like declarations until they are [loaded](Self::load).
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LazyModule<'a> {
     pub module: Module,
     bytes: &'a [u8],

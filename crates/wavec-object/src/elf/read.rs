@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym};
+use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, SymbolIndex, elf};
 use wavec_isa::Target;
 
@@ -14,6 +14,8 @@ type Elf = elf::FileHeader64<LE>;
 
 /// No loaded image is larger.
 const MAX_IMAGE_BYTES: u64 = 1 << 32;
+/// Nor has it more room between its sections.
+const MAX_PADDING_BYTES: u64 = 1 << 26;
 
 /// A section, and its address from the start of the image. Those of a relocatable file are given addresses in order.
 #[derive(Clone, Debug)]
@@ -85,8 +87,22 @@ pub struct CodeObject<'a> {
     relocations: Vec<PlacedRelocation>,
 }
 
-fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).into_owned()
+/// What reading may still copy. Any number of entries can point at one long name, or one table.
+struct Budget(usize);
+
+impl Budget {
+    fn for_file(bytes: &[u8]) -> Budget {
+        Budget(bytes.len().saturating_mul(64))
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Error> {
+        self.0 = self.0.checked_sub(bytes).ok_or_else(|| Error::Malformed("its tables overlap".into()))?;
+        Ok(())
+    }
+
+    fn text(&mut self, bytes: &[u8]) -> Result<String, Error> {
+        self.spend(bytes.len()).map(|()| String::from_utf8_lossy(bytes).into_owned())
+    }
 }
 
 impl<'a> CodeObject<'a> {
@@ -107,14 +123,39 @@ impl<'a> CodeObject<'a> {
             metadata: Metadata::default(),
             relocations: Vec::new(),
         };
-        let table = header.sections(LE, bytes)?;
-        object.read_sections(&table, bytes)?;
-        object.read_symbols(&table, bytes)?;
-        object.read_relocations(&table, bytes)?;
+        let (table, budget) = (header.sections(LE, bytes)?, &mut Budget::for_file(bytes));
+        object.read_sections(&table, bytes, budget)?;
+        object.check_extent(header.program_headers(LE, bytes)?)?;
+        object.read_symbols(&table, bytes, budget)?;
+        object.read_relocations(&table, bytes, budget)?;
         Ok(object)
     }
 
-    fn read_sections(&mut self, table: &SectionTable<'a, Elf>, bytes: &'a [u8]) -> Result<(), Error> {
+    fn loaded_sections(&self) -> impl Iterator<Item = &PlacedSection<'a>> {
+        self.sections.iter().filter(|section| section.kind != SectionKind::Debug)
+    }
+
+    /// Where the last loaded section ends.
+    pub fn image_bytes(&self) -> u64 {
+        self.loaded_sections().map(|section| section.address + section.size).max().unwrap_or(0)
+    }
+
+    /// Addresses and the sizes of zeroed sections take no room in the file, so they are held against each other.
+    fn check_extent(&self, segments: &[elf::ProgramHeader64<LE>]) -> Result<(), Error> {
+        let (end, filled) = (self.image_bytes(), self.loaded_sections().map(|section| section.size).sum::<u64>());
+        let mapped = segments.iter().map(|each| each.p_vaddr(LE).saturating_add(each.p_memsz(LE))).max();
+        if end > filled + MAX_PADDING_BYTES || mapped.is_some_and(|mapped| end > mapped) {
+            return Err(Error::Malformed(format!("a section ends at {end:#x}, outside the rest of the image")));
+        }
+        Ok(())
+    }
+
+    fn read_sections(
+        &mut self,
+        table: &SectionTable<'a, Elf>,
+        bytes: &'a [u8],
+        budget: &mut Budget,
+    ) -> Result<(), Error> {
         let mut end = 0u64;
         for header in table.iter() {
             let has = |flag: u32| header.sh_flags(LE) & u64::from(flag) != 0;
@@ -125,7 +166,7 @@ impl<'a> CodeObject<'a> {
                 _ if has(elf::SHF_WRITE) => SectionKind::Data,
                 _ => SectionKind::ReadOnly,
             };
-            let (name, size, mut address) = (text(table.section_name(LE, header)?), header.sh_size(LE), 0);
+            let (name, size, mut address) = (budget.text(table.section_name(LE, header)?)?, header.sh_size(LE), 0);
             if kind != SectionKind::Debug {
                 let align = header.sh_addralign(LE).clamp(1, MAX_IMAGE_BYTES);
                 address = if self.is_linked { header.sh_addr(LE) } else { end.next_multiple_of(align) };
@@ -134,7 +175,9 @@ impl<'a> CodeObject<'a> {
                     return Err(Error::Unsupported(format!("section {name} ends past 4 GiB")));
                 }
             }
-            self.sections.push(PlacedSection { name, kind, address, size, data: header.data(LE, bytes)? });
+            let data = header.data(LE, bytes)?;
+            budget.spend(data.len())?;
+            self.sections.push(PlacedSection { name, kind, address, size, data });
             let Some(mut notes) = header.notes(LE, bytes)? else { continue };
             // A linker keeps the note of each of its inputs.
             while let Some(note) = notes.next()? {
@@ -148,10 +191,10 @@ impl<'a> CodeObject<'a> {
         Ok(())
     }
 
-    fn referent(&self, symbol: &elf::Sym64<LE>, name: &[u8]) -> Referent {
+    fn referent(&self, symbol: &elf::Sym64<LE>, name: &str) -> Referent {
         let value = symbol.st_value(LE);
         match self.sections.get(usize::from(symbol.st_shndx(LE))) {
-            _ if symbol.is_undefined(LE) => Referent::Undefined(text(name)),
+            _ if symbol.is_undefined(LE) => Referent::Undefined(name.to_owned()),
             Some(section) if section.kind != SectionKind::Debug => {
                 Referent::Loaded(if self.is_linked { value } else { section.address.wrapping_add(value) })
             }
@@ -159,28 +202,38 @@ impl<'a> CodeObject<'a> {
         }
     }
 
-    fn read_symbols(&mut self, table: &SectionTable<'a, Elf>, bytes: &'a [u8]) -> Result<(), Error> {
+    fn read_symbols(
+        &mut self,
+        table: &SectionTable<'a, Elf>,
+        bytes: &'a [u8],
+        budget: &mut Budget,
+    ) -> Result<(), Error> {
         let mut symbols = table.symbols(LE, bytes, elf::SHT_SYMTAB)?;
         if symbols.is_empty() {
             symbols = table.symbols(LE, bytes, elf::SHT_DYNSYM)?;
         }
         for symbol in symbols.iter() {
-            let name = symbols.symbol_name(LE, symbol)?;
+            let name = budget.text(symbols.symbol_name(LE, symbol)?)?;
             let kind = match symbol.st_type() {
                 elf::STT_FUNC => SymbolKind::Function,
                 elf::STT_OBJECT => SymbolKind::Data,
                 elf::STT_NOTYPE => SymbolKind::Untyped,
                 _ => continue,
             };
-            if let Referent::Loaded(address) = self.referent(symbol, name) {
-                self.symbols.push(PlacedSymbol { name: text(name), kind, address, size: symbol.st_size(LE) });
+            if let Referent::Loaded(address) = self.referent(symbol, &name) {
+                self.symbols.push(PlacedSymbol { name, kind, address, size: symbol.st_size(LE) });
             }
         }
         self.symbols.sort_by_key(|symbol| symbol.address);
         Ok(())
     }
 
-    fn read_relocations(&mut self, table: &SectionTable<'a, Elf>, bytes: &'a [u8]) -> Result<(), Error> {
+    fn read_relocations(
+        &mut self,
+        table: &SectionTable<'a, Elf>,
+        bytes: &'a [u8],
+        budget: &mut Budget,
+    ) -> Result<(), Error> {
         for header in table.iter() {
             let Some((entries, link)) = header.rela(LE, bytes)? else { continue };
             if self.is_linked && header.sh_flags(LE) & u64::from(elf::SHF_ALLOC) == 0 {
@@ -197,7 +250,8 @@ impl<'a> CodeObject<'a> {
                     0 => Referent::Constant(0),
                     index => {
                         let symbol = symbols.symbol(SymbolIndex(index))?;
-                        self.referent(symbol, symbols.symbol_name(LE, symbol)?)
+                        let name = if symbol.is_undefined(LE) { symbols.symbol_name(LE, symbol)? } else { &[] };
+                        self.referent(symbol, &budget.text(name)?)
                     }
                 };
                 let (offset, addend) = (entry.r_offset(LE), entry.r_addend(LE));
@@ -213,10 +267,9 @@ impl<'a> CodeObject<'a> {
 
     /// Lays the object out as a loader would, to run at `base`. A relocatable one gets an offset table at its end.
     pub fn load(&self, base: u64) -> Result<Image, Error> {
-        let loaded = || self.sections.iter().filter(|section| section.kind != SectionKind::Debug);
-        let size = loaded().map(|section| section.address + section.size).max().unwrap_or(0).next_multiple_of(8);
+        let size = self.image_bytes().next_multiple_of(8);
         let mut image = Image { bytes: vec![0; size as usize], undefined: Vec::new() };
-        for section in loaded() {
+        for section in self.loaded_sections() {
             image.bytes[section.address as usize..][..section.data.len()].copy_from_slice(section.data);
         }
         for relocation in &self.relocations {
@@ -253,12 +306,24 @@ impl<'a> CodeObject<'a> {
 
     /// Every kernel that the metadata lists.
     pub fn kernels(&self) -> Result<Vec<Kernel>, Error> {
-        let image = self.load(0)?.bytes;
+        const ENTRY_OFFSET: u64 = 16;
         let addresses: HashMap<&str, u64> = self.symbols.iter().map(|each| (&*each.name, each.address)).collect();
+        let mut sections: Vec<_> = self.loaded_sections().filter(|section| !section.data.is_empty()).collect();
+        sections.sort_by_key(|section| section.address);
+        let address_of = |relocation: &PlacedRelocation| {
+            let section = self.sections.get(relocation.section?).filter(|each| each.kind != SectionKind::Debug)?;
+            Some(section.address.wrapping_add(relocation.offset))
+        };
+        let relocations: HashMap<_, _> = self.relocations.iter().map(|each| (address_of(each), each)).collect();
         let kernel = |metadata: &KernelMetadata| {
             let descriptor_address = *addresses.get(&*metadata.symbol)?;
-            let bytes = image.get(descriptor_address as usize..)?.first_chunk()?;
-            let descriptor = KernelDescriptor::from_bytes(bytes, self.target);
+            let section = sections[..sections.partition_point(|each| each.address <= descriptor_address)].last()?;
+            let mut bytes: [u8; 64] =
+                *section.data.get((descriptor_address - section.address) as usize..)?.first_chunk()?;
+            if let Some(entry) = relocations.get(&Some(descriptor_address + ENTRY_OFFSET)) {
+                entry.apply(&mut bytes, ENTRY_OFFSET, entry.target.value(0), descriptor_address).ok()?;
+            }
+            let descriptor = KernelDescriptor::from_bytes(&bytes, self.target);
             let wave_size = if descriptor.wave32 { 32 } else { 64 };
             let target = Target { wave_size, cu_mode: !descriptor.workgroup_processor_mode, ..self.target };
             let entry_address = descriptor_address.wrapping_add_signed(descriptor.entry_offset);
