@@ -26,10 +26,12 @@ pub fn decode(bytes: &[u8], target: Target) -> Result<(Instruction, usize), Deco
     let group_of = |&opcode: &u16| Opcode(opcode).encoding(target).map(|encoding| encoding.base() as u32 >> 26);
     let group = Some(dword(0) >> 26);
     let candidates = &order[order.partition_point(|opcode| group_of(opcode) < group)..];
+    // Releases of LLVM after 22 fill the unused sources of VOP3 and VOP3P with the code of the constant 0.
+    let fillers = if target.is_rdna() && matches!(group, Some(0x33 | 0x35)) { 0x80 << 41 | 0x80 << 50 } else { 0 };
     let found = candidates.iter().take_while(|opcode| group_of(opcode) == group).find_map(|&opcode| {
         let encoding = Opcode(opcode).encoding(target)?;
         let pieces = (bits ^ encoding.base()) & (u128::MAX >> (128 - 32 * encoding.dwords()));
-        if pieces & !encoding.layout().variable_bits != 0 {
+        if pieces & !encoding.layout().variable_bits & !fillers != 0 {
             return None;
         }
         let instruction = read(Opcode(opcode), encoding, pieces, dword(encoding.dwords()), target)?;

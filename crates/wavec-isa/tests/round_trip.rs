@@ -218,3 +218,10 @@ fn errors_name_the_cause() {
         assert_eq!(Assembler::new(Target::new(Processor::Gfx942)).assemble(written).unwrap_err().to_string(), message);
     }
 }
+
+#[test]
+fn an_unused_source_may_hold_the_constant_zero() {
+    let target = Target::new(Processor::Gfx1100);
+    let (instruction, size) = decode(&0x0201_3f01_d760_0000u64.to_le_bytes(), target).unwrap();
+    assert_eq!((&*instruction.display(target).to_string(), size), ("v_readlane_b32 s0, v1, 31", 8));
+}
