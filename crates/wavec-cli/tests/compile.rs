@@ -296,3 +296,28 @@ fn device_library_functions_agree_with_the_host() {
         }
     }
 }
+
+#[test]
+fn a_name_with_quotes_and_newlines_stays_a_name() {
+    const NAME: &str = "a\"'b\\\n.end_amdgpu_metadata\n\ts_trap 2; é";
+    let spelt: String = NAME.bytes().map(|byte| format!("\\{byte:02X}")).collect();
+    let source = String::from_utf8(test_file("emit/inputs/lines.ll")).unwrap();
+    let folder = Folder::with_input(source.replace("@kernel", &format!("@\"{spelt}\"")).replace("main.hip", &spelt));
+    let name_in = |file| wavec::kernels(&folder.read(file)).unwrap().remove(0).name;
+    folder.run("wavec compile in.ll --cpu gfx942");
+    assert_eq!(name_in("in.hsaco"), NAME);
+    folder.run("wavec compile in.ll --cpu gfx942 --emit mir");
+    folder.run("wavec llc in.mir -mcpu=gfx942 -run-pass=none -o again.mir");
+
+    std::fs::write(folder.path(NAME), "; RUN: llc %s\ndefine void @f() nounwind {\n  ret void\n}\n").unwrap();
+    let mut lint = Command::new(env!("CARGO_BIN_EXE_wavec"));
+    let findings = lint.args(["lint", "--json", NAME]).current_dir(folder.0.path()).output().unwrap().stdout;
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&findings).unwrap()[0]["file"], NAME);
+
+    if has_llvm() {
+        folder.run("wavec compile in.ll --cpu gfx942 --emit asm");
+        folder.run("llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj in.s -o text.o");
+        assert_eq!(name_in("text.o"), NAME);
+        assert!(!folder.run("wavec disasm text.o").contains(":  s_trap"));
+    }
+}

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wavec_ir::{GlobalId, MetadataId};
-use wavec_object::{Binding, SectionKind, SymbolKind, Visibility, target_id};
+use wavec_object::{Binding, KernelDescriptor, SectionKind, SymbolKind, Visibility, target_id};
 
 use super::data::Variable;
 use super::lines::{Place, file_path};
@@ -118,12 +118,30 @@ impl Writer<'_> {
         self.out.push_str(&text[done..]);
         if let Some(descriptor) = &contents.descriptors[index] {
             writeln!(self.out, "\t.section .rodata,\"a\",@progbits\n\t.p2align 6, 0x0")?;
-            descriptor.write_directives(&mut self.out, &name, code.function.target)?;
+            if name.contains('\\') {
+                self.descriptor_by_alias(index, descriptor)?;
+            } else {
+                descriptor.write_directives(&mut self.out, &name, code.function.target)?;
+            }
             writeln!(self.out, "\t.text")?;
         }
         writeln!(self.out, ".Lfunc_end{index}:\n\t.size {name}, .Lfunc_end{index}-{name}")?;
         FIGURES.iter().try_for_each(|figure| self.figure(index, figure))?;
         writeln!(self.out)
+    }
+
+    /// llvm-mc leaves the escapes in the name after `.amdhsa_kernel`, so a kernel that needs them goes there by an alias.
+    fn descriptor_by_alias(&mut self, index: usize, descriptor: &KernelDescriptor) -> fmt::Result {
+        let (code, alias) = (&self.contents.functions[index], format!(".Lkernel{index}"));
+        let (name, symbol) = (self.spell(code.global(), ""), self.spell(code.global(), ".kd"));
+        writeln!(self.out, "\t.set {alias}, {name}")?;
+        descriptor.write_directives(&mut self.out, &alias, code.function.target)?;
+        match symbols::binding(&self.contents.module[code.global()]) {
+            Binding::Local => {}
+            Binding::Global => writeln!(self.out, "\t.globl {symbol}")?,
+            Binding::Weak => writeln!(self.out, "\t.weak {symbol}")?,
+        }
+        writeln!(self.out, "\t.set {symbol}, {alias}.kd")
     }
 
     fn source_line(&mut self, place: Place) -> fmt::Result {

@@ -34,9 +34,9 @@ pub(super) fn check_names(module: &Module) -> Result<()> {
     for (id, global) in module.globals().filter(|(_, global)| !global.is_intrinsic()) {
         let symbol = name(module, id);
         let section = global.section.map_or("", |section| &module[section]);
-        if symbol.is_empty() || symbol.chars().chain(section.chars()).any(char::is_control) {
+        if symbol.is_empty() || symbol.contains('\0') || section.contains('\0') {
             return Err(Error::unsupported(format!(
-                "{symbol:?} cannot be a symbol: a name is empty or has a control character"
+                "{symbol:?} cannot be a symbol: a name is empty or has a zero byte"
             ))
             .at(global.position));
         }
@@ -49,7 +49,8 @@ pub(super) fn check_names(module: &Module) -> Result<()> {
     Ok(())
 }
 
-/// A symbol as assembly writes it: quoted, unless it cannot be taken for anything else.
+/// A symbol as assembly writes it: quoted, unless it cannot be taken for anything else. Between quotes even a newline
+/// stands for itself.
 pub(super) struct Spelling<'a>(pub &'a str);
 
 impl Display for Spelling<'_> {

@@ -54,9 +54,9 @@ fn features(target: Target) -> String {
 /// One function's YAML document. A virtual register prints as the number of its first value.
 pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
     let mut text = format!(
-        "---\nname: '{}'\ntracksRegLiveness: false\nframeInfo:\n  stackSize: {}\n  adjustsStack: {calls}\n  \
+        "---\nname: {}\ntracksRegLiveness: false\nframeInfo:\n  stackSize: {}\n  adjustsStack: {calls}\n  \
          hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  ldsSize: {}\nbody: |\n",
-        function.name.replace('\'', "''"),
+        yaml_string(&function.name),
         function.frame.bytes,
         function.is_kernel(),
         function.lds_bytes,
@@ -75,6 +75,14 @@ pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
         text.push('\n');
     }
     text + "...\n"
+}
+
+/// Single quotes have no escapes, and would fold a newline into a space.
+fn yaml_string(text: &str) -> String {
+    if !text.contains(char::is_control) {
+        return format!("'{}'", text.replace('\'', "''"));
+    }
+    format!("\"{}\"", text.chars().map(|each| format!("\\U{:08x}", u32::from(each))).collect::<String>())
 }
 
 pub fn print_instruction(function: &Function, inst: &Inst, names: GlobalNames<'_>) -> String {
