@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstream::eprintln;
 use anyhow::{Result, anyhow};
 use clap::Parser;
 use clap::builder::BoolishValueParser;
@@ -13,7 +14,7 @@ use crate::llvm_flags::Words;
 
 /// Check text against the directives in a file. Every flag takes one dash or two.
 #[derive(Parser)]
-#[command(name = "wavec check", no_binary_name = true, args_override_self = true)]
+#[command(name = "wavec check", no_binary_name = true, args_override_self = true, after_help = crate::help::CHECK)]
 pub struct Flags {
     /// The file that holds the directives
     pub checks: PathBuf,

@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     (options.emit, options.jobs, options.time_passes) = (emit, arguments.jobs, arguments.time_passes);
     (options.optimise, options.fp_contract) = (arguments.level > 0, arguments.fp_contract);
     options.libraries =
-        arguments.link.iter().map(|path| files::read(path).map(Into::into)).collect::<Result<_, _>>()?;
+        arguments.link.iter().map(|path| files::read_module(path).map(Into::into)).collect::<Result<_, _>>()?;
     options.verify |= arguments.verify;
     (options.max_vgprs, options.max_sgprs, options.branch_range) =
         (arguments.max_vgprs, arguments.max_sgprs, arguments.branch_range);
@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir))?;
 
     crate::heap::expect_input(input.metadata().map_or(0, |metadata| metadata.len()));
-    let output = wavec::compile(&files::read(input)?, &options)
+    let output = wavec::compile(&files::read_module(input)?, &options)
         .map_err(|error| Diagnostic::new(error.library().map_or(input, |index| &arguments.link[index]), error))?;
     files::write(&destination, &output.bytes)?;
     if arguments.stats {

@@ -3,7 +3,12 @@
 use std::fmt;
 use std::path::Path;
 
+use clap::builder::styling::{AnsiColor, Style};
 use wavec::{ErrorKind, Location};
+
+/// `anstream` drops these unless it writes to a terminal, and follows `NO_COLOR`.
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+const PLACE: Style = Style::new().bold();
 
 /// Characters of a long source line to show on each side of the place.
 const CONTEXT: usize = 100;
@@ -33,15 +38,17 @@ fn printable(character: char) -> char {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let label = if self.is_own_bug() { "error: a bug in wavec" } else { "error" };
-        let message: String = self.error.message().chars().map(printable).collect();
+        let [file, message] =
+            [&self.file, self.error.message()].map(|text| text.chars().map(printable).collect::<String>());
         let Some(Location { line, column, text, .. }) = self.error.location() else {
-            return write!(out, "{}: {label}: {message}", self.file);
+            return write!(out, "{PLACE}{file}{PLACE:#}: {ERROR}{label}{ERROR:#}: {message}");
         };
         let skipped = (column - 1).saturating_sub(CONTEXT);
         let shown: String = text.chars().skip(skipped).take(2 * CONTEXT).map(printable).collect();
         let blank = |character| if character == '\t' { '\t' } else { ' ' };
         let indent: String = shown.chars().take(column - 1 - skipped).map(blank).collect();
-        write!(out, "{}:{line}:{column}: {label}: {message}\n{shown}\n{indent}^", self.file)
+        writeln!(out, "{PLACE}{file}:{line}:{column}{PLACE:#}: {ERROR}{label}{ERROR:#}: {message}")?;
+        write!(out, "{shown}\n{indent}{ERROR}^{ERROR:#}")
     }
 }
 

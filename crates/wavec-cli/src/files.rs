@@ -3,7 +3,7 @@
 use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     if path != "-" {
@@ -11,6 +11,28 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     }
     let mut bytes = Vec::new();
     std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    Ok(bytes)
+}
+
+/// Stops at the limit for a module, so that an endless stream ends and a huge file is not read at all.
+pub fn read_module(path: &Path) -> Result<Vec<u8>> {
+    const MOST: u64 = wavec::MAX_INPUT_BYTES as u64;
+    let name = if path == "-" { Path::new("standard input") } else { path }.display();
+    let mut bytes = Vec::new();
+    let mut read = || -> std::io::Result<u64> {
+        if path == "-" {
+            return Ok(std::io::stdin().take(MOST + 1).read_to_end(&mut bytes)? as u64);
+        }
+        let file = std::fs::File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > MOST {
+            return Ok(size);
+        }
+        bytes.reserve_exact(size as usize + 1);
+        Ok(file.take(MOST + 1).read_to_end(&mut bytes)? as u64)
+    };
+    let size = read().with_context(|| format!("cannot read {name}"))?;
+    ensure!(size <= MOST, "{name} is larger than {} MiB, the limit for a module", MOST >> 20);
     Ok(bytes)
 }
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use anstream::eprintln;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Parser, ValueEnum};
 use wavec_codegen::emit::Format;
@@ -28,7 +29,7 @@ enum FileType {
 
 /// Compile IR, or run passes over machine IR. Every flag takes one dash or two.
 #[derive(Parser)]
-#[command(name = "wavec llc", no_binary_name = true, args_override_self = true)]
+#[command(name = "wavec llc", no_binary_name = true, args_override_self = true, after_help = crate::help::LLC)]
 struct Flags {
     /// LLVM IR, or MIR if the name ends in .mir
     #[arg(default_value = "-")]
@@ -83,7 +84,7 @@ pub fn run(words: &Words) -> Result<()> {
     if let Some(triple) = flags.mtriple.as_ref().filter(|triple| !triple.starts_with("amdgcn")) {
         bail!("the triple `{triple}` is not supported: wavec compiles for amdgcn");
     }
-    let input = files::read(&flags.input)?;
+    let input = files::read_module(&flags.input)?;
     let is_mir = flags.language.as_ref().map_or(flags.input.extension() == Some("mir".as_ref()), |it| it == "mir");
     let output = if is_mir { from_mir(&flags, &input) } else { from_ir(&flags, &input) };
     let output = output.map_err(|error| match error.downcast::<Error>() {

@@ -2,10 +2,12 @@
 
 mod check;
 mod compile;
+mod completions;
 mod diagnostic;
 mod disasm;
 mod files;
 mod heap;
+mod help;
 mod info;
 mod llc;
 mod llvm_flags;
@@ -16,14 +18,17 @@ mod split;
 mod targets;
 mod workbench;
 
+use anstream::eprintln;
 use clap::{Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
+use diagnostic::ERROR;
+
 /// A compiler back end for AMD GPUs: LLVM IR in, HSA code object out.
 #[derive(Parser)]
-#[command(name = "wavec", version)]
+#[command(name = "wavec", version, after_help = help::WAVEC)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -33,31 +38,46 @@ struct CommandLine {
 #[command(defer = true)]
 enum Command {
     /// Compile LLVM IR to a code object
+    #[command(after_help = help::COMPILE)]
     Compile(compile::Arguments),
     /// Run a kernel on the emulator
     Run(run::Arguments),
     /// Print the instructions of a code object
+    #[command(after_help = help::DISASM)]
     Disasm(disasm::Arguments),
     /// Print the kernels of a code object, their arguments and their resources
+    #[command(after_help = help::INFO)]
     Info(info::Arguments),
     /// Stand in for llc: run single passes over machine IR
+    #[command(after_help = help::LLC)]
     Llc(llvm_flags::Words),
     /// Stand in for opt: rename, strip or optimise IR
+    #[command(after_help = help::OPT)]
     Opt(llvm_flags::Words),
     /// Stand in for llvm-split: cut a module into parts that compile by themselves
+    #[command(after_help = help::SPLIT)]
     Split(llvm_flags::Words),
     /// Stand in for FileCheck: check text against directives
+    #[command(after_help = help::CHECK)]
     Check(llvm_flags::Words),
     /// Stand in for llvm-reduce: shrink IR or MIR while a test finds it interesting
+    #[command(after_help = help::REDUCE)]
     Reduce(llvm_flags::Words),
     /// List what a reviewer would ask of a test
+    #[command(after_help = help::LINT)]
     Lint(workbench::Lint),
     /// Clean a test, as far as it goes on passing
+    #[command(after_help = help::TIDY)]
     Tidy(workbench::Tidy),
     /// Write a test's check lines from the output of its RUN lines
+    #[command(after_help = help::BLESS)]
     Bless(workbench::Rewrite),
     /// List the processors that --cpu accepts
+    #[command(after_help = help::TARGETS)]
     Targets,
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -79,6 +99,7 @@ fn main() -> ExitCode {
         Command::Tidy(arguments) => workbench::tidy(&arguments),
         Command::Bless(arguments) => workbench::bless(&arguments),
         Command::Targets => targets::run(),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -100,8 +121,12 @@ fn command_line() -> Vec<OsString> {
 fn report(error: &anyhow::Error) -> ExitCode {
     /// `EX_SOFTWARE`, so that a script can tell wavec's own bug from a refusal.
     const OWN_BUG: u8 = 70;
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        // A reader such as `head` has had all that it wants.
+        return ExitCode::SUCCESS;
+    }
     let Some(diagnostic) = error.downcast_ref::<diagnostic::Diagnostic>() else {
-        eprintln!("error: {error:#}");
+        eprintln!("{ERROR}error{ERROR:#}: {error:#}");
         return ExitCode::FAILURE;
     };
     eprintln!("{diagnostic}");

@@ -45,7 +45,7 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 
 /// Run passes over LLVM IR. Every flag takes one dash or two.
 #[derive(Parser)]
-#[command(name = "wavec opt", no_binary_name = true, args_override_self = true)]
+#[command(name = "wavec opt", no_binary_name = true, args_override_self = true, after_help = crate::help::OPT)]
 struct Flags {
     /// LLVM IR, as text or bitcode
     #[arg(default_value = "-")]
@@ -120,7 +120,7 @@ impl Flags {
 
 pub fn run(words: &Words) -> Result<()> {
     let flags: Flags = words.parse()?;
-    let input = files::read(&flags.input)?;
+    let input = files::read_module(&flags.input)?;
     let mut module =
         read(&input).map_err(|error| Diagnostic::new(&flags.input, wavec::Error::from_ir(&error, &input)))?;
     let level = flags.level.map(|level| Pass::Pipeline(if level == 0 { Level::None } else { Level::Full }));

@@ -11,7 +11,7 @@ use crate::llvm_flags::Words;
 
 /// Split a module into parts that compile by themselves. Every flag takes one dash or two.
 #[derive(clap::Parser)]
-#[command(name = "wavec split", no_binary_name = true, args_override_self = true)]
+#[command(name = "wavec split", no_binary_name = true, args_override_self = true, after_help = crate::help::SPLIT)]
 struct Flags {
     /// LLVM IR, as text or bitcode
     #[arg(default_value = "-")]
@@ -51,7 +51,7 @@ struct Flags {
 pub fn run(words: &Words) -> Result<()> {
     let flags: Flags = words.parse()?;
     ensure!(flags.mtriple.as_deref().is_none_or(|triple| triple.starts_with("amdg")), "-mtriple must be for amdgcn");
-    let input = files::read(&flags.input)?;
+    let input = files::read_module(&flags.input)?;
     let module = wavec_ir::read(&input).and_then(|module| wavec_ir::verify(&module).map(|()| module));
     let module = module.map_err(|error| Diagnostic::new(&flags.input, wavec::Error::from_ir(&error, &input)))?;
     let options = SplitOptions {

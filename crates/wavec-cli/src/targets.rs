@@ -1,12 +1,6 @@
 //! `wavec targets`
 
-use std::io::Write;
-use wavec_isa::Processor;
-
 pub fn run() -> anyhow::Result<()> {
-    let mut output = std::io::stdout().lock();
-    for processor in Processor::ALL {
-        writeln!(output, "{}", processor.name())?;
-    }
-    Ok(())
+    let lines: String = wavec::Target::processors().flat_map(|name| [name, "\n"]).collect();
+    crate::files::write("-".as_ref(), lines.as_bytes())
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use wavec_workbench::Language;
 use wavec_workbench::process::Limits;

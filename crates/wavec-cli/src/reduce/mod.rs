@@ -9,6 +9,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use anstream::eprintln;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use indicatif::ProgressBar;
@@ -23,7 +24,7 @@ use wrong_result::{Symptom, Trial};
 
 /// Shrink IR or MIR while a test still finds it interesting. Every flag takes one dash or two.
 #[derive(Parser)]
-#[command(name = "wavec reduce", no_binary_name = true)]
+#[command(name = "wavec reduce", no_binary_name = true, after_help = crate::help::REDUCE)]
 struct Flags {
     /// LLVM IR as text or bitcode, or MIR if the name ends in .mir
     #[arg(required_unless_present = "print_delta_passes", default_value = "-", hide_default_value = true)]

@@ -16,7 +16,10 @@ Each ARG is one of:
   local:BYTES                  a pointer to that much LDS
   buf:IN  buf:IN:OUT           a buffer, read from IN and written to OUT: raw bytes, or an array if it ends in .npy
   in:TYPE:V,V,...              a buffer that holds these numbers
-  out:TYPE:COUNT               a buffer of zeros, which is printed after the run";
+  out:TYPE:COUNT               a buffer of zeros, which is printed after the run
+
+Example:
+  wavec run add.hsaco --grid 4 --block 256 buf:x.npy buf:y.npy:sum.npy i32:1000";
 
 /// The largest buffer that `out:` makes.
 const MAX_PRINTED_BYTES: usize = 1 << 28;
