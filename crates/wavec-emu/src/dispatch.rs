@@ -83,11 +83,14 @@ impl<'a> Dispatch<'a> {
     fn place_arguments(&mut self, arguments: &[Argument]) -> Result<(), Error> {
         let declared = self.kernel.metadata.args.clone();
         let (hidden, explicit): (Vec<_>, Vec<_>) = declared.iter().partition(|each| each.value_kind.is_hidden());
-        // A buffer that is only pointed into comes after the kernel's own arguments.
-        let is_pointed_into = |index| {
-            arguments.iter().any(|each| matches!(each, Argument::Inside { argument, .. } if *argument == index))
+        // A buffer that is only pointed into comes after the kernel's own arguments, and is named for the first user.
+        let user = |index| match index < explicit.len() {
+            true => Some(index),
+            false => arguments
+                .iter()
+                .position(|each| matches!(each, Argument::Inside { argument, .. } if *argument == index)),
         };
-        if explicit.len() > arguments.len() || !(explicit.len()..arguments.len()).all(is_pointed_into) {
+        if explicit.len() > arguments.len() || (0..arguments.len()).any(|index| user(index).is_none()) {
             let (name, given) = (&self.launch.kernel, arguments.len());
             return refuse(format!("kernel `{name}` takes {} arguments, not {given}", explicit.len()));
         }
@@ -101,7 +104,8 @@ impl<'a> Dispatch<'a> {
         let mut addresses = vec![None; arguments.len()];
         for (index, argument) in arguments.iter().enumerate() {
             if let Argument::Buffer(bytes) = argument {
-                addresses[index] = Some(self.memory.add(format!("argument {index}"), bytes, 0)?);
+                addresses[index] =
+                    Some(self.memory.add(format!("argument {}", user(index).unwrap_or(index)), bytes, 0)?);
             }
         }
         self.buffer_addresses = addresses.iter().flatten().copied().collect();

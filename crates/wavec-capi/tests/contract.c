@@ -1,0 +1,62 @@
+// What the header promises about failures, options and libraries. .ci/run links this with each library.
+
+#include <assert.h>
+#include <string.h>
+
+#include <wavec.h>
+
+static char *error;
+
+static void expect(WavecStatus found, WavecStatus status, const char *message) {
+    assert(found == status);
+    assert(message ? strstr(error, message) != NULL : error == NULL);
+    wavec_free(error);
+}
+
+static void refuses(const WavecCompiler *compiler, const char *input, WavecStatus status, const char *message) {
+    char *output = (char *)input;
+    size_t size = 1;
+    expect(wavec_compile(compiler, input, strlen(input), &output, &size, &error), status, message);
+    assert(!output && !size);
+}
+
+int main(void) {
+    WavecOptions *options;
+    WavecCompiler *compiler, *broken;
+    expect(wavec_options_new("gfx1", &options, &error), WAVEC_STATUS_UNSUPPORTED, "`gfx1` is none of");
+    expect(wavec_options_new(NULL, &options, &error), WAVEC_STATUS_INVALID, "`target` is null");
+    expect(wavec_options_new("\xff", &options, &error), WAVEC_STATUS_INVALID, "not UTF-8");
+    assert(!options && wavec_options_new("gfx1100", NULL, NULL) == WAVEC_STATUS_INVALID);
+
+    const char *library = "define i32 @answer() { ret i32 4242 }";
+    expect(wavec_options_new("gfx1100", &options, &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_options_set(options, "colour", "1", &error), WAVEC_STATUS_INVALID, "no option `colour`");
+    expect(wavec_options_set(options, "verify", "yes", &error), WAVEC_STATUS_INVALID, "takes 0 or 1");
+    expect(wavec_options_set(options, "emit", "asm", &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_options_set(options, "features", "+wavefrontsize64", &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_options_add_library(options, library, strlen(library), &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_compiler_new(options, &compiler, &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_options_add_library(options, "?", 1, &error), WAVEC_STATUS_OK, NULL);
+    expect(wavec_compiler_new(options, &broken, &error), WAVEC_STATUS_INVALID, "in library 1: 1:1:");
+    assert(!broken);
+    wavec_options_free(options);
+
+    refuses(compiler, "", WAVEC_STATUS_INVALID, "empty");
+    refuses(compiler, "\ndefine void @f() { oops }", WAVEC_STATUS_INVALID, "2:20: ");
+    refuses(compiler, "@g = global fp128 zeroinitializer", WAVEC_STATUS_UNSUPPORTED, "fp128");
+    refuses(compiler, "@g = global i99999 0", WAVEC_STATUS_LIMIT, "16384");
+    refuses(NULL, library, WAVEC_STATUS_INVALID, "`compiler` is null");
+
+    const char *input = "declare i32 @answer()\n"
+                        "define amdgpu_kernel void @k(ptr addrspace(1) %out) {\n"
+                        "  %x = call i32 @answer()\n  store i32 %x, ptr addrspace(1) %out\n  ret void\n}";
+    char *output;
+    size_t size;
+    expect(wavec_compile(compiler, input, (size_t)-1, &output, &size, &error), WAVEC_STATUS_LIMIT, "limit");
+    expect(wavec_compile(compiler, input, strlen(input), &output, &size, &error), WAVEC_STATUS_OK, NULL);
+    assert(strlen(output) == size && strstr(output, "0x1092") && strstr(output, ".amdhsa_wavefront_size32 0"));
+    wavec_free(output);
+    wavec_compiler_free(compiler);
+    wavec_compiler_free(NULL);
+    return 0;
+}

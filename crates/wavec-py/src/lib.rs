@@ -1,0 +1,174 @@
+//! `wavec._native`: plain values in and out. The package in `python/wavec` gives them their public form.
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyDict, PyTuple};
+use wavec::emulator::{self, Argument, Launch};
+use wavec::{ErrorKind, Options, ParameterKind, Target};
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{compile, kernels, run, targets};
+
+    #[pymodule_export]
+    const VERSION: &str = wavec::VERSION;
+}
+
+struct Failure(wavec::Error);
+
+impl From<wavec::Error> for Failure {
+    fn from(error: wavec::Error) -> Failure {
+        Failure(error)
+    }
+}
+
+impl From<Failure> for PyErr {
+    fn from(Failure(error): Failure) -> PyErr {
+        let class = match error.kind() {
+            ErrorKind::Invalid => "InvalidError",
+            ErrorKind::Unsupported => "UnsupportedError",
+            ErrorKind::Limit => "LimitError",
+            ErrorKind::Fault => "FaultError",
+            _ => "InternalError",
+        };
+        let library = error.library().map_or(String::new(), |index| format!("in library {index}: "));
+        let exception = Python::attach(|py| {
+            let exception = py.import("wavec._errors")?.getattr(class)?.call1((format!("{library}{error}"),))?;
+            if let Some(place) = error.location() {
+                exception.setattr("line", place.line)?;
+                exception.setattr("column", place.column)?;
+            }
+            if let Some(fault) = error.fault() {
+                exception.setattr("kind", fault.name())?;
+            }
+            Ok(PyErr::from_value(exception))
+        });
+        exception.unwrap_or_else(|other| other)
+    }
+}
+
+#[pyfunction]
+fn targets() -> Vec<&'static str> {
+    Target::processors().collect()
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Settings {
+    cpu: String,
+    features: String,
+    fp_contract: bool,
+    #[pyo3(default = "hsaco".to_owned())]
+    emit: String,
+    #[pyo3(default)]
+    libraries: Vec<PyBackedBytes>,
+    #[pyo3(default = true)]
+    optimise: bool,
+    #[pyo3(default)]
+    listing: bool,
+    #[pyo3(default)]
+    jobs: usize,
+    #[pyo3(default)]
+    verify: bool,
+}
+
+/// The output, and its listing.
+#[pyfunction]
+fn compile(py: Python<'_>, source: &[u8], settings: Settings) -> Result<(Vec<u8>, Option<String>), Failure> {
+    let mut options = Options::new(settings.cpu.parse::<Target>()?.with_features(&settings.features)?);
+    options.libraries = settings.libraries.iter().map(|library| library[..].into()).collect();
+    (options.emit, options.listing) = (settings.emit.parse()?, settings.listing);
+    (options.optimise, options.fp_contract) = (settings.optimise, settings.fp_contract);
+    (options.jobs, options.verify) = (settings.jobs, settings.verify);
+    let output = py.detach(|| wavec::compile(source, &options))?;
+    Ok((output.bytes, output.listing))
+}
+
+/// The fields of each kernel.
+#[pyfunction]
+fn kernels<'py>(py: Python<'py>, code_object: &[u8]) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let parameter = |each: wavec::Parameter| {
+        let kind = match each.kind {
+            ParameterKind::Value => "value",
+            ParameterKind::Buffer => "buffer",
+            ParameterKind::Local => "local",
+            _ => "handle",
+        };
+        (each.name, kind, each.offset, each.size)
+    };
+    let describe = |kernel: wavec::Kernel| {
+        let fields = PyDict::new(py);
+        fields.set_item("name", kernel.name)?;
+        fields.set_item("cpu", kernel.target.processor())?;
+        fields.set_item("wave_size", kernel.target.wave_size())?;
+        fields.set_item("parameters", PyTuple::new(py, kernel.parameters.into_iter().map(parameter))?)?;
+        fields.set_item("argument_bytes", kernel.argument_bytes)?;
+        fields.set_item("max_block_size", kernel.max_block_size)?;
+        fields.set_item("required_block", kernel.required_block.map(<(u32, u32, u32)>::from))?;
+        fields.set_item("sgprs", kernel.sgprs)?;
+        fields.set_item("vgprs", kernel.vgprs)?;
+        fields.set_item("lds_bytes", kernel.lds_bytes)?;
+        fields.set_item("scratch_bytes", kernel.scratch_bytes)?;
+        Ok(fields)
+    };
+    wavec::kernels(code_object).map_err(Failure)?.into_iter().map(describe).collect()
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct LaunchSettings {
+    kernel: Option<String>,
+    grid: [u32; 3],
+    block: [u32; 3],
+    lds_bytes: u32,
+    stack_bytes: Option<u32>,
+    allow: Vec<String>,
+    seed: u64,
+    jobs: usize,
+    max_steps: Option<u64>,
+}
+
+#[derive(FromPyObject)]
+enum Given {
+    Value(PyBackedBytes),
+    /// A region of memory, and an offset in it.
+    Pointer(usize, u64),
+    Local(u32),
+}
+
+/// Instructions, cycles and waves, and the regions of memory as the run left them.
+type Outcome<'py> = (u64, u64, u64, Vec<Bound<'py, PyBytes>>);
+
+#[pyfunction]
+fn run<'py>(
+    py: Python<'py>,
+    code_object: &[u8],
+    settings: LaunchSettings,
+    given: Vec<Option<Given>>,
+    regions: Vec<PyBackedBytes>,
+) -> Result<Outcome<'py>, Failure> {
+    let mut launch = Launch::new(settings.grid, settings.block);
+    launch.allow = settings.allow.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+    (launch.kernel, launch.lds_bytes) = (settings.kernel, settings.lds_bytes);
+    (launch.seed, launch.jobs) = (settings.seed, settings.jobs);
+    launch.stack_bytes = settings.stack_bytes.unwrap_or(launch.stack_bytes);
+    launch.max_steps = settings.max_steps.unwrap_or(launch.max_steps);
+
+    // The regions follow the arguments, so with too few of those a region would be taken for one.
+    let kernels = wavec::kernels(code_object)?;
+    let named = kernels.iter().find(|each| launch.kernel.as_ref().is_none_or(|name| *name == each.name));
+    let is_short = named.is_some_and(|kernel| given.len() < kernel.parameters.len());
+    let regions = if is_short { &[] } else { &regions[..] };
+    let mut regions: Vec<Vec<u8>> = regions.iter().map(|region| region.to_vec()).collect();
+    let arguments = given.iter().map(|each| match each {
+        Some(Given::Value(bytes)) => Argument::Value(bytes),
+        Some(Given::Pointer(region, offset)) => Argument::Inside { argument: given.len() + region, offset: *offset },
+        Some(Given::Local(bytes)) => Argument::Local(*bytes),
+        None => Argument::Null,
+    });
+    let mut arguments: Vec<_> = arguments.chain(regions.iter_mut().map(|region| Argument::Buffer(region))).collect();
+    let report = py.detach(|| emulator::run(code_object, &launch, &mut arguments))?;
+    let regions = regions.iter().map(|region| PyBytes::new(py, region)).collect();
+    Ok((report.instructions, report.cycles, report.waves, regions))
+}

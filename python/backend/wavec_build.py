@@ -1,0 +1,45 @@
+"""Builds the wheel with maturin, and has it take the `wavec` command too.
+
+maturin puts either a module or a program in a wheel, but it copies a data folder beside either. A native program from
+there starts many times faster than a script that must first start Python.
+"""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import maturin
+from maturin import build_editable, build_sdist
+
+__all__ = ["build_editable", "build_sdist", "build_wheel"]
+
+DATA_FOLDER = Path("wavec._native.data")
+
+
+def build_command() -> str:
+    cargo = [
+        "cargo",
+        "build",
+        "--release",
+        "--locked",
+        "--package=wavec-cli",
+        "--message-format=json-render-diagnostics",
+    ]
+    messages = subprocess.run(cargo, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    program: str = next(path for message in messages if (path := json.loads(message).get("executable")))
+    return program
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: dict[str, Any] | None = None, metadata_directory: str | None = None
+) -> str:
+    scripts = DATA_FOLDER / "scripts"
+    scripts.mkdir(parents=True, exist_ok=True)
+    try:
+        shutil.copy(build_command(), scripts)
+        name: str = maturin.build_wheel(wheel_directory, config_settings, metadata_directory)
+    finally:
+        shutil.rmtree(DATA_FOLDER)
+    return name

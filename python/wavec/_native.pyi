@@ -1,0 +1,13 @@
+from typing import Any
+
+VERSION: str
+
+def targets() -> list[str]: ...
+def compile(source: bytes, settings: dict[str, object]) -> tuple[bytes, str | None]: ...
+def kernels(code_object: bytes) -> list[dict[str, Any]]: ...
+def run(
+    code_object: bytes,
+    settings: dict[str, object],
+    given: list[bytes | tuple[int, int] | int | None],
+    regions: list[bytes],
+) -> tuple[int, int, int, list[bytes]]: ...
