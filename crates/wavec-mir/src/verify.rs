@@ -123,7 +123,7 @@ fn check_operand(function: &Function, inst: &Inst, info: &OperandInfo, operand: 
                     |bits| info.value_type.literal_for(bits).is_some() || (is_wide_move && bits >> 32 == 0);
                 info.accepts_literal(target) && operand.constant().is_none_or(has_literal)
             }
-            _ => true,
+            _ => !inst.is(OpFlags::SDWA),
         };
         return require(fits, || "cannot be this constant".to_owned());
     };

@@ -1,7 +1,7 @@
 //! Reads a byte or a word where it lies in its dword, mostly through SDWA.
 
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Field, Form, Generation, Modifiers, Opcode};
+use wavec_isa::{Bank, Field, Form, Generation, Modifiers, Opcode};
 use wavec_mir::Operand;
 
 use super::Selector;
@@ -66,7 +66,11 @@ impl Selector<'_> {
         {
             let fields = [0, 1].map(|index| fields[index].unwrap_or((args[index], DWORD, Sign::Unsigned)));
             let signs = Modifiers::NONE.with(Field::Sext, fields[0].2 as u32 | (fields[1].2 as u32) << 1);
-            let sources = fields.map(|field| self.operand(field.0));
+            // The encoding has room for an inline constant, but LLVM never uses it.
+            let sources = fields.map(|field| match self.operand(field.0) {
+                constant if !constant.is_register() => self.in_bank(constant, Bank::Sgpr, 1),
+                register => register,
+            });
             return self.emit(sdwa, selecting(sdwa, signs, fields.map(|field| field.1)), None, &sources);
         }
         self.valu_on(operation, &args)
