@@ -42,6 +42,7 @@ def test_matmul(cpu):
     with emulate(cpu):
         kernel = kernels.matmul[(2, 2)](x, y, out, 64, BLOCK=32)
     assert kernel.metadata.wavec == wavec.__version__ and f"--{cpu}" in kernel.asm["amdgcn"]
+    assert "buffer_load" in kernel.asm["amdgcn"], "small tensors are specialised, as on a GPU"
     np.testing.assert_allclose(out, x.astype(float) @ y.astype(float), rtol=2e-3, atol=1e-3)
 
 

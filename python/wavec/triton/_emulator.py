@@ -6,6 +6,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
+from triton.backends.amd.compiler import HIPBackend
 from triton.backends.compiler import GPUTarget
 from triton.runtime import Autotuner, driver
 from triton.runtime.jit import JITFunction
@@ -24,10 +25,6 @@ class Tensor(Array):
     def data_ptr(self) -> int:
         return self.ctypes.data
 
-    def ptr_range(self) -> int:
-        start, end = bounds(self)
-        return end - start
-
     def zero_(self) -> None:
         self.fill(0)
 
@@ -36,6 +33,14 @@ class Tensor(Array):
 
     def copy_(self, other: Array) -> None:
         np.copyto(self, other)
+
+
+def is_within_2gb(tensor: object) -> bool:
+    """Whether Triton may reach all of it by buffer instructions."""
+    if not isinstance(tensor, np.ndarray):
+        return False
+    start, end = bounds(tensor)
+    return end - start < 2**31
 
 
 def as_tensors(value: Any) -> Any:
@@ -146,6 +151,12 @@ def emulate(cpu: str, *, allow: Sequence[str] = (), seed: int = 0, jobs: int = 1
     `wavec.FaultError`. The list that this gives gains a report for each launch. The options are those of `wavec.run`.
     """
     emulator = Driver(cpu, allow, seed, jobs)
-    # Asking Triton for its active driver, to put it back, would fail where there is no GPU.
-    with mock.patch.object(driver, "_active", emulator), taking_arrays(JITFunction), taking_arrays(Autotuner):
+    with (
+        # Asking Triton for its active driver, to put it back, would fail where there is no GPU.
+        mock.patch.object(driver, "_active", emulator),
+        # Triton 3.7 imports PyTorch to answer this.
+        mock.patch.object(HIPBackend, "is_within_2gb", staticmethod(is_within_2gb)),
+        taking_arrays(JITFunction),
+        taking_arrays(Autotuner),
+    ):
         yield emulator.reports
