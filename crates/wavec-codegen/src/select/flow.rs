@@ -10,7 +10,8 @@ use wavec_isa::{Bank, OpFlags, Opcode};
 use wavec_mir::{BlockId, Function, Inst, Operand, RegFlags};
 
 use super::Selector;
-use super::emit::{Cache, OnMasks};
+use super::emit::OnMasks;
+use super::operands::Cache;
 use super::truth::{AND, AND_NOT, OR, XOR};
 use crate::graph::{Block, Class, Edge, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 

@@ -12,6 +12,7 @@ mod float;
 mod flow;
 mod machine;
 mod memory;
+mod operands;
 mod scalar;
 mod truth;
 mod vector;
@@ -20,7 +21,7 @@ use rustc_hash::FxHashMap;
 use wavec_isa::{Bank, Opcode, Target};
 use wavec_mir::{Function, Inst, Location, Operand};
 
-use self::emit::Cache;
+use self::operands::Cache;
 use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 
 struct Selector<'a> {
