@@ -1,31 +1,36 @@
 //! Removes instructions whose results nothing reads.
 //!
-//! Needs virtual registers. It counts reads, so one backward sweep removes whole chains, but not dead cycles: the graph
-//! has already dropped those.
+//! Needs virtual registers. One backward sweep counts reads as it meets them, so it removes whole chains. Only the reads
+//! that a back edge leads to are counted beforehand. Dead cycles stay: the graph has already dropped those.
 
-use wavec_isa::{OpFlags, Opcode};
+use wavec_isa::{OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
-use crate::liveness::{for_each_value, values_written};
+use crate::liveness::for_each_value;
 
 pub fn remove_dead_code(function: &mut Function) {
     let mut reads = vec![0u32; function.values.len()];
-    for block in &function.blocks {
-        block.insts.iter().for_each(|inst| count_reads(inst, &mut reads, 1));
+    // The earliest block that an edge from here on leads to.
+    let (mut earliest, mut is_counted) = (usize::MAX, vec![false; function.blocks.len()]);
+    for (index, block) in function.blocks.iter().enumerate().rev() {
+        earliest = block.successors.iter().chain(&block.lane_successors).fold(earliest, |at, to| at.min(to.index()));
+        is_counted[index] = earliest <= index;
+        if is_counted[index] {
+            block.insts.iter().for_each(|inst| count_reads(inst, &mut reads, 1));
+        }
     }
     let mut dead = Vec::new();
-    for block in function.blocks.iter_mut().rev() {
+    for (block, is_counted) in function.blocks.iter_mut().zip(is_counted).rev() {
         let mut is_scc_live = false;
         for (index, inst) in block.insts.iter().enumerate().rev() {
-            let is_read = inst.operands.iter().any(|&operand| match operand {
-                Operand::Physical { first, .. } => operand.is_def() && first != wavec_isa::Reg::NULL,
-                _ => values_written(operand).any(|value| reads[value.index()] > 0),
-            });
-            if is_read || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst) {
+            let is_live = is_read(inst, &reads) || (is_scc_live && inst.is(OpFlags::WRITES_SCC)) || has_effect(inst);
+            if is_live {
                 is_scc_live = inst.is(OpFlags::READS_SCC) || is_scc_live && !inst.is(OpFlags::WRITES_SCC);
             } else {
-                count_reads(inst, &mut reads, -1);
                 dead.push(index);
+            }
+            if is_live != is_counted {
+                count_reads(inst, &mut reads, if is_live { 1 } else { -1 });
             }
         }
         if !dead.is_empty() {
@@ -36,6 +41,23 @@ pub fn remove_dead_code(function: &mut Function) {
             });
         }
     }
+}
+
+#[inline(always)]
+fn is_read(inst: &Inst, reads: &[u32]) -> bool {
+    for &operand in &inst.operands[..] {
+        let is_read = match operand {
+            _ if !operand.is_def() => false,
+            Operand::Virtual { first, dwords, .. } => {
+                reads[first.index()] > 0 || reads[first.index()..][..dwords.into()].iter().any(|&count| count > 0)
+            }
+            _ => !matches!(operand.physical(), Some((Reg::NULL, _))),
+        };
+        if is_read {
+            return true;
+        }
+    }
+    false
 }
 
 #[inline(always)]

@@ -329,14 +329,3 @@ pub fn for_each_value(mut value: Value, mut dwords: u8, mut visit: impl FnMut(Va
         (value, dwords) = (value.plus(1), dwords - 1);
     }
 }
-
-#[inline]
-pub fn values_written(operand: Operand) -> impl DoubleEndedIterator<Item = Value> {
-    match operand {
-        Operand::Virtual { first, dwords, flags } if flags.contains(RegFlags::DEF) => {
-            first.0..first.0 + u32::from(dwords)
-        }
-        _ => 0..0,
-    }
-    .map(Value)
-}

@@ -31,12 +31,17 @@ pub fn expand_pseudos(function: &mut Function) -> Result<()> {
         if block.successors.is_empty() && !block.insts.last().is_some_and(|last| last.is(OpFlags::NO_FALLTHROUGH)) {
             block.insts.push(Inst::new(Opcode::S_ENDPGM, &[Operand::Imm(0)]));
         }
-        let Some(first) = block.insts.iter().position(is_pseudo) else { continue };
-        rest.extend(block.insts.drain(first..));
+        if !block.insts.iter().any(is_pseudo) {
+            continue;
+        }
+        std::mem::swap(&mut block.insts, &mut rest);
+        block.insts.reserve(rest.len());
         let mut expansion = Expansion { target, symbols: &function.symbols, out: &mut block.insts };
         for inst in rest.drain(..) {
-            let (start, location) = (expansion.out.len(), inst.location);
-            if is_pseudo(&inst) {
+            if is_identity(&inst) {
+                continue;
+            } else if is_pseudo(&inst) {
+                let (start, location) = (expansion.out.len(), inst.location);
                 expansion.expand(inst)?;
                 expansion.out[start..].iter_mut().for_each(|inst| inst.location = location);
             } else {
@@ -51,6 +56,13 @@ struct Expansion<'a> {
     target: Target,
     symbols: &'a [Symbol],
     out: &'a mut Vec<Inst>,
+}
+
+/// Most copies end up so.
+#[inline]
+fn is_identity(inst: &Inst) -> bool {
+    inst.opcode == Opcode::COPY
+        && matches!(inst.operands[..], [Operand::Physical { first: to, .. }, Operand::Physical { first: from, .. }, ..] if to == from)
 }
 
 /// The flags spare most opcodes a look at their name.
