@@ -14,7 +14,7 @@ use wavec_codegen::{
 use wavec_ir::Module;
 use wavec_isa::{Processor, Target};
 use wavec_mir::Function;
-use wavec_mir::text::{Document, print_function, print_module};
+use wavec_mir::text::{Document, print_function, print_resumable};
 
 use crate::diagnostic::Diagnostic;
 use crate::files;
@@ -219,7 +219,8 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
         }
         if flags.prints_mir() {
             functions.sort_by_key(|function| function.global);
-            return Ok(print_module(&functions, &|global| global_name(&module, global)).into_bytes());
+            return Ok(print_resumable(&wavec_ir::print(&module), &functions, &|global| global_name(&module, global))
+                .into_bytes());
         }
     }
     let request = Request { format: Some(flags.format()), listing: false, jobs: 0, time_passes: false };

@@ -215,18 +215,29 @@ fn overlapping_tuples_are_copied_from_the_right_end() {
 }
 
 #[test]
-fn stopping_and_starting_again_gives_the_same_instructions() {
-    let source = include_str!("../../../tests/lanes/whole_wave.ll");
-    let instructions = |text: String| -> Vec<String> {
-        text.lines()
-            .filter(|line| line.starts_with("\tv_") || line.starts_with("\ts_wait"))
-            .map(str::to_owned)
-            .collect()
+fn stopping_and_starting_again_gives_the_same_assembly() {
+    let known = llc("-x mir -mcpu=gfx900 -run-pass=?", "").unwrap_err();
+    let sources = [
+        r#"define amdgpu_kernel void @f(ptr addrspace(1) %p, i32 %x) {
+          %y = call i32 asm "v_add3_u32 $0, $1, $2, $0", "=&v,s,i,0,~{v1}"(i32 %x, i32 9, i32 5)
+          store i32 %y, ptr addrspace(1) %p
+          ret void
+        }"#,
+        include_str!("../../../tests/control/irreducible.ll"),
+        include_str!("../../../tests/memory/wait_round_a_back_edge.ll"),
+        include_str!("../../../tests/shaders/typed_buffers.ll"),
+    ];
+    // A finished kernel makes room for the hidden arguments, as llc's does.
+    let code = |text: String| -> Vec<String> {
+        let lines = text.lines().take_while(|line| !line.contains(".amdgpu_metadata"));
+        lines.filter(|line| !line.contains("kernarg_size")).map(str::to_owned).collect()
     };
-    for cpu in ["gfx900", "gfx942", "gfx1100", "gfx1201"] {
-        let half = llc(&format!("-mcpu={cpu} -stop-after=postrapseudos"), source).unwrap();
-        let whole = instructions(llc(&format!("-mcpu={cpu}"), source).unwrap());
-        assert!(whole.iter().any(|line| line.contains("row_shr:1")));
-        assert_eq!(instructions(llc(&format!("-x mir -mcpu={cpu} -start-after=postrapseudos"), &half).unwrap()), whole);
+    let passes = known.trim().split_once("the passes are ").unwrap().1.split(", ");
+    for (pass, cpu) in passes.zip(["gfx900", "gfx942", "gfx1100", "gfx1201"].iter().cycle()) {
+        for source in sources {
+            let half = llc(&format!("-mcpu={cpu} -stop-after={pass}"), source).unwrap();
+            let finished = llc(&format!("-x mir -mcpu={cpu} -start-after={pass}"), &half);
+            assert_eq!(finished.map(code), llc(&format!("-mcpu={cpu}"), source).map(code), "{pass} on {cpu}");
+        }
     }
 }

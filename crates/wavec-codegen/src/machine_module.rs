@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wavec_ir::{CallingConvention, GlobalId, Module};
 use wavec_isa::{OpFlags, Opcode, RegisterName, Target};
 use wavec_mir::text::{
-    Context, Document, FunctionText, Node, Notes, ReadError, global_reference, parse_physical, read_function, reprint,
+    Context, Document, FunctionText, NAMES_ONLY, Node, Notes, ReadError, global_reference, parse_physical,
+    read_function, reprint,
 };
 use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Operand, RegFlags};
 
@@ -110,6 +111,11 @@ impl<'a> MachineModule<'a> {
 
     /// Needs the code after the last pass. Line tables are not carried over.
     pub fn emit(self, options: &Options, format: Format) -> Result<Vec<u8>> {
+        if !self.module.named_metadata(NAMES_ONLY).is_empty() {
+            return Err(Error::invalid(
+                "this MIR lacks its module: write it with `wavec llc -stop-after` to finish it",
+            ));
+        }
         self.require_known_operands()?;
         let encode = |mut function: Function| {
             function
@@ -175,9 +181,9 @@ fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Targe
         preloaded_dwords: number(&info, &["numKernargPreloadSGPRs"]) as u8,
         workgroup_id: [has("workGroupIDX"), has("workGroupIDY"), has("workGroupIDZ")],
         last_workitem_id: if has("workItemIDZ") { 2 } else { u8::from(has("workItemIDY")) },
-        hidden_arguments: attribute("amdgpu-no-implicitarg-ptr").is_none(),
+        hidden_arguments: has("implicitArgPtr") || attribute("amdgpu-no-implicitarg-ptr").is_none(),
         is_shader: module[id].calling_convention == CallingConvention::AMDGPU_CS,
-        ..KernelInputs::default()
+        argument_registers: ["numWaveDispatchSGPRs", "numWaveDispatchVGPRs"].map(|key| number(&info, &[key]) as u8),
     };
     let target = target.with_features(attribute("target-features").unwrap_or("")).with_features(features);
     let interface = if is_entry { Interface::Kernel(inputs) } else { Interface::Callable };
@@ -199,9 +205,12 @@ fn declare(text: &FunctionText<'_>, module: &Module, id: GlobalId, target: Targe
     function.frame.has_calls = is_set(properties, &["frameInfo", "hasCalls"], false);
     function.frame.is_dynamic =
         properties.items("stack").any(|object| object.scalar(&["type"]) == Some("variable-sized"));
-    let largest_workgroup =
-        attribute("amdgpu-flat-work-group-size").and_then(|range| range.rsplit(',').next()?.trim().parse().ok());
-    function.max_workgroup_size = largest_workgroup.unwrap_or(function.max_workgroup_size);
+    for slot in properties.items("stack").filter(|object| object.scalar(&["type"]) == Some("spill-slot")) {
+        let (frame, is_lanes) = (&mut function.frame, slot.scalar(&["stack-id"]) == Some("sgpr-spill"));
+        let dwords = if is_lanes { &mut frame.spill_lanes } else { &mut frame.spill_dwords };
+        *dwords = dwords.saturating_add(number(slot, &["size"]) / 4);
+    }
+    crate::lower::apply_limits(module, id, &mut function);
     let reserved = info.items("wwmReservedRegs").filter_map(|register| parse_physical(&register.text));
     function.whole_wave_registers = reserved.map(|register| register.0).collect();
 

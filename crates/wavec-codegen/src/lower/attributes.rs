@@ -9,13 +9,41 @@ use crate::{Error, Program, Result};
 pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Function> {
     let module = program.module;
     let attribute = |name| module.string_attribute(module.function_attributes(global), name);
-    let numbers = |name| {
-        let mut numbers = attribute(name).unwrap_or("").split(',').map(|text| text.trim().parse::<u32>().ok());
-        [(); 2].map(|()| numbers.next().flatten().filter(|&number| number > 0))
-    };
     let target = program.options.target.with_features(attribute("target-features").unwrap_or(""));
     let mut function = Function::new(module.name(global).into(), global.as_u32(), target, interface(module, global)?);
 
+    apply_limits(module, global, &mut function);
+
+    let general = attribute("denormal-fp-math");
+    function.mode = FloatMode {
+        denormals_f32: denormal_mode(attribute("denormal-fp-math-f32").or(general)),
+        denormals_f16_f64: denormal_mode(general),
+        ieee: attribute("amdgpu-ieee")
+            .map_or(module[global].calling_convention != CallingConvention::AMDGPU_CS, |text| text != "false"),
+        dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
+    };
+
+    function.frame.is_packed = !function.is_kernel() && !program.needs(Some(global)).contains(Needs::ALIGNED_STACK);
+
+    let lds = program.lds.kernel(global);
+    let bytes = lds.bytes.max(numbers(module, global, "amdgpu-lds-size")[0].unwrap_or(0).into());
+    if bytes > target.max_lds_bytes().into() {
+        let (name, most) = (&function.name, target.max_lds_bytes());
+        return Err(Error::limit(format!("`{name}` needs {bytes} bytes of LDS, and a workgroup can have {most}")));
+    }
+    (function.lds_bytes, function.uses_dynamic_lds) = (bytes as u32, lds.is_dynamic);
+    Ok(function)
+}
+
+fn numbers(module: &Module, global: GlobalId, name: &str) -> [Option<u32>; 2] {
+    let text = module.string_attribute(module.function_attributes(global), name).unwrap_or("");
+    let mut numbers = text.split(',').map(|text| text.trim().parse::<u32>().ok());
+    [(); 2].map(|()| numbers.next().flatten().filter(|&number| number > 0))
+}
+
+/// Sets the function's limits on work-items, waves and registers.
+pub fn apply_limits(module: &Module, global: GlobalId, function: &mut Function) {
+    let (target, numbers) = (function.target, |name| numbers(module, global, name));
     let required = module.required_workgroup_size(global).map(|size| size.into_iter().fold(1, u32::saturating_mul));
     let size = required.or(numbers("amdgpu-flat-work-group-size")[1]);
     function.max_workgroup_size = size.filter(|size| (1..=1024).contains(size)).unwrap_or(1024);
@@ -30,26 +58,6 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
     function.max_vgprs = limit("amdgpu-num-vgpr", 1 + u32::from(target.is_cdna()));
     // VCC and the other special registers count against the attribute.
     function.max_sgprs = limit("amdgpu-num-sgpr", 1).saturating_sub(if target.is_rdna() { 2 } else { 6 }).max(20);
-
-    let general = attribute("denormal-fp-math");
-    function.mode = FloatMode {
-        denormals_f32: denormal_mode(attribute("denormal-fp-math-f32").or(general)),
-        denormals_f16_f64: denormal_mode(general),
-        ieee: attribute("amdgpu-ieee")
-            .map_or(module[global].calling_convention != CallingConvention::AMDGPU_CS, |text| text != "false"),
-        dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
-    };
-
-    function.frame.is_packed = !function.is_kernel() && !program.needs(Some(global)).contains(Needs::ALIGNED_STACK);
-
-    let lds = program.lds.kernel(global);
-    let bytes = lds.bytes.max(numbers("amdgpu-lds-size")[0].unwrap_or(0).into());
-    if bytes > target.max_lds_bytes().into() {
-        let (name, most) = (&function.name, target.max_lds_bytes());
-        return Err(Error::limit(format!("`{name}` needs {bytes} bytes of LDS, and a workgroup can have {most}")));
-    }
-    (function.lds_bytes, function.uses_dynamic_lds) = (bytes as u32, lds.is_dynamic);
-    Ok(function)
 }
 
 fn interface(module: &Module, global: GlobalId) -> Result<Interface> {

@@ -34,6 +34,8 @@ mod shader;
 mod values;
 mod vectors;
 
+pub use attributes::apply_limits;
+
 use rustc_hash::FxHashMap;
 use wavec_ir::{Cfg, Dominators, GlobalId, Inst, Module, Opcode, Value};
 use wavec_isa::Operation;

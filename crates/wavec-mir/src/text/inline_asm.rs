@@ -1,10 +1,22 @@
-//! The comments with which LLVM explains the numbers among an `INLINEASM`'s operands.
+//! The numbers among an `INLINEASM`'s operands, and the comments with which LLVM explains them.
+
+use crate::{Operand, RegFlags};
 
 const PROPERTIES: [(u32, &str); 6] =
     [(1, "sideeffect"), (8, "mayload"), (16, "maystore"), (32, "isconvergent"), (2, "alignstack"), (64, "unwind")];
 const INTEL_DIALECT: u32 = 4;
 /// By a group's low three bits, from one.
 const KINDS: [&str; 5] = ["reguse", "regdef", "regdef-ec", "clobber", "imm"];
+
+/// The number that leads a group of this one operand.
+pub(super) fn group_flag(operand: Operand) -> u32 {
+    let kind = match operand.flags() {
+        _ if !operand.is_register() => 5,
+        flags if flags.contains(RegFlags::EARLY_CLOBBER) => 3,
+        flags => 1 + u32::from(flags.contains(RegFlags::DEF)),
+    };
+    8 | kind
+}
 
 /// Comments each number that has no comment yet, unless it names a register class, whose numbers only LLVM knows.
 pub(super) fn explain_asm_flags(operands: &mut [String]) {

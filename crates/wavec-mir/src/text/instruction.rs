@@ -5,6 +5,7 @@ use std::fmt::Write;
 use wavec_isa::{Bank, Field, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, Role, Slot, Target, cache};
 
 use super::GlobalNames;
+use super::inline_asm::group_flag;
 use super::registers::{class_name, physical_name, subregister_name};
 use crate::{Access, AccessFlags, Function, Inst, Operand, Ordering, RegFlags, Scope, Spaces, SymbolPart};
 
@@ -54,6 +55,9 @@ impl Speller<'_> {
         }
         pieces.extend(self.table_operands(inst.opcode).map(|text| (None, text)));
         for (index, &operand) in inst.operands.iter().enumerate().skip(listed) {
+            if inst.opcode == Opcode::INLINEASM && !operand.flags().contains(RegFlags::IMPLICIT) {
+                pieces.push((None, group_flag(operand).to_string()));
+            }
             pieces.push((Some(index), self.further_operand(operand)));
         }
         // An indexed write names its whole tuple last, as written and then as read.

@@ -12,12 +12,14 @@ mod read;
 mod read_instruction;
 mod registers;
 mod reprint;
+mod resumable;
 mod syntax;
 
 pub use document::{Document, FunctionText, Node, ReadError};
 pub use instruction::global_reference;
 pub use notes::Notes;
-pub use print::{GlobalNames, print_function, print_instruction, print_module};
+pub use print::{GlobalNames, NAMES_ONLY, print_function, print_instruction, print_module};
 pub use read::{Context, read_function};
 pub use registers::parse_physical;
 pub use reprint::reprint;
+pub use resumable::print_resumable;

@@ -6,12 +6,18 @@ use std::fmt::Write;
 use wavec_isa::{Opcode, Setting, Target};
 
 use super::instruction::{SCOPE_NUMBERS, Speller, global_reference, pc_distance};
-use crate::{BlockId, Function, Inst};
+use crate::{Block, BlockId, Function, Inst};
 
 /// The name of each of the IR's globals, by its number.
 pub type GlobalNames<'a> = &'a dyn Fn(u32) -> String;
 
 /// A whole MIR file. Its IR module only declares what the machine code refers to, and carries each function's target.
+/// Named metadata that marks an IR module as a stand-in, from which no object can be made.
+pub const NAMES_ONLY: &str = "wavec.names.only";
+/// Comments that carry what MIR has no place for.
+pub(super) const LANE_EDGES: &str = "; lanes go to";
+pub(super) const LOOP_DEPTH: &str = "; loop depth";
+
 pub fn print_module(functions: &[Function], names: GlobalNames<'_>) -> String {
     let mut text = "--- |\n  target triple = \"amdgcn-amd-amdhsa\"\n".to_owned();
     let symbols = functions.iter().flat_map(|function| &function.symbols);
@@ -33,7 +39,7 @@ pub fn print_module(functions: &[Function], names: GlobalNames<'_>) -> String {
     for name in declared {
         let _ = writeln!(text, "  {} = external addrspace(1) global i8", global_reference(&name));
     }
-    text += "...\n";
+    let _ = writeln!(text, "  !{NAMES_ONLY} = !{{!0}}\n  !0 = !{{}}\n...");
     text.extend(functions.iter().map(|function| print_function(function, names)));
     text
 }
@@ -53,21 +59,30 @@ fn features(target: Target) -> String {
 
 /// One function's YAML document. A virtual register prints as the number of its first value.
 pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
-    let mut text = format!(
+    format!(
         "---\nname: {}\ntracksRegLiveness: false\nframeInfo:\n  stackSize: {}\n  adjustsStack: {calls}\n  \
-         hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  ldsSize: {}\nbody: |\n",
+         hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  ldsSize: {}\n{}",
         yaml_string(&function.name),
         function.frame.bytes,
         function.is_kernel(),
         function.lds_bytes,
+        print_body(function, names),
         calls = function.frame.has_calls,
-    );
+    )
+}
 
+pub(super) fn block_comments(block: &Block) -> String {
+    let has_own_edges = !block.lane_successors.is_empty() && block.lane_successors != block.successors;
+    let edges = has_own_edges.then(|| format!("    {LANE_EDGES} {}\n", block_list(&block.lane_successors)));
+    let depth = (block.loop_depth > 0).then(|| format!("    {LOOP_DEPTH} {}\n", block.loop_depth));
+    edges.into_iter().chain(depth).collect()
+}
+
+pub(super) fn print_body(function: &Function, names: GlobalNames<'_>) -> String {
+    let mut text = "body: |\n".to_owned();
     for (index, block) in function.blocks.iter().enumerate() {
         let _ = writeln!(text, "  bb.{index}:\n    successors: {}", block_list(&block.successors));
-        if !block.lane_successors.is_empty() && block.lane_successors != block.successors {
-            let _ = writeln!(text, "    ; lanes go to {}", block_list(&block.lane_successors));
-        }
+        text += &block_comments(block);
         for (index, inst) in block.insts.iter().enumerate() {
             let speller = Speller { function, names, pc_distance: pc_distance(&block.insts[..index], function.target) };
             let _ = writeln!(text, "    {}", speller.line(inst));
@@ -78,7 +93,7 @@ pub fn print_function(function: &Function, names: GlobalNames<'_>) -> String {
 }
 
 /// Single quotes have no escapes, and would fold a newline into a space.
-fn yaml_string(text: &str) -> String {
+pub(super) fn yaml_string(text: &str) -> String {
     if !text.contains(char::is_control) {
         return format!("'{}'", text.replace('\'', "''"));
     }

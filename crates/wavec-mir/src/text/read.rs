@@ -7,6 +7,7 @@ use wavec_isa::{OpFlags, Opcode};
 use super::document::indented_lines;
 use super::instruction::pc_distance;
 use super::notes::{BlockNotes, Notes, SourceLine, VirtualRegister};
+use super::print::{LANE_EDGES, LOOP_DEPTH};
 use super::registers::parse_class;
 use super::syntax::{Line, split_list, without_comment};
 use super::{FunctionText, ReadError};
@@ -49,7 +50,7 @@ pub fn read_function<'a>(
     let mut reader = Reader { function, notes, context, scopes: Vec::new(), block_ids: HashMap::new() };
     let section = text.sections.iter().find(|section| section.0 == "body").map_or("", |section| section.1);
     let body = indented_lines(section.split_once('\n').map_or("", |lines| lines.1));
-    let lines: Vec<&str> = body.lines().map(without_comment).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = body.lines().map(meaning_of).filter(|line| !line.is_empty()).collect();
     for register in text.properties.items("registers") {
         let number = reader.mention(register.scalar(&["id"]).unwrap_or(""));
         reader.notes.registers[number].class = register.scalar(&["class"]).unwrap_or("");
@@ -77,8 +78,13 @@ pub(super) fn block_number(text: &str) -> Option<(u32, &str)> {
     Some((digits.parse().ok()?, rest))
 }
 
+fn meaning_of(line: &str) -> &str {
+    let is_kept = |line: &&str| line.starts_with(LANE_EDGES) || line.starts_with(LOOP_DEPTH);
+    Some(line.trim()).filter(is_kept).unwrap_or_else(|| without_comment(line))
+}
+
 fn is_instruction(line: &str) -> bool {
-    !["bb.", "successors:", "liveins:", "}"].iter().any(|start| line.starts_with(start))
+    ![";", "bb.", "successors:", "liveins:", "}"].iter().any(|start| line.starts_with(start))
 }
 
 impl<'a> Reader<'a, '_> {
@@ -157,6 +163,11 @@ impl<'a> Reader<'a, '_> {
                 }
             } else if let Some(list) = text.strip_prefix("liveins:") {
                 self.notes.blocks[index].live_ins.extend(split_list(list));
+            } else if let Some(list) = text.strip_prefix(LANE_EDGES) {
+                let edges = split_list(list).map(|block| self.block(block));
+                self.function.blocks[index].lane_successors = edges.collect::<Result<_, _>>()?;
+            } else if let Some(depth) = text.strip_prefix(LOOP_DEPTH) {
+                self.function.blocks[index].loop_depth = depth.trim().parse().unwrap_or(0);
             } else if text == "}" {
                 bundle.take().ok_or_else(|| self.error(text, "no bundle is open"))?;
             } else if let Some(mut line) = is_instruction(text).then(|| instructions.next()).flatten() {
@@ -197,7 +208,9 @@ impl<'a> Reader<'a, '_> {
                     block.successors.push(successor);
                 }
             }
-            block.lane_successors = block.successors.clone();
+            if block.lane_successors.is_empty() {
+                block.lane_successors = block.successors.clone();
+            }
         }
     }
 }

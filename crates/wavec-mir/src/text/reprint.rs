@@ -9,7 +9,7 @@ use super::GlobalNames;
 use super::inline_asm::explain_asm_flags;
 use super::instruction::{Speller, join_line, pc_distance};
 use super::notes::{BlockNotes, Notes, SourceLine, VirtualRegister};
-use super::print::print_function;
+use super::print::{block_comments, print_function};
 use super::registers::{class_name, parse_class, parse_physical, physical_name, subregister_name};
 use super::syntax::{Line, Word};
 use crate::{Block, Function, Inst, Operand, RegFlags, Value};
@@ -138,6 +138,7 @@ impl Reprinter<'_> {
         if !notes.live_ins.is_empty() {
             let _ = writeln!(self.text, "    liveins: {}", notes.live_ins.join(", "));
         }
+        self.text += &block_comments(block);
         if self.text.len() > start && !block.insts.is_empty() {
             self.text += "  \n";
         }
