@@ -167,3 +167,36 @@ proptest! {
         }
     }
 }
+
+/// Spaced as LLVM prints it, and followed by enough text for the reader's short cut to look at.
+const USUAL: &str = "define void @f(ptr addrspace(1) %p, ptr %flat, i32 %0, <2 x half> %pair) {
+  %2 = add nuw nsw i32 %0, 12345678
+  %a.long.name = icmp samesign ult i32 %2, -7
+  %3 = zext nneg i32 %2 to i64
+  %4 = getelementptr inbounds float, ptr addrspace(1) %p, i64 %3
+  %x = load float, ptr addrspace(1) %4, align 4, !dbg !0
+  %5 = tail call float @llvm.fma.f32(float %x, float 1.0, float %x)
+  %6 = tail call float @llvm.fma.f32(float %5, float 0x3FF8000000000000, float 1.0), !dbg !0, !note !0
+  %7 = fcmp nsz contract ogt float %6, 0.0
+  %8 = select i1 %a.long.name, i1 %7, i1 false
+  %9 = extractelement <2 x half> %pair, i1 %8
+  %10 = insertelement <2 x half> poison, half %9, i64 1
+  %11 = fneg <2 x half> %10
+  store <2 x half> %11, ptr %flat, align 2, !note !0
+  ret void
+}
+!0 = !{}
+";
+
+#[test]
+fn the_short_cut_reads_what_the_full_reader_does() {
+    let outcome = |text: &str| parse(text.as_bytes()).map(|module| print(&module)).map_err(|error| error.to_string());
+    let padded = format!("{USUAL};{}", "-".repeat(300));
+    assert!(read(&padded).is_ok());
+    for at in USUAL.find('\n').unwrap()..USUAL.find("ret").unwrap() {
+        for replacement in ["", " ", "1", "a", "*", ",", "%", ";"] {
+            let changed = format!("{}{replacement}{}", &padded[..at], &padded[at + 1..]);
+            assert_eq!(outcome(&changed), outcome(&changed.replace("\n  ", "\n\t")), "{changed}");
+        }
+    }
+}
