@@ -65,16 +65,53 @@ impl Mode {
     }
 }
 
+/// Each register starts a cache line, or every other one of the host's vector accesses would straddle two.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rows(Box<[Row]>);
+
+#[derive(Clone, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Row(pub Lanes);
+
+impl Rows {
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<&Lanes> {
+        self.0.get(row).map(|row| &row.0)
+    }
+
+    #[inline]
+    pub fn run_mut(&mut self, first: usize, count: usize) -> &mut [Row] {
+        &mut self.0[first..][..count]
+    }
+}
+
+impl std::ops::Index<usize> for Rows {
+    type Output = Lanes;
+
+    #[inline]
+    fn index(&self, row: usize) -> &Lanes {
+        &self.0[row].0
+    }
+}
+
+impl std::ops::IndexMut<usize> for Rows {
+    #[inline]
+    fn index_mut(&mut self, row: usize) -> &mut Lanes {
+        &mut self.0[row].0
+    }
+}
+
+#[repr(C, align(64))]
 pub struct Registers {
-    /// By operand code. SCC is one of them.
-    pub scalar: [u32; SCALARS],
-    /// The VGPRs, then the AGPRs.
-    pub vector: Vec<Lanes>,
-    pub mode: Mode,
-    pub lanes: usize,
     /// The low and high dwords of each source that is not simply a register.
     pub staged: [[Lanes; 2]; 3],
     pub results: [Outputs; 2],
+    /// By operand code. SCC is one of them.
+    pub scalar: [u32; SCALARS],
+    /// The VGPRs, then the AGPRs.
+    pub vector: Rows,
+    pub mode: Mode,
+    pub lanes: usize,
 }
 
 impl Registers {
@@ -83,7 +120,7 @@ impl Registers {
         let junk = |index: usize| 0xbad0_0000 | (index as u32 * 0x3d1 + 0x11);
         Registers {
             scalar: std::array::from_fn(junk),
-            vector: (0..rows).map(|row| [junk(SCALARS + row); 64]).collect(),
+            vector: Rows((0..rows).map(|row| Row([junk(SCALARS + row); 64])).collect()),
             mode,
             lanes,
             staged: [[[0; 64]; 2]; 3],

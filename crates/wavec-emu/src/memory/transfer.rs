@@ -211,12 +211,12 @@ impl Transfer {
 fn load_plain_dwords(port: &mut Port, addresses: &Addresses, row: usize, width: Width) -> u64 {
     #[inline(never)]
     fn load<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row: usize) -> u64 {
-        let (rows, mut served) = (&mut port.wave.registers.vector[row..row + DWORDS], addresses.lanes);
+        let (rows, mut served) = (port.wave.registers.vector.run_mut(row, DWORDS), addresses.lanes);
         let near = addresses.of[addresses.lanes.trailing_zeros() as usize % 64];
         let Some(read) = port.dispatch.memory.dword_reader::<DWORDS>(near) else { return 0 };
         for lane in lanes_in(addresses.lanes).map(|lane| lane % 64) {
             match read(addresses.of[lane]).filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS) {
-                Some(dwords) => (0..DWORDS).for_each(|index| rows[index][lane] = dwords[index]),
+                Some(dwords) => (0..DWORDS).for_each(|index| rows[index].0[lane] = dwords[index]),
                 None => served &= !(1 << lane),
             }
         }
