@@ -19,14 +19,9 @@ DATA_FOLDER = Path("wavec._native.data")
 
 
 def build_command() -> str:
-    cargo = [
-        "cargo",
-        "build",
-        "--release",
-        "--locked",
-        "--package=wavec-cli",
-        "--message-format=json-render-diagnostics",
-    ]
+    # Naming the module's package too gives their dependencies the same features, so maturin finds them built.
+    packages = ["--package=wavec-cli", "--package=wavec-py", "--bin=wavec"]
+    cargo = ["cargo", "build", "--release", "--locked", *packages, "--message-format=json-render-diagnostics"]
     messages = subprocess.run(cargo, check=True, stdout=subprocess.PIPE).stdout.splitlines()
     program: str = next(path for message in messages if (path := json.loads(message).get("executable")))
     return program

@@ -24,6 +24,9 @@ def test_recipe(heading, printed, root, tmp_path):
     page = (root / "docs/clang-and-rustc.md").read_text()
     script = re.search(rf"## {heading}\n.*?```sh\n(.*?)```", page, re.S)[1]
     shutil.copytree(root / "examples", tmp_path, dirs_exist_ok=True)
-    environment = os.environ | {"CARGO_TARGET_DIR": "target", "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment = os.environ | {
+        "CARGO_TARGET_DIR": "target",
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    }
     found = subprocess.check_output(["bash", "-ec", script], cwd=tmp_path, env=environment, text=True)
     assert [float(word) for word in found.split()] == pytest.approx([float(word) for word in printed.split()], 1e-4)
