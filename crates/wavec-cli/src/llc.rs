@@ -162,6 +162,9 @@ fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     let passes = flags.passes()?;
     let text = std::str::from_utf8(input)
         .map_err(|error| Error::invalid("this is not UTF-8").at(error.valid_up_to() as u32))?;
+    if let Some(place) = text.find('\r').filter(|_| !text.contains('\n')) {
+        return Err(Error::invalid("lines must end in LF or CR LF, not in CR alone").at(place as u32).into());
+    }
     let document = Document::parse(text).map_err(Error::from)?;
     let module = embedded_module(&document)?;
     let options = flags.options(&module)?;

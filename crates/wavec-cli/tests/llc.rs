@@ -63,6 +63,7 @@ fn what_wavec_does_not_understand_survives() {
     let untidy = format!("\u{feff}# a comment\n{}", RICH.replace("%0", "%17").replace("bb.2", "bb.9"));
     assert_eq!(llc(flags, untidy.trim_end()).as_deref(), Ok(RICH));
     assert_eq!(llc(flags, &RICH.replace('\n', "\r\n")).as_deref(), Ok(RICH));
+    assert!(llc(flags, &untidy.replace('\n', "\r")).unwrap_err().contains("not in CR alone"));
 }
 
 #[test]

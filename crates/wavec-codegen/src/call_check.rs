@@ -2,7 +2,7 @@
 //!
 //! llc lets an internal function skip saving callee-saved registers, and tells its callers in a pass that runs after
 //! frame lowering. `llc -stop-after=prologepilog` leaves that pass out, so its callers count on registers that nothing
-//! saves. llc itself finishes such a file into wrong code.
+//! saves.
 
 use wavec_isa::{OpFlags, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
