@@ -15,6 +15,7 @@ const MOST_EXPANSION: u64 = 1000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The launch, for -wrong-result")]
+#[group(skip)]
 pub struct Flags {
     /// The kernel; needless if there is only one
     #[arg(long, value_name = "NAME", requires = "wrong_result")]
