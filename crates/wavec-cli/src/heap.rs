@@ -22,7 +22,7 @@ const BATCH_BYTES: usize = 512;
 const HUGE_PAGE: usize = 2 << 20;
 /// The region starts with this much in small pages. Clearing a huge page takes about as long as mapping them all.
 const SMALL_PAGED_BYTES: usize = 1 << 20;
-/// What a compile takes for each byte of its input, as the median over Triton's and tinygrad's kernels.
+/// What a compile takes for each byte of its input. Small kernels of Triton and tinygrad take 6 to 12.
 const BYTES_FOR_EACH_INPUT_BYTE: usize = 8;
 
 #[global_allocator]

@@ -74,7 +74,8 @@ pub const PASSES: &[Pass] = &[
 /// Told as each step ends, with the machine code once there is some.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
 
-/// Compiles one function that has a body, down to physical registers. It waits for those before it in [`Program::work`].
+/// Compiles one function that has a body, down to physical registers. It waits for its callees, so start
+/// functions in the order of [`Program::work`].
 pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Observer<'_>) -> Result<Function> {
     let report = program.call_order.report(global);
     let (mut graph, function) = lower::lower(program, global)?;

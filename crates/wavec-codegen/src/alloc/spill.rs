@@ -2,7 +2,8 @@
 //!
 //! Each run of references between two evictions, a piece, gets a virtual register of its own, so it can go anywhere.
 //! A dword is reloaded just before a piece first reads it, and stored just after it is written if it outlives the
-//! piece. So spill code always runs under the exec mask of the instruction that it serves.
+//! piece. So spill code always runs under the exec mask of the instruction that it serves, and `prefetch`
+//! keeps that true as it moves reloads up.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

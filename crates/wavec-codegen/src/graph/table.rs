@@ -1,7 +1,6 @@
 //! Finds a node by its hash.
 //!
-//! Open addressing with the hash beside each entry, so that neither a miss nor growth reads a node. Every node passes
-//! through here, and this takes a third of the instructions that a general table does.
+//! Open addressing with the hash beside each entry, so that neither a miss nor growth reads a node.
 
 use super::NodeId;
 
