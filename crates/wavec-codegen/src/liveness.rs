@@ -112,11 +112,8 @@ impl Tracer {
             }
         }
         for block in self.touched.drain(..) {
-            found.push(LiveOut {
-                block,
-                among: values,
-                bits: std::mem::take(&mut self.marks[block as usize]).live_out,
-            });
+            let bits = std::mem::take(&mut self.marks[block as usize]).live_out;
+            found.extend((bits != 0).then_some(LiveOut { block, among: values, bits }));
         }
     }
 
@@ -169,8 +166,17 @@ impl Predecessors {
 /// Bounds a value's life by the layout alone, where each block comes after its dominators.
 struct Extents {
     dominators: Dominators,
-    /// The target and the source of each edge that does not go forward, in order.
-    back_edges: Vec<(u32, u32)>,
+    /// One for each edge that does not go forward, in order of their first blocks.
+    cycles: Vec<Cycle>,
+}
+
+#[derive(Clone, Copy)]
+struct Cycle {
+    first: u32,
+    /// Where it ends, together with the cycles that start inside it.
+    last: u32,
+    /// The index of the first cycle that starts after `last`.
+    next: usize,
 }
 
 impl Extents {
@@ -182,27 +188,32 @@ impl Extents {
         let edges = cfg.order.iter().flat_map(|&from| successors(from).map(move |to| (to.as_u32(), from.as_u32())));
         let mut back_edges: Vec<_> = edges.filter(|(to, from)| to <= from).collect();
         back_edges.sort_unstable();
+        let mut cycles: Vec<_> = back_edges.into_iter().map(|(first, last)| Cycle { first, last, next: 0 }).collect();
+        for index in (0..cycles.len()).rev() {
+            (cycles[index].last, cycles[index].next) = past_cycles(&cycles, index + 1, cycles[index].last);
+        }
         let is_in_order = cfg.order.len() == function.blocks.len()
             && cfg.order.iter().all(|&block| dominators.parent(block) <= block);
-        is_in_order.then_some(Extents { dominators, back_edges })
+        is_in_order.then_some(Extents { dominators, cycles })
     }
 
     /// `None` for a value with a short life, or whose first definition does not dominate the rest.
     fn last_block(&self, mut crossings: impl Iterator<Item = Crossing> + Clone) -> Option<BlockId> {
-        let (mut last, first) = (crossings.clone().next()?.block, crossings.clone().last()?);
+        let (last, first) = (crossings.clone().next()?.block, crossings.clone().last()?);
+        let (last, _) =
+            past_cycles(&self.cycles, self.cycles.partition_point(|cycle| cycle.first <= first.block), last);
         let is_dominated =
             |other: Crossing| self.dominators.dominates(Block::from_u32(first.block), Block::from_u32(other.block));
-        if last - first.block <= LONGEST_TRACE || !first.is_def || !crossings.all(is_dominated) {
-            return None;
-        }
-        for &(to, from) in &self.back_edges[self.back_edges.partition_point(|edge| edge.0 <= first.block)..] {
-            if to > last {
-                break;
-            }
-            last = last.max(from);
-        }
-        Some(BlockId(last))
+        (last - first.block > LONGEST_TRACE && first.is_def && crossings.all(is_dominated)).then_some(BlockId(last))
     }
+}
+
+/// Moves `last` to the end of every cycle from `index` on that starts by then. Also returns the first that does not.
+fn past_cycles(cycles: &[Cycle], mut index: usize, mut last: u32) -> (u32, usize) {
+    while let Some(cycle) = cycles.get(index).filter(|cycle| cycle.first <= last) {
+        (last, index) = (last.max(cycle.last), cycle.next);
+    }
+    (last, index)
 }
 
 /// A block that names a value, and whether it does so first by writing it.

@@ -59,7 +59,8 @@ pub fn coalesce(function: &mut Function) {
     }
     // A merged value is live wherever one of its parts was.
     liveness.values.iter_mut().for_each(|value| *value = names[value.index()]);
-    function.liveness = Some(liveness).filter(|liveness| liveness.long_lived.is_empty());
+    liveness.long_lived.iter_mut().for_each(|(value, _)| *value = names[value.index()]);
+    function.liveness = Some(liveness);
 }
 
 /// A union-find forest over dwords. All the dwords of a register move together.
