@@ -49,8 +49,8 @@ pub fn simplify_branches(function: &mut Function) {
     }
     thread(blocks, &mut exits);
     remove_short_skips(blocks, &mut exits);
-    rebuild(function, &exits);
-    find_successors(function);
+    let numbers = join(blocks, &mut exits);
+    write_branches(blocks, &exits, &numbers);
 }
 
 fn is_exec_restore(inst: &Inst) -> bool {
@@ -150,8 +150,9 @@ fn inverse(branch: Opcode) -> Opcode {
     PAIRS.iter().find(|pair| pair.contains(&branch)).map_or(branch, |pair| pair[usize::from(pair[0] == branch)])
 }
 
-/// Drops the blocks that nothing reaches, joins those that need no label, and writes the branches again.
-fn rebuild(function: &mut Function, exits: &[Exit]) {
+/// Drops the blocks that nothing reaches, and joins those that need no label. Returns each old block's new number,
+/// since `exits` goes on using the old ones.
+fn join(blocks: &mut Vec<Block>, exits: &mut Vec<Exit>) -> Vec<usize> {
     let mut edges = vec![0u32; exits.len()];
     let mut pending = vec![0];
     edges[0] = 1;
@@ -161,30 +162,31 @@ fn rebuild(function: &mut Function, exits: &[Exit]) {
             pending.extend((edges[next] == 1).then_some(next));
         }
     }
-    let (mut numbers, mut joined) = (vec![0; exits.len()], Vec::<(Block, Exit)>::new());
-    for (index, mut block) in
-        std::mem::take(&mut function.blocks).into_iter().enumerate().filter(|(index, _)| edges[*index] > 0)
-    {
-        match joined.last_mut() {
-            Some((earlier, exit @ Exit { conditional: None, .. }))
-                if exit.otherwise == Some(index) && edges[index] == 1 =>
-            {
-                if earlier.insts.len() < 4 {
-                    block.insts.splice(..0, earlier.insts.drain(..));
-                    earlier.insts = block.insts;
-                } else {
-                    earlier.insts.append(&mut block.insts);
-                }
-                *exit = exits[index];
+    let (mut numbers, mut last) = (vec![0; exits.len()], 0);
+    for index in (1..exits.len()).filter(|&index| edges[index] > 0) {
+        if exits[last].conditional.is_none() && exits[last].otherwise == Some(index) && edges[index] == 1 {
+            let (mut later, earlier) = (std::mem::take(&mut blocks[index].insts), &mut blocks[last].insts);
+            if earlier.len() < 4 {
+                later.splice(..0, earlier.drain(..));
+                *earlier = later;
+            } else {
+                earlier.append(&mut later);
             }
-            _ => joined.push((block, exits[index])),
+        } else {
+            last += 1;
+            blocks.swap(last, index);
         }
-        numbers[index] = joined.len() - 1;
+        (exits[last], numbers[index]) = (exits[index], last);
     }
-    let is_end =
-        joined.last().is_some_and(|(block, _)| matches!(&block.insts[..], [inst] if inst.opcode == Opcode::S_ENDPGM));
-    let last = joined.len() - 1;
-    for (index, (mut block, exit)) in joined.into_iter().enumerate() {
+    blocks.truncate(last + 1);
+    exits.truncate(last + 1);
+    numbers
+}
+
+fn write_branches(blocks: &mut [Block], exits: &[Exit], numbers: &[usize]) {
+    let last = blocks.len() - 1;
+    let is_end = matches!(&blocks[last].insts[..], [inst] if inst.opcode == Opcode::S_ENDPGM);
+    for (index, (block, exit)) in blocks.iter_mut().zip(exits).enumerate() {
         let (mut conditional, mut otherwise) =
             (exit.conditional.map(|(opcode, to)| (opcode, numbers[to])), exit.otherwise.map(|to| numbers[to]));
         if let (Some((opcode, target)), Some(other)) = (conditional, otherwise)
@@ -201,17 +203,19 @@ fn rebuild(function: &mut Function, exits: &[Exit]) {
         };
         let jump = otherwise.filter(|&target| target != index + 1).map(|target| (Opcode::S_BRANCH, target));
         block.insts.extend(conditional.into_iter().chain(jump).map(branch));
-        function.blocks.push(block);
+        set_successors(block, index);
     }
 }
 
 /// Sets every block's successors from its branches.
 pub fn find_successors(function: &mut Function) {
-    for (index, block) in function.blocks.iter_mut().enumerate() {
-        let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH)).filter_map(target_of);
-        let falls = !block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN));
-        block.successors =
-            falls.then_some(index + 1).into_iter().chain(branches).map(|next| BlockId(next as u32)).collect();
-        block.successors.dedup();
-    }
+    function.blocks.iter_mut().enumerate().for_each(|(index, block)| set_successors(block, index));
+}
+
+fn set_successors(block: &mut Block, index: usize) {
+    let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH)).filter_map(target_of);
+    let falls = !block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN));
+    block.successors =
+        falls.then_some(index + 1).into_iter().chain(branches).map(|next| BlockId(next as u32)).collect();
+    block.successors.dedup();
 }

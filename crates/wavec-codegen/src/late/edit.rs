@@ -7,7 +7,6 @@ use wavec_mir::{Inst, Location, Operand};
 #[derive(Default)]
 pub struct Insertions {
     pending: Vec<(usize, Inst)>,
-    spare: Vec<Inst>,
 }
 
 impl Insertions {
@@ -26,17 +25,19 @@ impl Insertions {
         if self.pending.is_empty() {
             return;
         }
-        let last_location = insts.last().map_or(Location::NONE, |inst| inst.location);
-        std::mem::swap(insts, &mut self.spare);
-        insts.reserve(self.spare.len() + self.pending.len());
-        let (mut old, mut copied) = (self.spare.drain(..), 0);
-        for (index, inst) in self.pending.drain(..) {
-            insts.extend(old.by_ref().take(index - copied));
-            copied = index;
-            let next = old.as_slice().first().map_or(last_location, |next| next.location);
-            insts.push(if inst.location == Location::NONE { inst.at(next) } else { inst });
+        let mut unmoved = insts.len();
+        let mut next = insts.last().map_or(Location::NONE, |inst| inst.location);
+        // A gap opens at the end and moves back through the block, which spares a second buffer.
+        insts.extend(std::iter::repeat_with(|| Inst::new(Opcode::KILL, &[])).take(self.pending.len()));
+        while let Some((index, inst)) = self.pending.pop() {
+            let distance = self.pending.len() + 1;
+            if index < unmoved {
+                next = insts[index].location;
+            }
+            (index..unmoved).rev().for_each(|old| insts.swap(old, old + distance));
+            unmoved = index;
+            insts[index + distance - 1] = if inst.location == Location::NONE { inst.at(next) } else { inst };
         }
-        insts.extend(old);
     }
 }
 

@@ -92,6 +92,7 @@ pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function
         inputs: inputs::Inputs::default(),
         operations: FxHashMap::default(),
     };
+    lowerer.graph.blocks.reserve(body.block_count() + 1);
     lowerer.lower_body().map_err(|error| error.at(module[global].position))?;
     if lowerer.is_shader() {
         lowerer.check_shader_inputs().map_err(|error| error.at(module[global].position))?;

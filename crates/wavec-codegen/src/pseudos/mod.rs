@@ -9,6 +9,7 @@ use wavec_isa::{Field, Generation, OpFlags, Opcode, Operation, Reg, Target};
 use wavec_mir::{Function, Inst, Operand, RegFlags, Symbol};
 
 use crate::convention::RETURN_ADDRESS;
+use crate::late::edit::Insertions;
 use crate::{Error, Result};
 
 /// The modes of `s_set_gpr_idx_on`.
@@ -24,30 +25,29 @@ pub fn expand_pseudos(function: &mut Function) -> Result<()> {
             !target.encodes(opcode) || (opcode.is(OpFlags::TERMINATOR) && !opcode.is(OpFlags::BRANCH | OpFlags::RETURN))
         }
     };
-    let mut rest = Vec::new();
+    let (mut expanded, mut insertions) = (Vec::new(), Insertions::default());
     for block in &mut function.blocks {
         block.lane_successors.clear();
         // llc lets unreachable code run off the end of its block.
         if block.successors.is_empty() && !block.insts.last().is_some_and(|last| last.is(OpFlags::NO_FALLTHROUGH)) {
             block.insts.push(Inst::new(Opcode::S_ENDPGM, &[Operand::Imm(0)]));
         }
-        if !block.insts.iter().any(is_pseudo) {
-            continue;
-        }
-        std::mem::swap(&mut block.insts, &mut rest);
-        block.insts.reserve(rest.len());
-        let mut expansion = Expansion { target, symbols: &function.symbols, out: &mut block.insts };
-        for inst in rest.drain(..) {
-            if is_identity(&inst) {
-                continue;
-            } else if is_pseudo(&inst) {
-                let (start, location) = (expansion.out.len(), inst.location);
-                expansion.expand(inst)?;
-                expansion.out[start..].iter_mut().for_each(|inst| inst.location = location);
-            } else {
-                expansion.out.push(inst);
+        let (mut kept, mut outcome) = (0, Ok(()));
+        block.insts.retain_mut(|inst| {
+            if is_identity(inst) {
+                return false;
+            } else if is_pseudo(inst) && outcome.is_ok() {
+                let location = inst.location;
+                outcome = Expansion { target, symbols: &function.symbols, out: &mut expanded }.expand(inst.clone());
+                let Some(last) = expanded.pop() else { return false };
+                expanded.drain(..).for_each(|earlier| insertions.before(kept, earlier.at(location)));
+                *inst = last.at(location);
             }
-        }
+            kept += 1;
+            true
+        });
+        outcome?;
+        insertions.apply(&mut block.insts);
     }
     Ok(())
 }

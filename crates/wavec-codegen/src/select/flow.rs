@@ -18,6 +18,8 @@ use crate::graph::{Block, Class, Edge, Graph, Layout, NodeId, Op, Shape, Uniform
 const AND_SAVE_EXEC: OnMasks = [S_AND_SAVEEXEC_B32, S_AND_SAVEEXEC_B64];
 const AND_NOT_SAVE_EXEC: OnMasks = [S_ANDN1_SAVEEXEC_B32, S_ANDN1_SAVEEXEC_B64];
 
+const SHORT_BLOCK: usize = 16;
+
 /// Marks a block's number as the graph's, until every block has its place.
 const LABEL: u32 = 1 << 31;
 
@@ -59,7 +61,16 @@ impl Selector<'_> {
 
     /// Ends the block being filled.
     pub fn close(&mut self, lanes_go_to: &[BlockId]) {
-        let (insts, loop_depth) = (std::mem::take(&mut self.insts), self.loops.len().min(255) as u8);
+        // Short blocks get no spare room, so that a walk over thousands of them touches little memory.
+        let insts = match self.insts.len() {
+            length @ ..=SHORT_BLOCK => {
+                let mut insts = Vec::with_capacity(length);
+                insts.append(&mut self.insts);
+                insts
+            }
+            _ => std::mem::take(&mut self.insts),
+        };
+        let loop_depth = self.loops.len().min(255) as u8;
         self.function.blocks.push(wavec_mir::Block {
             insts,
             lane_successors: lanes_go_to.into(),

@@ -51,6 +51,7 @@ struct Selector<'a> {
 
 pub fn select(graph: &Graph, layout: &Layout, uniformity: &Uniformity, mut function: Function) -> Function {
     function.values.reserve(graph.nodes.len());
+    function.blocks.reserve(2 * graph.blocks.len());
     let mut selector = Selector {
         graph,
         layout,
