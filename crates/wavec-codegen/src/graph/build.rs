@@ -95,7 +95,7 @@ impl Graph {
             (node.op, node.shape, node.flags, node.data) == head && pool[node.arg_range()].iter().eq(args)
         };
         let new = NodeId(nodes.len() as u32);
-        let slot = equal_nodes.find_or_insert(hash(head, args), is_equal, new);
+        let slot = equal_nodes.find_or_insert((new, args), || hash(head, args), is_equal);
         if let Some(old) = nodes.get(slot.index()) {
             let is_pinned = head.2.contains(NodeFlags::PINNED);
             if old.is_floating() || (if is_pinned { old.block == *current } else { blocks[old.block.index()].is_open })
