@@ -48,11 +48,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=table");
     let read = |name: &str| std::fs::read_to_string(format!("table/{name}.txt"));
     let (opcodes, shapes, layouts) = (read("opcodes")?, read("shapes")?, read("layouts")?);
-    let (mut rows, encodings) = parse_opcodes(&opcodes);
-    let encodings = grouped_by_machine(&mut rows, encodings);
+    let (rows, encodings) = parse_opcodes(&opcodes);
     let operations: Vec<&str> = rows.iter().map(|row| row.operation).collect::<BTreeSet<_>>().into_iter().collect();
     let (mut names, mut code) = (Names::default(), String::new());
-    write_choices(&mut code, &rows, &operations, &mut names);
+    let choices = write_operations(&mut code, &rows, &operations, &mut names);
 
     writeln!(code, "#[allow(non_upper_case_globals)] impl Opcode {{")?;
     for (index, row) in rows.iter().enumerate() {
@@ -73,7 +72,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     });
     array(&mut code, "ROWS", "Row", padded(row_text).into_iter());
     array(&mut code, "OPCODE_NAMES", "Name", rows.iter().map(|row| names.place(row.name)));
-    by_machine(&mut code, "ENCODING_OF", &padded(rows.iter().map(|row| row.encodings)));
     array(&mut code, "SHAPES", "Shape", padded(shapes.iter().map(|shape| shape.0.clone())).into_iter());
     array(&mut code, "SLOTS", "&[Slot]", shapes.into_iter().map(|shape| shape.1));
     let layout_text = entries(&layouts).map(|line| layout(line, &mut names));
@@ -85,7 +83,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let size = upper_halves.range(..base >> 64).count() << 3 | dwords;
         format!("Encoding({}, {mnemonic}, {layout}, {size}, {latency})", *base as u64)
     });
-    array(&mut code, "ENCODINGS", "Encoding", encoding_text);
+    write_machines(&mut code, &rows, &choices, &encoding_text.collect::<Vec<_>>());
     array(&mut code, "DUALS", "[Opcode; 3]", duals(&rows).into_iter());
     let variable_bits: Vec<u128> = entries(&layouts).map(variable_bits).collect();
     let orders = (0..MACHINES.len()).map(|machine| decoding_order(machine, &rows, &encodings, &variable_bits));
@@ -106,22 +104,21 @@ fn padded<T: Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-fn by_machine(code: &mut String, name: &str, items: &[[usize; 10]]) {
-    let column = |machine: usize| format!("{:?}", items.iter().map(|item| item[machine]).collect::<Vec<_>>());
-    array(code, name, &format!("[u16; {}]", items.len()), (0..MACHINES.len()).map(column));
-}
-
-fn grouped_by_machine<'a>(rows: &mut [Row], encodings: Vec<Encoding<'a>>) -> Vec<Encoding<'a>> {
-    let (mut places, mut grouped) = (BTreeMap::from([(NONE, NONE)]), Vec::new());
-    for machine in 0..MACHINES.len() {
-        for index in rows.iter_mut().map(|row| &mut row.encodings[machine]) {
-            *index = *places.entry(*index).or_insert_with(|| {
-                grouped.push(encodings[*index]);
-                grouped.len() - 1
-            });
-        }
-    }
-    grouped
+fn write_machines(code: &mut String, rows: &[Row], choices: &[[usize; 10]], encodings: &[String]) {
+    let used_by = |machine: usize| -> Vec<usize> {
+        let used = rows.iter().map(|row| row.encodings[machine]).filter(|&index| index != NONE);
+        used.collect::<BTreeSet<_>>().into_iter().collect()
+    };
+    let most = (0..MACHINES.len()).map(|machine| used_by(machine).len()).max().unwrap();
+    let machines = (0..MACHINES.len()).map(|machine| {
+        let used = used_by(machine);
+        let encoding_of = padded(rows.iter().map(|row| used.binary_search(&row.encodings[machine]).unwrap_or(NONE)));
+        let choices: Vec<usize> = choices.iter().map(|choice| choice[machine]).collect();
+        let own: Vec<&str> = used.iter().cycle().take(most).map(|&index| &*encodings[index]).collect();
+        format!("Machine {{ encoding_of: {encoding_of:?}, choices: {choices:?}, encodings: [{}] }}", own.join(","))
+    });
+    let element = format!("Machine<{}, {}, {most}>", rows.len().next_power_of_two(), choices.len());
+    array(code, "MACHINES", &element, machines);
 }
 
 /// The two halves of each VOPD opcode, and then the opcode itself, in order.
@@ -262,8 +259,13 @@ fn rank(name: &str, machine: &str) -> i32 {
         + wanted("_gfx11", "11")
 }
 
-/// For each operation, its forms as a bit set and its first entry in `CHOICES`, which has one entry for each form.
-fn write_choices<'a>(code: &mut String, rows: &[Row], operations: &[&'a str], names: &mut Names<'a>) {
+/// For each operation, its forms as a bit set and its first choice. Returns the choices: each form's opcode, by machine.
+fn write_operations<'a>(
+    code: &mut String,
+    rows: &[Row],
+    operations: &[&'a str],
+    names: &mut Names<'a>,
+) -> Vec<[usize; 10]> {
     let mut best: BTreeMap<&str, BTreeMap<&str, [usize; 10]>> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
         // An opcode with no suffix has no other form to be told from.
@@ -288,7 +290,7 @@ fn write_choices<'a>(code: &mut String, rows: &[Row], operations: &[&'a str], na
         choices.extend(forms.into_values());
     }
     array(code, "OPERATIONS", "OperationRow", entries.into_iter());
-    by_machine(code, "CHOICES", &choices);
+    choices
 }
 
 /// A machine's opcodes, grouped by their top six bits, the most specific first.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::table::{CHOICES, DUALS, ENCODING_OF, ENCODINGS, Encoding, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
+use crate::table::{DUALS, Encoding, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
 use crate::table::{SHAPES, SLOTS, Shape};
 use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Reg, Role, Target};
 
@@ -176,7 +176,8 @@ impl Opcode {
 
     #[inline]
     pub(crate) fn encoding(self, target: Target) -> Option<&'static Encoding> {
-        ENCODINGS.get(usize::from(ENCODING_OF[target.machine()][self.index() % ROWS.len()]))
+        let machine = &MACHINES[target.machine()];
+        machine.encodings.get(usize::from(machine.encoding_of[self.index() % ROWS.len()]))
     }
 
     pub fn mnemonic(self, target: Target) -> Option<&'static str> {
@@ -293,7 +294,7 @@ impl Target {
         if row.2 & bit == 0 {
             return None;
         }
-        present(CHOICES[self.machine()][usize::from(row.3) + (row.2 & (bit - 1)).count_ones() as usize])
+        present(MACHINES[self.machine()].choices[usize::from(row.3) + (row.2 & (bit - 1)).count_ones() as usize])
     }
 
     #[inline]
@@ -303,7 +304,7 @@ impl Target {
 
     #[inline]
     pub fn encodes(self, opcode: Opcode) -> bool {
-        ENCODING_OF[self.machine()][opcode.index() % ROWS.len()] != NONE
+        MACHINES[self.machine()].encoding_of[opcode.index() % ROWS.len()] != NONE
     }
 
     /// The VOPD opcode that runs the 32-bit forms `x` and `y` together.

@@ -36,8 +36,17 @@ impl Row {
     }
 }
 
-/// An operation's name, itself, its set of forms, its first entry in `CHOICES`, and the set of machines that have it.
+/// An operation's name, itself, its set of forms, its first entry in `choices`, and the set of machines that have it.
 pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub u16);
+
+/// All that depends on the machine, in one piece.
+pub(crate) struct Machine<const OPCODES: usize, const CHOICES: usize, const ENCODINGS: usize> {
+    /// For each opcode, an index into `encodings`.
+    pub encoding_of: [u16; OPCODES],
+    /// The opcode for each form of each operation.
+    pub choices: [u16; CHOICES],
+    pub encodings: [Encoding; ENCODINGS],
+}
 
 /// What many opcodes have in common, whatever the target.
 pub(crate) struct Shape {

@@ -2,7 +2,7 @@
 //!
 //! Only these may use the scalar cache, which does not see the kernel's own stores. They may also move up past stores.
 
-use wavec_isa::{OpFlags, Opcode};
+use wavec_isa::Opcode;
 use wavec_mir::{AccessFlags, Ordering, Scope, Spaces};
 
 use super::{Graph, Layout, NodeFlags, NodeId, Objects, Op};
@@ -66,6 +66,7 @@ fn written_by_effect(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects 
     }
 }
 
+/// Opcodes are in the order of their names.
 fn is_barrier(opcode: Opcode) -> bool {
-    opcode == Opcode::S_BARRIER || opcode.is(OpFlags::SALU) && opcode.name().starts_with("S_BARRIER")
+    (Opcode::S_BARRIER..=Opcode::S_BARRIER_WAIT).contains(&opcode)
 }
