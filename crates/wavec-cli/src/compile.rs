@@ -90,7 +90,6 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);
     check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir))?;
 
-    crate::heap::expect_input(input.metadata().map_or(0, |metadata| metadata.len()));
     let output = wavec::compile(&files::read_module(input)?, &options)
         .map_err(|error| Diagnostic::new(error.library().map_or(input, |index| &arguments.link[index]), error))?;
     files::write(&destination, &output.bytes)?;
@@ -104,12 +103,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 fn check_destination(input: &Path, destination: &Path, is_text: bool) -> anyhow::Result<()> {
+    // Sizes are compared first, since resolving a path takes a system call for each of its parts.
+    let size = |path: &Path| path.metadata().map(|metadata| metadata.len()).ok();
     if destination == "-" {
         ensure!(
             is_text || !std::io::stdout().is_terminal(),
             "a code object is not text: name a file with -o, or use --emit asm"
         );
-    } else if let Ok(existing) = destination.canonicalize() {
+    } else if size(input) == size(destination)
+        && let Ok(existing) = destination.canonicalize()
+    {
         ensure!(
             input.canonicalize().ok() != Some(existing),
             "the output {} would replace the input",
