@@ -1,11 +1,37 @@
-//! Links the command at a fixed address. Relocating its tables at each start would take a third of the time in which
-//! it compiles a small kernel.
+//! Links the command for a quick start, which would otherwise take longer than compiling a small kernel.
+//!
+//! It has a fixed address, so that its tables need no relocation. And what most compiles run or read lies side by side,
+//! since each 64 KiB that is touched costs a page fault.
 
-fn main() {
-    let is = |name: &str, value: &str| std::env::var(name).is_ok_and(|found| found == value);
-    let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
+use std::path::PathBuf;
+
+const HOT_CODE: &str = include_str!("hot-code.txt");
+const HOT_TABLES: [&str; 4] = ["OPERATIONS", "UPPER_HALVES", "DUALS", "ROWS"];
+
+fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    let setting = |name: &str| std::env::var(name).unwrap_or_default();
+    if !setting("TARGET").ends_with("-linux-gnu") || setting("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
+        return Ok(());
+    }
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    // Of the linkers that a user may choose, gold and mold cannot read such a script.
+    let has_own_linker = !setting("RUSTC_LINKER").is_empty() || setting("CARGO_ENCODED_RUSTFLAGS").contains("link");
+    if setting("PROFILE") == "release" && !has_own_linker {
+        let script = PathBuf::from(setting("OUT_DIR")).join("hot.ld");
+        std::fs::write(&script, linker_script())?;
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
+    Ok(())
+}
+
+/// A name that no longer exists matches nothing, so a stale list only costs time.
+fn linker_script() -> String {
+    let functions = HOT_CODE.lines().filter(|line| !line.starts_with('#'));
+    let code: String = functions.map(|name| format!(".text.{name}17h* .text.unlikely.{name}17h*\n")).collect();
+    let tables = HOT_TABLES.map(|name| format!(".rodata._ZN9wavec_isa5table{}{name}17h*", name.len())).join(" ");
+    format!(
+        "SECTIONS {{ .text.hot : {{ *({code}) }} }} INSERT AFTER .text;\n\
+         SECTIONS {{ .rodata.hot : {{ *({tables}) }} }} INSERT AFTER .rodata;\n"
+    )
 }
