@@ -92,6 +92,20 @@ impl Liveness {
     pub fn live_out(&self, block: usize) -> &[Value] {
         &self.values[self.starts[block] as usize..self.starts[block + 1] as usize]
     }
+
+    pub fn retain(&mut self, keeps: impl Fn(Value) -> bool) {
+        let (mut read, mut kept) = (0, 0);
+        for start in &mut self.starts {
+            for index in std::mem::replace(&mut read, *start)..*start {
+                let value = self.values[index as usize];
+                self.values[kept] = value;
+                kept += usize::from(keeps(value));
+            }
+            *start = kept as u32;
+        }
+        self.values.truncate(kept);
+        self.long_lived.retain(|&(value, _)| keeps(value));
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +119,7 @@ pub struct Function {
     /// The entry comes first.
     pub blocks: Vec<Block>,
     pub values: Vec<ValueInfo>,
-    /// Handed from the coalescer through the scheduler to the allocator. A pass between those must keep it true.
+    /// Handed from the coalescer through the scheduler to the allocator. A step among those keeps it true, or drops it.
     pub liveness: Option<Liveness>,
     pub symbols: Vec<Symbol>,
     pub inline_asm: Vec<InlineAsm>,

@@ -38,6 +38,7 @@ pub fn move_to_agprs(function: &mut Function, intervals: &Intervals, budget: Bud
         moved = true;
     }
     if moved {
+        function.liveness = None;
         repair_operands(function);
     }
     moved

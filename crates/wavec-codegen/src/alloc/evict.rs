@@ -7,6 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
 use wavec_isa::{Bank, OpFlags, Operation};
 use wavec_mir::{Function, Inst, Operand, Value};
 
@@ -16,9 +17,9 @@ use super::intervals::Intervals;
 pub struct Candidate {
     pub first: Value,
     pub dwords: u8,
-    pub references: Vec<Reference>,
+    pub references: SmallVec<[Reference; 4]>,
     /// An instruction that makes the value again from nothing.
-    pub recipe: Option<Inst>,
+    pub recipe: Option<Box<Inst>>,
     pub is_spilled: bool,
     spans_blocks: bool,
     cost: u8,
@@ -27,7 +28,7 @@ pub struct Candidate {
 #[derive(Clone, Copy)]
 pub struct Reference {
     pub slot: u32,
-    block: u32,
+    pub block: u32,
     writes: bool,
     /// A reload comes after the call, so it takes no register during it.
     follows_call: bool,
@@ -38,17 +39,28 @@ pub struct Reference {
 /// Returns the registers that lose a gap.
 pub fn choose(function: &Function, intervals: &Intervals, bank: Bank, excess: &[i32]) -> Vec<Candidate> {
     let mut candidates = candidates(function, intervals, bank);
-    // A gap is named by how many references come before it. It is offered wherever it may begin to hold a register.
+    let mut next_excess = vec![u32::MAX; excess.len() + 1];
+    for slot in (0..excess.len()).rev() {
+        next_excess[slot] = if excess[slot] > 0 { slot as u32 } else { next_excess[slot + 1] };
+    }
+    // A gap is named by how many references come before it. It is offered wherever it may begin to hold a register,
+    // if there is an excess between there and its end.
     let mut offers = Vec::new();
     for (index, candidate) in (0u32..).zip(&candidates) {
-        for (gap, reference) in (1u32..).zip(&candidate.references) {
-            offers.push((reference.slot + u32::from(reference.writes), index, gap));
+        let mut offer = |start: u32, gap: usize| {
+            let slot = next_excess[start as usize];
+            offers.extend((slot < candidate.gap(gap).end).then_some((slot, index, gap as u32)));
+        };
+        for (gap, reference) in (1..).zip(&candidate.references) {
+            if gap < candidate.references.len() || candidate.spans_blocks {
+                offer(reference.slot + u32::from(reference.writes), gap);
+            }
         }
         if candidate.spans_blocks {
             for segment in candidate.values().flat_map(|value| &intervals.segments[value.index()]) {
                 let gap = candidate.references.partition_point(|reference| reference.slot <= segment.start);
                 if gap == 0 || candidate.references[gap - 1].slot != segment.start {
-                    offers.push((segment.start, index, gap as u32));
+                    offer(segment.start, gap);
                 }
             }
         }
@@ -144,7 +156,7 @@ impl Sweep<'_> {
 fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut is_after_call = false;
-    let mut numbers = vec![usize::MAX; function.values.len()];
+    let mut numbers = vec![u32::MAX; function.values.len()];
     for (block, contents) in (0..).zip(&function.blocks) {
         for (slot, inst) in (intervals.block_starts[block as usize] + 1..).zip(&contents.insts) {
             let follows_call = std::mem::replace(&mut is_after_call, inst.is(OpFlags::CALL));
@@ -155,19 +167,19 @@ fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Can
                     continue;
                 }
                 let first = Value(first.0 - u32::from(info.offset));
-                if numbers[first.index()] == usize::MAX {
-                    numbers[first.index()] = candidates.len();
+                if numbers[first.index()] == u32::MAX {
+                    numbers[first.index()] = candidates.len() as u32;
                     candidates.push(Candidate {
                         first,
                         dwords: info.dwords,
-                        references: Vec::new(),
-                        recipe: (dwords == info.dwords && is_constant_move(inst)).then(|| inst.clone()),
+                        references: SmallVec::new(),
+                        recipe: (dwords == info.dwords && is_constant_move(inst)).then(|| inst.clone().into()),
                         is_spilled: false,
                         spans_blocks: false,
                         cost: 0,
                     });
                 }
-                let candidate = &mut candidates[numbers[first.index()]];
+                let candidate = &mut candidates[numbers[first.index()] as usize];
                 let writes = operand.is_def();
                 if writes && !candidate.references.is_empty() {
                     candidate.recipe = None;

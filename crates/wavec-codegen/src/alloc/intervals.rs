@@ -29,12 +29,15 @@ pub struct Intervals {
 }
 
 impl Intervals {
-    pub fn new(function: &Function) -> Intervals {
-        Intervals::from_liveness(function, &liveness(function))
+    /// The segments' contents mean nothing.
+    pub fn new(function: &mut Function) -> Intervals {
+        let liveness = function.liveness.take().unwrap_or_else(|| liveness(function));
+        let intervals = Intervals::from_liveness(function, &liveness);
+        function.liveness = Some(liveness);
+        intervals
     }
 
-    /// The segments' contents mean nothing.
-    pub fn from_liveness(function: &Function, liveness: &Liveness) -> Intervals {
+    fn from_liveness(function: &Function, liveness: &Liveness) -> Intervals {
         let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
         let (mut lives, mut calls) = (LivesBuilder::new(function.values.len()), Vec::new());
         let mut physical = PhysicalTracker { latest: [u32::MAX; Reg::COUNT], fixed: Vec::new() };

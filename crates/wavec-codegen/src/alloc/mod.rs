@@ -31,10 +31,7 @@ use crate::{Error, Options, Result};
 
 pub fn allocate(function: &mut Function, options: &Options) -> Result<()> {
     let budget = Budget::new(function, options);
-    let intervals = match function.liveness.take() {
-        Some(liveness) => Intervals::from_liveness(function, &liveness),
-        None => Intervals::new(function),
-    };
+    let intervals = Intervals::new(function);
     let hints = Hints::collect(function);
     let mut allocator = Allocator { function, budget, intervals, hints, places: Vec::new() };
 
@@ -78,11 +75,11 @@ impl Allocator<'_> {
         let available = i32::from(allowed.len());
         let across_calls = i32::from((allowed & kept_by_calls(function, bank)).len());
         let in_flight = if bank == Bank::Sgpr || home == Home::Agprs { 0 } else { prefetch::room(available) };
-        let mut slack = 0;
-        loop {
+        let mut slacks = std::iter::successors(Some(0), |&slack| (slack < available).then_some((slack * 2).max(2)));
+        let found = slacks.find_map(|slack| {
             let mut attempt = function.clone();
             let moved = home == Home::Agprs && accumulators::move_to_agprs(&mut attempt, intervals, *budget, slack);
-            let renewed = moved.then(|| Intervals::new(&attempt));
+            let renewed = moved.then(|| Intervals::new(&mut attempt));
             let before = renewed.as_ref().unwrap_or(intervals);
 
             let mut excess = before.pressure(&attempt, bank);
@@ -90,29 +87,30 @@ impl Allocator<'_> {
             for &slot in &before.calls {
                 excess[slot as usize] += available - in_flight - across_calls;
             }
+            if !moved && excess.iter().all(|&excess| excess <= 0) {
+                return None;
+            }
             let chosen = evict::choose(&attempt, before, bank, &excess);
             let slots = spill::spill(&mut attempt, before, chosen, home);
-            let liveness = crate::liveness::liveness(&attempt);
-            let mut after = Intervals::from_liveness(&attempt, &liveness);
+            let mut after = Intervals::new(&mut attempt);
             if in_flight > 0 && prefetch::hoist_reloads(&mut attempt, &after, bank, available - 2 * slack) {
-                after = Intervals::from_liveness(&attempt, &liveness);
+                after = Intervals::new(&mut attempt);
             }
             let new_hints = Hints::collect(&attempt);
-            if let Some(used) = assign::assign(&attempt, &after, &new_hints, (bank, allowed), places) {
-                (**function, *intervals, *hints) = (attempt, after, new_hints);
-                return Ok((used, slots));
-            }
-            if slack >= available {
-                return Err(Error::limit(format!(
-                    "one instruction of `{}` needs more than the {available} {bank:?}s that the function may use",
-                    function.name
-                )));
-            }
-            slack = (slack * 2).max(2);
-        }
+            let used = assign::assign(&attempt, &after, &new_hints, (bank, allowed), places)?;
+            (**function, *intervals, *hints) = (attempt, after, new_hints);
+            Some((used, slots))
+        });
+        found.ok_or_else(|| {
+            Error::limit(format!(
+                "one instruction of `{}` needs more than the {available} {bank:?}s that the function may use",
+                function.name
+            ))
+        })
     }
 
     fn rename(self) {
+        self.function.liveness = None;
         let mut places = self.places;
         places.resize(self.function.values.len(), assign::UNASSIGNED);
         for (place, info) in places.iter_mut().zip(std::mem::take(&mut self.function.values)) {

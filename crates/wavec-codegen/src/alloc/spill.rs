@@ -27,21 +27,28 @@ pub enum Home {
     Agprs,
 }
 
-/// Returns the first slot that is still free.
+/// Returns the first slot that is still free. Keeps `function.liveness` true, or drops it.
 pub fn spill(function: &mut Function, intervals: &Intervals, chosen: Vec<Candidate>, home: Home) -> u32 {
     let (homes, next_slot) = find_homes(function, intervals, &chosen, home);
     let mut owners = vec![u32::MAX; function.values.len()];
+    let mut is_touched = vec![false; function.blocks.len()];
     for (index, candidate) in (0..).zip(&chosen) {
         candidate.values().for_each(|value| owners[value.index()] = index);
+        candidate.references.iter().for_each(|reference| is_touched[reference.block as usize] = true);
+    }
+    // No piece leaves its block, but a home in AGPRs does.
+    match &mut function.liveness {
+        Some(liveness) if home != Home::Agprs => liveness.retain(|value| owners[value.index()] == u32::MAX),
+        liveness => *liveness = None,
     }
     let mut spilled: Vec<_> = std::iter::zip(chosen, homes)
         .map(|(candidate, home)| Spilled { candidate, home, piece: Operand::Imm(0), piece_end: 0, held: 0 })
         .collect();
 
     let mut stores = Vec::new();
-    for block in 0..function.blocks.len() {
+    for block in (0..function.blocks.len()).filter(|&block| is_touched[block]) {
         let old = std::mem::take(&mut function.blocks[block].insts);
-        let mut insts = Vec::with_capacity(old.len());
+        let mut insts = Vec::with_capacity(old.len() + old.len() / 2);
         for (slot, mut inst) in (intervals.block_starts[block] + 1..).zip(old) {
             let mut is_remade_later = false;
             // Reads go first: a tied operand needs the old value.
@@ -104,7 +111,7 @@ impl Spilled {
     /// Stores or reloads the dwords in `mask`.
     fn transfer(&self, function: &mut Function, mut mask: u64, is_store: bool, insts: &mut Vec<Inst>) {
         if let Some(recipe) = self.candidate.recipe.as_ref().filter(|_| mask != 0) {
-            let mut remade = recipe.clone();
+            let mut remade = Inst::clone(recipe);
             remade.operands[0] = self.piece.as_def();
             insts.push(remade);
             return;
