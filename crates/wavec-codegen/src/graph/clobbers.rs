@@ -70,3 +70,15 @@ fn written_by_effect(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects 
 fn is_barrier(opcode: Opcode) -> bool {
     (Opcode::S_BARRIER..=Opcode::S_BARRIER_WAIT).contains(&opcode)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_range_of_barriers_holds_every_barrier_and_nothing_else() {
+        for opcode in Opcode::all() {
+            assert_eq!(is_barrier(opcode), opcode.name().starts_with("S_BARRIER"), "{opcode:?}");
+        }
+    }
+}
