@@ -1,5 +1,6 @@
 //! Instructions other than calls. Operands go straight into the function's pool.
 
+use super::keywords::{flag_named, opening};
 use super::{Reader, invalid, unsupported};
 use crate::pool::Span;
 use crate::{
@@ -29,55 +30,6 @@ fn opcode_named(word: &[u8]) -> Option<(Opcode, Flags)> {
         _ => Opcode::from_name(word)?,
     };
     Some((opcode, Flags::empty()))
-}
-
-/// An opcode's text, to compare with sixteen bytes of input at once.
-#[derive(Clone, Copy)]
-struct Opening {
-    text: u128,
-    mask: u128,
-    length: usize,
-    opcode: Opcode,
-}
-
-#[inline(always)]
-const fn opening_slot(text: u128) -> usize {
-    let head = if text as u16 == u16::from_le_bytes(*b"or") { text as u16 as u64 } else { text as u32 as u64 };
-    (head.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
-}
-
-/// Each opcode with its space.
-static OPENINGS: [Opening; Opcode::ALL.len()] = {
-    let mut table = [Opening { text: 0, mask: 0, length: 0, opcode: Opcode::Ret }; Opcode::ALL.len()];
-    let mut index = 0;
-    while index < table.len() {
-        let (opcode, mut bytes) = (Opcode::ALL[index], [0; 16]);
-        let length = opcode.name().len() + 1;
-        bytes.split_at_mut(length - 1).0.copy_from_slice(opcode.name().as_bytes());
-        bytes[length - 1] = b' ';
-        table[index] =
-            Opening { text: u128::from_le_bytes(bytes), mask: u128::MAX >> (128 - 8 * length), length, opcode };
-        index += 1;
-    }
-    table
-};
-
-/// Opcodes by their first four bytes. Where two meet, the earlier is kept.
-static BY_SLOT: [Opcode; 256] = {
-    let (mut table, mut index) = ([Opcode::Ret; 256], OPENINGS.len());
-    while index > 0 {
-        index -= 1;
-        table[opening_slot(OPENINGS[index].text)] = OPENINGS[index].opcode;
-    }
-    table
-};
-
-/// The opcode that the bytes start with, and its length with its space.
-#[inline(always)]
-pub(super) fn opening(ahead: [u8; 16]) -> Option<(Opcode, usize)> {
-    let text = u128::from_le_bytes(ahead);
-    let opening = &OPENINGS[BY_SLOT[opening_slot(text)] as usize];
-    (text & opening.mask == opening.text).then_some((opening.opcode, opening.length))
 }
 
 pub(super) fn predicate_named(opcode: Opcode, word: &[u8]) -> Option<Predicate> {
@@ -149,33 +101,13 @@ impl Reader<'_> {
     /// The keywords that may follow an opcode. The verifier does not mind one that means nothing there.
     #[inline(always)]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
-        let is_type = matches!(self.rest(), [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', ..]);
+        let is_type =
+            matches!(self.rest(), [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', ..] | [b'p' | b'v', ..]);
         if is_type { Flags::empty() } else { self.written_flags(opcode) }
     }
 
-    pub(super) fn written_flags(&mut self, opcode: Opcode) -> Flags {
-        let mut flags = Flags::empty();
-        loop {
-            flags |= match self.peek() {
-                b'n' if self.eat_word("nuw") => Flags::NUW,
-                b'n' if self.eat_word("nsw") => Flags::NSW,
-                b'n' if self.eat_word("nneg") => Flags::NNEG,
-                b'n' if self.eat_word("nsz") => Flags::NSZ,
-                b'n' if self.eat_word("nnan") => Flags::NNAN,
-                b'n' if self.eat_word("ninf") => Flags::NINF,
-                b'n' if self.eat_word("nusw") => Flags::NUSW,
-                b'd' if self.eat_word("disjoint") => Flags::DISJOINT,
-                b'e' if self.eat_word("exact") => Flags::EXACT,
-                b's' if self.eat_word("samesign") => Flags::SAMESIGN,
-                b'c' if self.eat_word("contract") => Flags::CONTRACT,
-                b'a' if self.eat_word("arcp") => Flags::ARCP,
-                b'a' if self.eat_word("afn") => Flags::AFN,
-                b'r' if self.eat_word("reassoc") => Flags::REASSOC,
-                b'f' if self.eat_word("fast") => Flags::FAST,
-                b'i' if opcode == Opcode::GetElementPtr && self.eat_word("inbounds") => Flags::INBOUNDS | Flags::NUSW,
-                _ => return flags,
-            };
-        }
+    fn written_flags(&mut self, opcode: Opcode) -> Flags {
+        std::iter::from_fn(|| self.keyword(|word| flag_named(word, opcode))).collect()
     }
 
     #[inline(always)]

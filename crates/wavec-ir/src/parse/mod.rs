@@ -9,6 +9,7 @@ mod constants;
 mod floats;
 mod globals;
 mod instructions;
+mod keywords;
 mod locals;
 mod memo;
 mod metadata;

@@ -13,6 +13,14 @@ struct Entry<T> {
     meaning: T,
 }
 
+impl<T> Entry<T> {
+    #[inline(always)]
+    fn is(&self, function: &Function, text: &[u8], key: u64) -> bool {
+        (self.key, self.length) == (key, text.len() as u32)
+            && (text.len() <= SHORT_BYTES || function.name(self.name) == text)
+    }
+}
+
 pub(super) struct Names<T> {
     entries: Vec<Entry<T>>,
     table: HashTable<u32>,
@@ -58,43 +66,35 @@ impl<T> Names<T> {
     }
 
     #[inline(always)]
-    fn find(&self, function: &Function, text: &[u8], key: u64) -> Option<u32> {
-        let is_it = |&index: &u32| {
-            let entry = &self.entries[index as usize];
-            (entry.key, entry.length) == (key, text.len() as u32)
-                && (text.len() <= SHORT_BYTES || function.name(entry.name) == text)
-        };
-        self.table.find(spread(key), is_it).copied()
-    }
-
-    #[inline(always)]
     pub fn get(&self, function: &Function, text: &[u8]) -> Option<&T> {
-        Some(&self.entries[self.find(function, text, key_of(text))? as usize].meaning)
+        let key = key_of(text);
+        let &index = self.table.find(spread(key), |&index| self.entries[index as usize].is(function, text, key))?;
+        Some(&self.entries[index as usize].meaning)
     }
 
     /// A name and its meaning. One that is new joins the function's names, and means `unused`.
     #[inline(always)]
     pub fn entry(&mut self, function: &mut Function, text: &[u8], unused: T) -> (LocalName, &mut T) {
-        let (key, length) = (key_of(text), text.len() as u32);
-        let index = match self.find(function, text, key) {
-            Some(index) => index,
-            None => self.insert(Entry { key, length, name: function.add_name(text), meaning: unused }),
-        };
-        let entry = &mut self.entries[index as usize];
+        if self.entries.len() == self.table.capacity() {
+            self.make_room();
+        }
+        let (key, Names { entries, table, .. }) = (key_of(text), self);
+        let is_it = |&index: &u32| entries[index as usize].is(function, text, key);
+        let place = table.entry(spread(key), is_it, |&old| spread(entries[old as usize].key));
+        let index = *place.or_insert(entries.len() as u32).get() as usize;
+        if index == entries.len() {
+            entries.push(Entry { key, length: text.len() as u32, name: function.add_name(text), meaning: unused });
+        }
+        let entry = &mut entries[index];
         (entry.name, &mut entry.meaning)
     }
 
-    #[inline(always)]
-    fn insert(&mut self, entry: Entry<T>) -> u32 {
+    #[cold]
+    fn make_room(&mut self) {
         const FEW: usize = 14;
-        let (index, key) = (self.entries.len(), entry.key);
-        if index == self.table.capacity() {
-            let more = if index < FEW { FEW - index } else { self.expected.saturating_sub(index).max(1) };
-            self.entries.reserve(more);
-            self.table.reserve(more, |&old| spread(self.entries[old as usize].key));
-        }
-        self.entries.push(entry);
-        self.table.insert_unique(spread(key), index as u32, |&old| spread(self.entries[old as usize].key));
-        index as u32
+        let count = self.entries.len();
+        let more = if count < FEW { FEW - count } else { self.expected.saturating_sub(count).max(1) };
+        self.entries.reserve(more);
+        self.table.reserve(more, |&old| spread(self.entries[old as usize].key));
     }
 }

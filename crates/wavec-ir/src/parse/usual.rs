@@ -4,7 +4,7 @@
 //! surprise it gives up, and the full reader starts the instruction again; so errors are never its concern.
 
 use super::Reader;
-use super::instructions::opening;
+use super::keywords::{leading_flag, opening};
 use super::scanner::{Name, leading_digits, name_length};
 use crate::pool::Span;
 use crate::{AttributeSet, CallSite, Inst, InstData, Opcode, Type, Value};
@@ -107,17 +107,20 @@ impl<'a> Reader<'a> {
             {
                 (line, data.debug_location) = (rest, self.module.metadata.numbered(number).into());
             }
+            // Nothing takes the address of `data`, so it goes from registers straight to its place.
+            let inst = Inst::from_u32(self.function.insts.len() as u32);
+            self.function.insts.push(data);
             if let [b'\n', b' ', b' ', b'%' | b'a'..=b'z'] = line.ahead() {
                 self.at = start + line.at + 3;
             } else {
                 self.resume_at(start + line.at);
-                self.instruction_attachments(&mut data)?;
+                let mut stored = self.function[inst];
+                self.instruction_attachments(&mut stored)?;
+                self.function[inst] = stored;
             }
             if name.is_some() {
-                data.name =
-                    self.define(start, name, data.ty, Inst::from_u32(self.function.insts.len() as u32).into())?;
+                self.function[inst].name = self.define(start, name, data.ty, inst.into())?;
             }
-            self.function.insts.push(data);
         }
     }
 
@@ -150,11 +153,8 @@ impl<'a> Reader<'a> {
         if opcode.is_terminator() || matches!(opcode, Phi | ShuffleVector | Alloca) || opcode > Store {
             return None;
         }
-        if let [b'n' | b'c' | b'e' | b'a' | b'r' | b's', _] | [b'i', b'n'] | [b'd', b'i'] | [b'f', b'a'] = line.ahead()
-        {
-            self.at = line.start + line.at;
-            data.flags = self.written_flags(opcode);
-            line.at = self.at - line.start;
+        while let Some((flag, length)) = leading_flag(*line.ahead(), opcode).filter(|_| line.at < WINDOW) {
+            (data.flags, line.at) = (data.flags | flag, line.at + length);
         }
         if matches!(opcode, ICmp | FCmp) {
             let word = line.name()?;
