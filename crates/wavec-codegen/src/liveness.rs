@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use wavec_ir::{Block, Cfg, Dominators};
 use wavec_isa::Bank;
-use wavec_mir::{BlockId, Function, Inst, Liveness, Operand, RegFlags, Value};
+use wavec_mir::{BlockId, Function, Inst, LiveSet, Liveness, Operand, RegFlags, Value};
 
 const NONE: u32 = u32::MAX;
 
@@ -38,40 +38,31 @@ pub fn trace(function: &Function, crossings: &Crossings) -> Liveness {
             scalars.push(value);
         }
     }
-    for (value, _) in &liveness.long_lived {
-        let written = crossings.of(*value).filter(|crossing| crossing.is_def);
-        found.extend(written.map(|crossing| LiveOut {
-            block: crossing.block,
-            among: std::slice::from_ref(value),
-            bits: 1,
-        }));
+    for (group, members) in (0..).zip(liveness.long_lived.chunks(64)) {
+        for (bit, &(value, _)) in members.iter().enumerate() {
+            let written = crossings.of(value).filter(|crossing| crossing.is_def);
+            found.extend(written.map(|crossing| (crossing.block, LiveSet { group, bits: 1 << bit })));
+        }
+        liveness.groups.push(members.iter().map(|member| member.0).collect());
     }
     let mut tracer =
         Tracer { marks: vec![Marks::default(); blocks.len()], touched: Vec::new(), work: BinaryHeap::new() };
-    let by_wave = Predecessors::new(function, |block| &block.successors);
-    scalars.chunks(64).for_each(|values| tracer.trace(values, crossings, &by_wave, &mut found));
-    let by_lane = Predecessors::new(function, |block| &block.lane_successors);
-    vectors.chunks(64).for_each(|values| tracer.trace(values, crossings, &by_lane, &mut found));
-
-    let starts = &mut liveness.starts[..];
-    found.iter().for_each(|live| starts[live.block as usize + 2] += live.bits.count_ones());
-    accumulate(starts);
-    liveness.values = vec![Value(0); starts[blocks.len() + 1] as usize];
-    for LiveOut { block, among, mut bits } in found {
-        let next = &mut starts[block as usize + 1];
-        while bits != 0 {
-            liveness.values[*next as usize] = among[bits.trailing_zeros() as usize];
-            (*next, bits) = (*next + 1, bits & (bits - 1));
+    for (values, by_lane) in [(scalars, false), (vectors, true)] {
+        let edges = Predecessors::new(function, by_lane);
+        for values in values.chunks(64) {
+            tracer.trace(liveness.groups.len() as u32, values, crossings, &edges, &mut found);
+            liveness.groups.push(values.to_vec());
         }
     }
+    let starts = &mut liveness.starts[..];
+    found.iter().for_each(|&(block, _)| starts[block as usize + 2] += 1);
+    accumulate(starts);
+    liveness.sets = vec![LiveSet::default(); found.len()];
+    for (block, set) in found {
+        liveness.sets[starts[block as usize + 1] as usize] = set;
+        starts[block as usize + 1] += 1;
+    }
     liveness
-}
-
-/// Some values that are live at the end of a block.
-struct LiveOut<'a> {
-    block: u32,
-    among: &'a [Value],
-    bits: u64,
 }
 
 /// What holds in one block, with a bit for each of the values being traced.
@@ -93,12 +84,14 @@ struct Tracer {
 }
 
 impl Tracer {
-    fn trace<'a>(
+    /// Adds to `found` each block at whose end some of the group's values are live.
+    fn trace(
         &mut self,
-        values: &'a [Value],
+        group: u32,
+        values: &[Value],
         crossings: &Crossings,
         edges: &Predecessors,
-        found: &mut Vec<LiveOut<'a>>,
+        found: &mut Vec<(u32, LiveSet)>,
     ) {
         for (bit, &value) in values.iter().enumerate() {
             for crossing in crossings.of(value) {
@@ -113,7 +106,9 @@ impl Tracer {
         }
         for block in self.touched.drain(..) {
             let bits = std::mem::take(&mut self.marks[block as usize]).live_out;
-            found.extend((bits != 0).then_some(LiveOut { block, among: values, bits }));
+            if bits != 0 {
+                found.push((block, LiveSet { group, bits }));
+            }
         }
     }
 
@@ -143,13 +138,15 @@ struct Predecessors {
 }
 
 impl Predecessors {
-    fn new(function: &Function, successors: impl Fn(&wavec_mir::Block) -> &[BlockId]) -> Predecessors {
+    fn new(function: &Function, by_lane: bool) -> Predecessors {
+        let lists =
+            function.blocks.iter().map(|block| if by_lane { &block.lane_successors } else { &block.successors });
         let mut starts = vec![0; function.blocks.len() + 2];
-        function.blocks.iter().flat_map(&successors).for_each(|to| starts[to.index() + 2] += 1);
+        lists.clone().flatten().for_each(|to| starts[to.index() + 2] += 1);
         accumulate(&mut starts);
         let mut blocks = vec![0; starts[function.blocks.len() + 1] as usize];
-        for (from, block) in (0..).zip(&function.blocks) {
-            for to in successors(block) {
+        for (from, successors) in (0..).zip(lists) {
+            for to in successors {
                 blocks[starts[to.index() + 1] as usize] = from;
                 starts[to.index() + 1] += 1;
             }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavec_isa::{Bank, Reg, Target};
 
-use crate::{Callees, FloatMode, Frame, Inst, Interface, Operand, Value};
+use crate::{Callees, FloatMode, Frame, Inst, Interface, Liveness, Operand, Value};
 
 /// A block's place in the layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,39 +73,6 @@ pub struct InlineAsm {
     pub text: String,
     /// The statement's byte offset in the input, for errors.
     pub position: u32,
-}
-
-/// Which values are live between blocks.
-#[derive(Clone, Debug, Default)]
-pub struct Liveness {
-    /// The values that are live at the end of each block, block after block. A value may be listed twice.
-    pub values: Vec<Value>,
-    /// Where each block's values start, and last their number.
-    pub starts: Vec<u32>,
-    /// Values that count as live from their first definition to the end of a block. They are listed above only where
-    /// they are written.
-    pub long_lived: Vec<(Value, BlockId)>,
-}
-
-impl Liveness {
-    #[inline]
-    pub fn live_out(&self, block: usize) -> &[Value] {
-        &self.values[self.starts[block] as usize..self.starts[block + 1] as usize]
-    }
-
-    pub fn retain(&mut self, keeps: impl Fn(Value) -> bool) {
-        let (mut read, mut kept) = (0, 0);
-        for start in &mut self.starts {
-            for index in std::mem::replace(&mut read, *start)..*start {
-                let value = self.values[index as usize];
-                self.values[kept] = value;
-                kept += usize::from(keeps(value));
-            }
-            *start = kept as u32;
-        }
-        self.values.truncate(kept);
-        self.long_lived.retain(|&(value, _)| keeps(value));
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,15 +5,17 @@
 mod function;
 mod inst;
 mod interface;
+mod liveness;
 mod memory;
 mod operand;
 mod register_set;
 pub mod text;
 mod verify;
 
-pub use function::{Block, BlockId, Function, InlineAsm, Liveness, Symbol, SymbolPart, ValueInfo};
+pub use function::{Block, BlockId, Function, InlineAsm, Symbol, SymbolPart, ValueInfo};
 pub use inst::{Inst, Location, Operands};
 pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
+pub use liveness::{LiveSet, Liveness};
 pub use memory::{Access, AccessFlags, Ordering, Scope, Spaces};
 pub use operand::{Operand, RegFlags, Value};
 pub use register_set::RegSet;

@@ -58,8 +58,7 @@ pub fn coalesce(function: &mut Function) {
         });
     }
     // A merged value is live wherever one of its parts was.
-    liveness.values.iter_mut().for_each(|value| *value = names[value.index()]);
-    liveness.long_lived.iter_mut().for_each(|(value, _)| *value = names[value.index()]);
+    liveness.rename(|value| names[value.index()]);
     function.liveness = Some(liveness);
 }
 

@@ -45,6 +45,7 @@ impl Intervals {
         for (index, block) in function.blocks.iter().enumerate() {
             let start = slot;
             block_starts.push(start);
+            lives.block_start = start;
             for inst in &block.insts {
                 slot += 1;
                 reads_then_writes(
@@ -53,7 +54,7 @@ impl Intervals {
                     #[inline(always)]
                     |value, flags| match flags.contains(RegFlags::DEF) {
                         true => lives.begin(value, written(slot, flags, 0)),
-                        false => _ = lives.extend(value, start, slot, || 0),
+                        false => _ = lives.extend(value, slot, || 0),
                     },
                 );
                 if inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC)
@@ -64,8 +65,13 @@ impl Intervals {
                 }
             }
             slot += 1;
-            liveness.live_out(index).iter().for_each(|&value| _ = lives.extend(value, start, slot, || 0));
+            liveness.for_each_change(index, |value, is_live| match is_live {
+                true => lives.hold(value, slot),
+                false => lives.release(value),
+            });
         }
+        lives.block_start = slot;
+        liveness.for_each_change(function.blocks.len(), |value, _| lives.release(value));
         block_starts.push(slot);
         let (mut segments, births) = lives.finish();
         for &(value, last) in &liveness.long_lived {
@@ -112,11 +118,13 @@ pub fn segments_with_contents(
     wanted: &[bool],
 ) -> Lives {
     let mut lives = LivesBuilder::new(function.values.len());
+    let mut between_blocks = liveness.clone();
+    between_blocks.retain(|value| wanted[value.index()]);
     // What each value holds in a block that it is live into.
     let mut on_entry: Vec<u32> = (0..function.values.len() as u32).collect();
     let (mut slot, mut fresh, mut block_ends) = (0, function.values.len() as u32, Vec::new());
     for (index, block) in function.blocks.iter().enumerate() {
-        let start = slot;
+        lives.block_start = slot;
         for inst in &block.insts {
             slot += 1;
             if inst.opcode == Opcode::COPY
@@ -127,7 +135,7 @@ pub fn segments_with_contents(
                 && !from.flags().contains(RegFlags::UNDEF)
             {
                 for (value, source) in (0..dwords).map(|offset| (first.plus(offset), source.plus(offset))) {
-                    let content = lives.extend(source, start, slot, || on_entry[source.index()]);
+                    let content = lives.extend(source, slot, || on_entry[source.index()]);
                     lives.begin(value, written(slot, flags, content));
                     // A value with several definitions may change while the copy lives on in another block.
                     if crossings.has_one_def(value) && crossings.has_one_def(source) {
@@ -148,16 +156,14 @@ pub fn segments_with_contents(
                             written(slot, flags, if crossings.has_one_def(value) { value.0 } else { fresh }),
                         );
                     } else {
-                        lives.extend(value, start, slot, || on_entry[value.index()]);
+                        lives.extend(value, slot, || on_entry[value.index()]);
                     }
                 },
             );
         }
         slot += 1;
         block_ends.extend((!liveness.long_lived.is_empty()).then_some(slot));
-        for &value in liveness.live_out(index).iter().filter(|value| wanted[value.index()]) {
-            lives.extend(value, start, slot, || on_entry[value.index()]);
-        }
+        between_blocks.for_each_live_out(index, |value| _ = lives.extend(value, slot, || on_entry[value.index()]));
     }
     let (mut segments, _) = lives.finish();
     for &(value, last) in &liveness.long_lived {

@@ -67,6 +67,10 @@ pub struct LivesBuilder {
     so_far: Lives,
     /// The values, in the order in which they were first named.
     births: Vec<Value>,
+    /// The leading slot of the block at hand.
+    pub block_start: u32,
+    /// How often each value is held. Its last segment then reaches this block, whatever that says itself.
+    holds: Vec<u32>,
 }
 
 impl LivesBuilder {
@@ -74,6 +78,8 @@ impl LivesBuilder {
         LivesBuilder {
             so_far: Lives { lives: vec![Life::default(); values], lists: Vec::new() },
             births: Vec::with_capacity(values),
+            block_start: 0,
+            holds: vec![0; values],
         }
     }
 
@@ -86,7 +92,10 @@ impl LivesBuilder {
     }
 
     #[inline(never)]
-    fn keep(&mut self, value: Value, segment: Segment) {
+    fn keep(&mut self, value: Value, mut segment: Segment) {
+        if self.holds[value.index()] > 0 {
+            segment.end = segment.end.max(self.block_start);
+        }
         let Lives { lives, lists } = &mut self.so_far;
         match &mut lives[value.index()].list {
             list @ 0 => {
@@ -97,16 +106,34 @@ impl LivesBuilder {
         }
     }
 
-    /// Makes a value live up to `end`, in the block that starts at `start`. Returns what it holds there.
+    /// Makes a value live up to `end`, in the block at hand. Returns what it holds there.
     #[inline(always)]
-    pub fn extend(&mut self, value: Value, start: u32, end: u32, on_entry: impl Fn() -> u32) -> u32 {
-        let last = &mut self.so_far.lives[value.index()].segment;
-        if last.end > start || last.end == start && start > 0 && last.content == on_entry() {
+    pub fn extend(&mut self, value: Value, end: u32, on_entry: impl Fn() -> u32) -> u32 {
+        let (start, last) = (self.block_start, &mut self.so_far.lives[value.index()].segment);
+        if last.end > start
+            || last.end == start && start > 0 && last.content == on_entry()
+            || self.holds[value.index()] > 0
+        {
             last.end = end;
             return last.content;
         }
         self.begin(value, Segment { start, end, content: on_entry() });
         on_entry()
+    }
+
+    /// Makes a value live at the `end` of this block, and at that of each later one until it is released.
+    #[inline]
+    pub fn hold(&mut self, value: Value, end: u32) {
+        self.extend(value, end, || 0);
+        self.holds[value.index()] += 1;
+    }
+
+    /// The block before this is the last that the hold covers.
+    #[inline]
+    pub fn release(&mut self, value: Value) {
+        let last = &mut self.so_far.lives[value.index()].segment;
+        last.end = last.end.max(self.block_start);
+        self.holds[value.index()] -= 1;
     }
 
     pub fn finish(mut self) -> (Lives, Vec<Value>) {

@@ -36,7 +36,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
     let (mut ranges, mut places, mut peak) = (Vec::new(), Vec::new(), 0);
     for index in blocks {
         let mut insts = std::mem::take(&mut function.blocks[index].insts);
-        liveness.start_block(function, between_blocks.live_out(index));
+        liveness.start_block(function, &between_blocks, index);
         let mut end = insts.len();
         while end > 0 {
             let boundary = cut_units(&insts[..end], &mut ranges);

@@ -146,9 +146,9 @@ impl Liveness {
         Liveness { tracks, block: 0, pressure: Pressure::default(), first_read: 1, first_unit: 1 }
     }
 
-    pub fn start_block(&mut self, function: &Function, live_out: &[Value]) {
+    pub fn start_block(&mut self, function: &Function, between_blocks: &wavec_mir::Liveness, index: usize) {
         (self.block, self.pressure) = (self.block + 1, Pressure::default());
-        live_out.iter().for_each(|&value| self.set(function, value, true));
+        between_blocks.for_each_live_out(index, |value| self.set(function, value, true));
     }
 
     #[inline(always)]
