@@ -3,13 +3,84 @@
 //! A tree over the slots, so that one query gives every register that is busy anywhere in a range, and first fit
 //! becomes a few operations on words.
 
+use std::ops::BitOrAssign;
+
 use wavec_mir::RegSet;
 
 const FAN_OUT_LOG: u32 = 3;
 const FAN_OUT: u32 = 1 << FAN_OUT_LOG;
 
+/// Most functions never reach the upper half of a bank, and then pay nothing for it.
 pub struct OccupancyMap {
-    leaves: Vec<RegSet>,
+    lower: Tree,
+    upper: Option<Tree>,
+}
+
+impl OccupancyMap {
+    pub fn new(slots: u32) -> OccupancyMap {
+        OccupancyMap { lower: Tree::new(slots), upper: None }
+    }
+
+    #[inline]
+    pub fn take(&mut self, RegSet([a, b, c, d]): RegSet, start: u32, end: u32) {
+        if a | b != 0 {
+            self.lower.take(Half([a, b]), start, end);
+        }
+        if c | d != 0 {
+            let slots = self.lower.leaves.len() as u32;
+            self.upper.get_or_insert_with(|| Tree::new(slots)).take(Half([c, d]), start, end);
+        }
+    }
+
+    #[inline]
+    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+        self.ask(|tree| tree.taken(start, end))
+    }
+
+    #[inline(always)]
+    fn ask(&self, question: impl Fn(&Tree) -> Half) -> RegSet {
+        let (Half([a, b]), Half([c, d])) =
+            (question(&self.lower), self.upper.as_ref().map(question).unwrap_or_default());
+        RegSet([a, b, c, d])
+    }
+
+    /// Ends the taking, so that a short range can be read from the leaves alone.
+    pub fn freeze(mut self) -> FrozenMap {
+        self.upper.iter_mut().chain([&mut self.lower]).for_each(Tree::spread_to_leaves);
+        FrozenMap(self)
+    }
+}
+
+pub struct FrozenMap(OccupancyMap);
+
+impl FrozenMap {
+    #[inline]
+    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+        if end - start > 4 * FAN_OUT {
+            return self.0.taken(start, end);
+        }
+        self.0.ask(|tree| {
+            let mut taken = Half::default();
+            tree.leaves[start as usize..end as usize].iter().for_each(|&leaf| taken |= leaf);
+            taken
+        })
+    }
+}
+
+/// Some of 128 registers.
+#[derive(Clone, Copy, Default)]
+#[repr(align(16))]
+struct Half([u64; 2]);
+
+impl BitOrAssign for Half {
+    #[inline]
+    fn bitor_assign(&mut self, Half([a, b]): Half) {
+        self.0 = [self.0[0] | a, self.0[1] | b];
+    }
+}
+
+struct Tree {
+    leaves: Vec<Half>,
     /// Each level has one node for `FAN_OUT` of the level below.
     levels: Vec<Vec<Node>>,
 }
@@ -17,23 +88,23 @@ pub struct OccupancyMap {
 #[derive(Clone, Copy, Default)]
 struct Node {
     /// Taken in every slot below. The nodes below do not repeat it.
-    throughout: RegSet,
+    throughout: Half,
     /// Taken in some slot below.
-    somewhere: RegSet,
+    somewhere: Half,
 }
 
-impl OccupancyMap {
-    pub fn new(slots: u32) -> OccupancyMap {
+impl Tree {
+    fn new(slots: u32) -> Tree {
         let mut levels = Vec::new();
         let mut nodes = slots;
         while nodes >= FAN_OUT {
             nodes >>= FAN_OUT_LOG;
             levels.push(vec![Node::default(); nodes as usize + 1]);
         }
-        OccupancyMap { leaves: vec![RegSet::default(); slots as usize], levels }
+        Tree { leaves: vec![Half::default(); slots as usize], levels }
     }
 
-    pub fn take(&mut self, registers: RegSet, start: u32, end: u32) {
+    fn take(&mut self, registers: Half, start: u32, end: u32) {
         let (edges, mut inner) = split(start, end);
         for range in edges {
             self.leaves[range].iter_mut().for_each(|leaf| *leaf |= registers);
@@ -56,8 +127,7 @@ impl OccupancyMap {
         }
     }
 
-    /// Ends the taking, so that a short range can be read from the leaves alone.
-    pub fn freeze(mut self) -> FrozenMap {
+    fn spread_to_leaves(&mut self) {
         for upper in (1..self.levels.len()).rev() {
             let (below, above) = self.levels.split_at_mut(upper);
             for (nodes, parent) in below[upper - 1].chunks_mut(FAN_OUT as usize).zip(&above[0]) {
@@ -68,11 +138,10 @@ impl OccupancyMap {
         {
             leaves.iter_mut().for_each(|leaf| *leaf |= parent.throughout);
         }
-        FrozenMap(self)
     }
 
-    pub fn taken(&self, start: u32, end: u32) -> RegSet {
-        let mut taken = RegSet::default();
+    fn taken(&self, start: u32, end: u32) -> Half {
+        let mut taken = Half::default();
         let (edges, mut inner) = split(start, end);
         for range in edges {
             self.leaves[range].iter().for_each(|&leaf| taken |= leaf);
@@ -80,7 +149,8 @@ impl OccupancyMap {
         let (mut first, mut last) = (start, end - 1);
         for level in &self.levels {
             (first, last) = (first >> FAN_OUT_LOG, last >> FAN_OUT_LOG);
-            taken |= level[first as usize].throughout | level[last as usize].throughout;
+            taken |= level[first as usize].throughout;
+            taken |= level[last as usize].throughout;
             if inner.0 < inner.1 {
                 let edges;
                 (edges, inner) = split(inner.0, inner.1);
@@ -90,18 +160,6 @@ impl OccupancyMap {
             }
         }
         taken
-    }
-}
-
-pub struct FrozenMap(OccupancyMap);
-
-impl FrozenMap {
-    #[inline]
-    pub fn taken(&self, start: u32, end: u32) -> RegSet {
-        if end - start > 4 * FAN_OUT {
-            return self.0.taken(start, end);
-        }
-        self.0.leaves[start as usize..end as usize].iter().fold(RegSet::default(), |taken, &leaf| taken | leaf)
     }
 }
 
@@ -127,8 +185,8 @@ mod tests {
         fn agrees_with_a_plain_list(ranges in prop::collection::vec((0..700u32, 0..700u32), 1..40)) {
             let ranges: Vec<_> = ranges.into_iter().map(|(a, b)| (a.min(b), a.max(b) + 1)).collect();
             let mut map = OccupancyMap::new(700);
-            for (register, &(start, end)) in (0..).zip(&ranges) {
-                let earlier = (0..register).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
+            for (register, &(start, end)) in (0..).step_by(6).zip(&ranges) {
+                let earlier = (0..register).step_by(6).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
                 prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect());
                 map.take(RegSet::from_iter([register]), start, end);
             }
