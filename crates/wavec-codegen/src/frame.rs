@@ -24,9 +24,8 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     {
         return Ok(());
     }
-    let [sgprs, vgprs, agprs] = named(function, true);
-    let to_save =
-        |written: RegSet, bank: Bank| if is_kernel { RegSet::default() } else { written & callee_saved(bank) };
+    let [sgprs, vgprs, agprs] = if is_kernel { Default::default() } else { named(function, true) };
+    let to_save = |written: RegSet, bank: Bank| written & callee_saved(bank);
     let mut saved_sgprs = to_save(sgprs, Bank::Sgpr) & !RegSet::range(STACK_POINTER.0..FRAME_POINTER.0 + 1);
     if !is_kernel && convention::has_frame_pointer(function) {
         saved_sgprs.insert(FRAME_POINTER.0);
@@ -67,8 +66,9 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
         Interface::Callable => layout.prologue(bytes, &mut prologue),
     }
     for block in &mut function.blocks {
-        if frame.spill_lanes + frame.spill_dwords > 0 {
-            let old = std::mem::take(&mut block.insts);
+        if frame.spill_lanes + frame.spill_dwords > 0 && block.insts.iter().any(is_spill) {
+            let room = Vec::with_capacity(block.insts.len());
+            let old = std::mem::replace(&mut block.insts, room);
             old.into_iter().for_each(|inst| layout.expand_spill(inst, &mut block.insts));
         }
         if let Some(leave) = block.insts.pop_if(|inst| !is_kernel && inst.is(OpFlags::RETURN)) {
@@ -78,6 +78,14 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     }
     function.blocks[0].insts.splice(..0, prologue);
     Ok(())
+}
+
+fn is_spill(inst: &Inst) -> bool {
+    use Opcode as O;
+    matches!(
+        inst.opcode,
+        O::SI_SPILL_S32_SAVE | O::SI_SPILL_S32_RESTORE | O::SI_SPILL_V32_SAVE | O::SI_SPILL_V32_RESTORE
+    )
 }
 
 fn most_scratch_bytes(target: Target) -> u32 {

@@ -31,13 +31,21 @@ impl Location {
 /// | `INLINEASM` | an index into the function's `inline_asm`, `$0`, `$1` and so on, then implicit clobbers |
 /// | `ATOMIC_FENCE` | none: see `access` |
 /// | `SCHED_BARRIER`, `WAVE_BARRIER` | as in LLVM |
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Inst {
     pub opcode: Opcode,
     pub modifiers: Modifiers,
     pub access: Access,
     pub location: Location,
     pub operands: Operands,
+}
+
+/// The derived one copies the operands one by one.
+impl Clone for Inst {
+    #[inline]
+    fn clone(&self) -> Inst {
+        Inst { operands: Inst::new(self.opcode, &self.operands).operands, ..*self }
+    }
 }
 
 impl Inst {

@@ -40,6 +40,9 @@ pub fn assign(
         assigner.used = RegSet::default();
         let own = assigner.places.iter_mut().zip(&function.values).filter(|(_, info)| info.bank == bank);
         own.for_each(|(place, _)| *place = UNASSIGNED);
+        if intervals.pressure(function, bank).iter().any(|&pressure| pressure > allocatable.len().into()) {
+            break;
+        }
     }
     None
 }

@@ -4,7 +4,6 @@
 //! first the gaps whose reload runs least often, and among those the one that ends last, which is Belady's rule. A
 //! register that spans blocks and loses one gap stays in memory between blocks, so edges never need repair code.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
@@ -13,7 +12,11 @@ use wavec_mir::{Function, Inst, Operand, Value};
 
 use super::intervals::Intervals;
 
+/// A slot, and an offer's number, in a key of the heap.
+const FIELD: u32 = (1 << 28) - 1;
+
 /// One virtual register's references, and which of the gaps between them it spends in memory.
+#[derive(Clone)]
 pub struct Candidate {
     pub first: Value,
     pub dwords: u8,
@@ -36,57 +39,86 @@ pub struct Reference {
     pub ends_piece: bool,
 }
 
-/// Returns the registers that lose a gap.
-pub fn choose(function: &Function, intervals: &Intervals, bank: Bank, excess: &[i32]) -> Vec<Candidate> {
-    let mut candidates = candidates(function, intervals, bank);
-    let mut next_excess = vec![u32::MAX; excess.len() + 1];
-    for slot in (0..excess.len()).rev() {
-        next_excess[slot] = if excess[slot] > 0 { slot as u32 } else { next_excess[slot + 1] };
-    }
-    // A gap is named by how many references come before it. It is offered wherever it may begin to hold a register,
-    // if there is an excess between there and its end.
-    let mut offers = Vec::new();
-    for (index, candidate) in (0u32..).zip(&candidates) {
-        let mut offer = |start: u32, gap: usize| {
-            let slot = next_excess[start as usize];
-            offers.extend((slot < candidate.gap(gap).end).then_some((slot, index, gap as u32)));
-        };
-        for (gap, reference) in (1..).zip(&candidate.references) {
-            if gap < candidate.references.len() || candidate.spans_blocks {
-                offer(reference.slot + u32::from(reference.writes), gap);
-            }
-        }
-        if candidate.spans_blocks {
-            for segment in candidate.values().flat_map(|value| &intervals.segments[value.index()]) {
-                let gap = candidate.references.partition_point(|reference| reference.slot <= segment.start);
-                if gap == 0 || candidate.references[gap - 1].slot != segment.start {
-                    offer(segment.start, gap);
-                }
-            }
-        }
-    }
-    offers.sort_unstable();
-    offers.dedup();
-
+/// Returns the registers that lose a gap, and leaves `candidates` as they were.
+pub fn choose(candidates: &mut [Candidate], intervals: &Intervals, excess: &[i32]) -> Vec<Candidate> {
+    let offers = Offers::new(candidates, intervals, excess);
     let mut sweep = Sweep { intervals, slot: 0, freed: 0, freed_steps: vec![0; excess.len() + 1] };
-    let mut offers = offers.into_iter().peekable();
     let mut best = BinaryHeap::new();
     for (slot, &excess) in (0..).zip(excess) {
         sweep.slot = slot;
         sweep.freed += sweep.freed_steps[slot as usize];
-        while let Some((_, index, gap)) = offers.next_if(|offer| offer.0 <= slot) {
-            let candidate = &candidates[index as usize];
-            best.push((Reverse(candidate.cost), candidate.gap(gap as usize).end, index, gap));
+        let mut next = offers.latest[slot as usize];
+        while let Some(offer) = offers.list.get(next as usize) {
+            best.push(u64::from(!offer.cost) << 56 | u64::from(offer.end.min(FIELD)) << 28 | u64::from(next));
+            next = offer.earlier;
         }
         while excess > sweep.freed {
-            let Some((_, end, index, gap)) = best.pop() else { break };
+            let Some(key) = best.pop() else { break };
+            let Offer { candidate, gap, end, .. } = offers.list[(key as u32 & FIELD) as usize];
             if slot < end {
-                sweep.evict(&mut candidates[index as usize], gap as usize);
+                sweep.evict(&mut candidates[candidate as usize], gap as usize);
             }
         }
     }
-    candidates.retain(|candidate| candidate.is_spilled);
-    candidates
+    let hand_over = |candidate: &mut Candidate| {
+        let chosen = candidate.clone();
+        candidate.is_spilled = false;
+        candidate.references.iter_mut().for_each(|reference| reference.ends_piece = false);
+        chosen
+    };
+    candidates.iter_mut().filter(|candidate| candidate.is_spilled).map(hand_over).collect()
+}
+
+/// A gap, named by how many references come before it.
+#[derive(Clone, Copy)]
+struct Offer {
+    candidate: u32,
+    gap: u32,
+    end: u32,
+    cost: u8,
+    /// Another offer at the same slot.
+    earlier: u32,
+}
+
+/// A gap is offered wherever it may begin to hold a register, at the first excess between there and its end.
+struct Offers {
+    list: Vec<Offer>,
+    /// For each slot.
+    latest: Vec<u32>,
+}
+
+impl Offers {
+    fn new(candidates: &[Candidate], intervals: &Intervals, excess: &[i32]) -> Offers {
+        let mut next_excess = vec![u32::MAX; excess.len() + 1];
+        for slot in (0..excess.len()).rev() {
+            next_excess[slot] = if excess[slot] > 0 { slot as u32 } else { next_excess[slot + 1] };
+        }
+        let (mut list, mut latest) = (Vec::<Offer>::new(), vec![u32::MAX; excess.len()]);
+        for (index, candidate) in (0..).zip(candidates) {
+            let mut offer = |start: u32, gap: usize| {
+                let (slot, end) = (next_excess[start as usize], candidate.gap(gap).end);
+                let is_known = |other: &Offer| (other.candidate, other.gap) == (index, gap as u32);
+                if slot < end && !list.get(latest[slot as usize] as usize).is_some_and(is_known) {
+                    let earlier = std::mem::replace(&mut latest[slot as usize], list.len() as u32);
+                    list.push(Offer { candidate: index, gap: gap as u32, end, cost: candidate.cost, earlier });
+                }
+            };
+            for (gap, reference) in (1..).zip(&candidate.references) {
+                if gap < candidate.references.len() || candidate.spans_blocks {
+                    offer(reference.slot + u32::from(reference.writes), gap);
+                }
+            }
+            if candidate.spans_blocks {
+                for segment in candidate.values().flat_map(|value| &intervals.segments[value.index()]) {
+                    let gap = candidate.references.partition_point(|reference| reference.slot <= segment.start);
+                    if gap == 0 || candidate.references[gap - 1].slot != segment.start {
+                        offer(segment.start, gap);
+                    }
+                }
+            }
+        }
+        Offers { list, latest }
+    }
 }
 
 impl Candidate {
@@ -153,7 +185,7 @@ impl Sweep<'_> {
     }
 }
 
-fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Candidate> {
+pub fn candidates(function: &Function, intervals: &Intervals, bank: Bank) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut is_after_call = false;
     let mut numbers = vec![u32::MAX; function.values.len()];

@@ -29,6 +29,9 @@ use self::spill::Home;
 use crate::convention::kept_by_calls;
 use crate::{Error, Options, Result};
 
+/// How far below the number of registers a second round of spilling brings the pressure. Each further one doubles it.
+const LEAST_SLACK: i32 = 2;
+
 pub fn allocate(function: &mut Function, options: &Options) -> Result<()> {
     let budget = Budget::new(function, options);
     let intervals = Intervals::new(function);
@@ -75,22 +78,30 @@ impl Allocator<'_> {
         let available = i32::from(allowed.len());
         let across_calls = i32::from((allowed & kept_by_calls(function, bank)).len());
         let in_flight = if bank == Bank::Sgpr || home == Home::Agprs { 0 } else { prefetch::room(available) };
-        let mut slacks = std::iter::successors(Some(0), |&slack| (slack < available).then_some((slack * 2).max(2)));
+        let mut slacks =
+            std::iter::successors(Some(0), |&slack| (slack < available).then_some((slack * 2).max(LEAST_SLACK)));
+        let survey = |function: &Function, intervals: &Intervals| {
+            (intervals.pressure(function, bank), evict::candidates(function, intervals, bank))
+        };
+        let mut unchanged = None;
         let found = slacks.find_map(|slack| {
             let mut attempt = function.clone();
             let moved = home == Home::Agprs && accumulators::move_to_agprs(&mut attempt, intervals, *budget, slack);
             let renewed = moved.then(|| Intervals::new(&mut attempt));
             let before = renewed.as_ref().unwrap_or(intervals);
-
-            let mut excess = before.pressure(&attempt, bank);
-            excess.iter_mut().for_each(|pressure| *pressure -= available - slack - in_flight);
+            let (pressure, candidates) = match moved {
+                true => &mut survey(&attempt, before),
+                false => unchanged.get_or_insert_with(|| survey(&attempt, before)),
+            };
+            let limit = available - slack - in_flight;
+            let mut excess: Vec<i32> = pressure.iter().map(|pressure| pressure - limit).collect();
             for &slot in &before.calls {
                 excess[slot as usize] += available - in_flight - across_calls;
             }
             if !moved && excess.iter().all(|&excess| excess <= 0) {
                 return None;
             }
-            let chosen = evict::choose(&attempt, before, bank, &excess);
+            let chosen = evict::choose(candidates, before, &excess);
             let slots = spill::spill(&mut attempt, before, chosen, home);
             let mut after = Intervals::new(&mut attempt);
             if in_flight > 0 && prefetch::hoist_reloads(&mut attempt, &after, bank, available - 2 * slack) {

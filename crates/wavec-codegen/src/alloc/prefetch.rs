@@ -19,11 +19,14 @@ pub fn hoist_reloads(function: &mut Function, intervals: &Intervals, bank: Bank,
     let mut pressure = intervals.pressure(function, bank);
     let (mut moved, mut moves) = (false, Vec::new());
     for (block, &start) in function.blocks.iter_mut().zip(&intervals.block_starts) {
+        let Some(last) = block.insts.iter().rposition(|inst| inst.opcode == Opcode::SI_SPILL_V32_RESTORE) else {
+            continue;
+        };
         // Entry `n` is the pressure just before instruction `n`.
         let pressure = &mut pressure[start as usize..];
         // Reloads return in order, so none passes another.
         let mut floor = 0;
-        for (index, inst) in block.insts.iter().enumerate() {
+        for (index, inst) in block.insts[..=last].iter().enumerate() {
             if writes_exec(inst) || inst.is(OpFlags::CALL) || inst.opcode == Opcode::INLINEASM {
                 floor = index + 1;
             } else if inst.opcode == Opcode::SI_SPILL_V32_RESTORE {
