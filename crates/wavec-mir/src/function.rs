@@ -88,6 +88,8 @@ pub struct Function {
     pub values: Vec<ValueInfo>,
     /// Handed from the coalescer through the scheduler to the allocator. A step among those keeps it true, or drops it.
     pub liveness: Option<Liveness>,
+    /// Selection has put constants and copies into their readers already, so a search for more would not pay.
+    pub is_folded: bool,
     pub symbols: Vec<Symbol>,
     pub inline_asm: Vec<InlineAsm>,
     pub frame: Frame,
@@ -118,6 +120,7 @@ impl Function {
             blocks: Vec::new(),
             values: Vec::new(),
             liveness: None,
+            is_folded: false,
             symbols: Vec::new(),
             inline_asm: Vec::new(),
             frame: Frame::default(),

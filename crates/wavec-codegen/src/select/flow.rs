@@ -377,6 +377,7 @@ impl Selector<'_> {
             }
         }
         crate::branches::find_successors(&mut self.function);
+        self.function.is_folded = self.function.inline_asm.is_empty();
         self.function
     }
 }

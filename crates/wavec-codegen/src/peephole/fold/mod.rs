@@ -4,8 +4,8 @@
 //! does. Beyond it, only a move that is its register's one write counts. A copy from a physical register is never
 //! followed, and whether a move is indexed is told by its opcode alone.
 //!
-//! Selection leaves little to fold, so the sweep only looks closer at an instruction that names a move's register, and
-//! counts reads and writes only once a fold depends on them.
+//! Selection leaves work for it only round inline assembly. The sweep only looks closer at an instruction that names a
+//! move's register, and counts reads and writes only once a fold depends on them.
 
 mod census;
 mod producers;
@@ -24,7 +24,7 @@ use substitute::with_source;
 const MOST_FOLDS: usize = 8;
 
 pub fn fold_operands(function: &mut Function) {
-    if sweep(function) && producers::fold_into_producers(function) {
+    if !function.is_folded && sweep(function) && producers::fold_into_producers(function) {
         sweep(function);
     }
 }
