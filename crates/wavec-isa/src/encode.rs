@@ -78,6 +78,14 @@ pub fn append_short(
     let mut state = Operands { opcode, target, modifiers, spent: 0, literal: None, first_code: 0 };
     for (index, (info, placement)) in opcode.operands().iter().zip(&layout.placements).enumerate() {
         let operand = value(index)?;
+        if let Value::Reg(reg @ Reg(256..512)) = operand
+            && info.has(traits::ANY_VGPR)
+            && let Some(placed) = placement.place_byte(reg.index() as u8)
+        {
+            state.first_code = if index == 0 { reg.index() } else { state.first_code };
+            bits ^= placed;
+            continue;
+        }
         let code = match operand.reg().and_then(|reg| plain_register_code(reg, info, target)) {
             Some(code) if code & !placement.room() == 0 => code,
             _ if info.tied_to.is_some_and(|def| value(def.into()) != Some(operand)) => return None,

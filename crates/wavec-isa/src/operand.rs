@@ -115,6 +115,8 @@ pub(crate) mod traits {
     pub const SDWA_COMPARE: u32 = 1 << 17;
     /// Not from the table: a register here is encoded as its number, and has no other to agree with.
     pub const PLAIN: u32 = 1 << 18;
+    /// Nor is this: it is plain, and takes any single VGPR.
+    pub const ANY_VGPR: u32 = 1 << 19;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +134,15 @@ impl OperandInfo {
     pub(crate) const fn new(role: Role, value_type: ValueType, dwords: u8, tied_to: Option<u8>, traits: u32) -> Self {
         let has_quirk = traits & (traits::LOW128 | traits::SDWA_COMPARE) != 0 || matches!(role, Role::VdstY);
         let traits = if has_quirk || tied_to.is_some() { traits } else { traits | traits::PLAIN };
-        OperandInfo { role, value_type, tied_to, dwords, traits }
+        let takes_any =
+            dwords == 1 && traits & (traits::PLAIN | traits::VGPR | traits::LANE_MASK) == traits::PLAIN | traits::VGPR;
+        OperandInfo {
+            role,
+            value_type,
+            tied_to,
+            dwords,
+            traits: if takes_any { traits | traits::ANY_VGPR } else { traits },
+        }
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use wavec_mir::{BlockId, Function, Inst, Interface, KernelInputs, Location, Oper
 use wavec_object::RelocationKind;
 
 use super::lines::{self, Lines, Mark};
-use super::resources::Usage;
+use super::resources::{NamedRegisters, Usage};
 use super::symbols::{self, Reference};
 use crate::convention::SCRATCH_SGPRS;
 use crate::{Error, Options, Result};
@@ -119,7 +119,7 @@ impl<'a> Encoder<'a> {
         if let Interface::Kernel(inputs @ KernelInputs { preloaded_dwords: 1.., .. }) = &function.interface {
             self.preload_header(inputs)?;
         }
-        let mut location = Location::NONE;
+        let (mut location, mut named) = (Location::NONE, NamedRegisters::new());
         for (index, block) in function.blocks.iter().enumerate() {
             self.block_starts.push(self.bytes.len());
             self.line(format_args!(".LBB{}_{index}:", function.global));
@@ -130,12 +130,13 @@ impl<'a> Encoder<'a> {
                         (self.bytes.len() as u32, self.text.as_ref().map_or(0, String::len) as u32);
                     self.marks.push(Mark { offset, text_offset, location: MetadataId::from_u32(location.0) });
                 }
-                self.usage.add_instruction(inst, self.target);
+                named.add_instruction(inst);
                 if self.short_instruction(inst).is_none() {
                     self.instruction(inst)?;
                 }
             }
         }
+        self.usage.add_registers(&named, self.target);
         Ok(self)
     }
 

@@ -4,7 +4,7 @@
 //! that it reaches. An indirect call may reach any function of the module that is not a kernel.
 
 use wavec_ir::Module;
-use wavec_isa::{Bank, OpFlags, Reg, Target};
+use wavec_isa::{OpFlags, Reg, Target};
 use wavec_mir::{Function, Inst, Operand};
 
 use super::Code;
@@ -27,27 +27,39 @@ pub(super) struct Usage {
     pub has_external_callee: bool,
 }
 
+/// For each register, whether some operand ends with it. Noting that takes no branch on the bank.
+pub(super) struct NamedRegisters([u8; Reg::COUNT.next_power_of_two()]);
+
+impl NamedRegisters {
+    pub fn new() -> NamedRegisters {
+        NamedRegisters([0; _])
+    }
+
+    #[inline]
+    pub fn add_instruction(&mut self, inst: &Inst) {
+        self.0[usize::from(Reg::VCC_LO.0)] |= u8::from(inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC));
+        for operand in &inst.operands {
+            if let Operand::Physical { first, dwords, .. } = *operand {
+                self.0[usize::from(first.0 + u16::from(dwords) - 1) % self.0.len()] = 1;
+            }
+        }
+    }
+}
+
 impl Usage {
     pub fn of_frame(function: &Function) -> Usage {
         Usage { stack_bytes: function.frame.bytes, has_dynamic_stack: function.frame.is_dynamic, ..Usage::default() }
     }
 
-    #[inline]
-    pub fn add_instruction(&mut self, inst: &Inst, target: Target) {
-        self.uses_vcc |= inst.is(OpFlags::READS_VCC | OpFlags::WRITES_VCC);
-        for operand in &inst.operands {
-            let &Operand::Physical { first, dwords, .. } = operand else { continue };
-            let end = u32::from(first.index()) + u32::from(dwords);
-            match first.bank() {
-                Bank::Vgpr => self.vgprs = self.vgprs.max(end),
-                Bank::Agpr => self.agprs = self.agprs.max(end),
-                Bank::Sgpr if end <= target.addressable_sgprs() => self.sgprs = self.sgprs.max(end),
-                Bank::Sgpr => {
-                    self.uses_vcc |= matches!(first, Reg::VCC_LO | Reg::VCC_HI);
-                    self.uses_flat_scratch |= matches!(first, Reg::FLAT_SCRATCH_LO | Reg::FLAT_SCRATCH_HI);
-                }
-            }
-        }
+    pub fn add_registers(&mut self, NamedRegisters(is_last): &NamedRegisters, target: Target) {
+        let count = |first: Reg, length: u32| {
+            memchr::memrchr(1, &is_last[first.0.into()..][..length as usize]).map_or(0, |last| last as u32 + 1)
+        };
+        self.sgprs = self.sgprs.max(count(Reg::sgpr(0), target.addressable_sgprs()));
+        (self.vgprs, self.agprs) = (count(Reg::vgpr(0), 256), count(Reg::agpr(0), 256));
+        self.uses_vcc = count(Reg::VCC_LO, 2) > 0;
+        self.uses_flat_scratch =
+            target.addressable_sgprs() <= Reg::FLAT_SCRATCH_LO.0.into() && count(Reg::FLAT_SCRATCH_LO, 2) > 0;
     }
 
     /// The VGPRs, and after them any AGPRs.
