@@ -35,6 +35,7 @@ impl Graph {
             nodes: Vec::with_capacity(size),
             blocks: vec![BlockData::default()],
             memories: Vec::new(),
+            fences: Vec::new(),
             calls: Vec::new(),
             asm_operands: Vec::new(),
             uses: Vec::new(),
@@ -55,10 +56,8 @@ impl Graph {
     #[inline(always)]
     pub fn create(&mut self, (op, shape, flags, data): Head, args: &[Val]) -> NodeId {
         let (first_arg, mut varies) = (self.args.len() as u32, flags.contains(NodeFlags::DIVERGENT));
-        for &arg in args {
-            varies |= self[arg.node()].varies;
-            self.args.push(arg);
-        }
+        args.iter().for_each(|arg| varies |= self[arg.node()].varies);
+        self.args.extend(args.iter().copied());
         let varies = match op {
             Op::Input(input) => input.is_per_lane(),
             Op::FirstLane | Op::Ballot => false,
@@ -88,14 +87,42 @@ impl Graph {
     }
 
     /// A node whose result depends on its arguments alone, or if pinned, on the block's lanes too.
+    #[inline(always)]
     pub fn intern(&mut self, head: Head, args: &[Val]) -> Val {
+        match *args {
+            [] => self.intern_array(head, []),
+            [a] => self.intern_array(head, [a]),
+            [a, b] => self.intern_array(head, [a, b]),
+            _ => self.intern_slice(head, args),
+        }
+    }
+
+    /// With the number of arguments known, no loop over them is left.
+    #[inline(never)]
+    fn intern_array<const COUNT: usize>(&mut self, head: Head, args: [Val; COUNT]) -> Val {
+        self.find_or_create(head, &args)
+    }
+
+    #[inline(never)]
+    fn intern_slice(&mut self, head: Head, args: &[Val]) -> Val {
+        self.find_or_create(head, args)
+    }
+
+    #[inline(always)]
+    fn find_or_create(&mut self, head: Head, args: &[Val]) -> Val {
         let Graph { nodes, args: pool, equal_nodes, blocks, current, .. } = self;
-        let is_equal = |id: NodeId| {
-            let node = &nodes[id.index()];
-            (node.op, node.shape, node.flags, node.data) == head && pool[node.arg_range()].iter().eq(args)
-        };
         let new = NodeId(nodes.len() as u32);
-        let slot = equal_nodes.find_or_insert((new, args), || hash(head, args), is_equal);
+        let slot = equal_nodes.find_or_insert(
+            (new, args),
+            || hash(head, args),
+            #[inline(always)]
+            |id: NodeId| {
+                let node = &nodes[id.index()];
+                (node.arg_count as usize, node.data) == (args.len(), head.3)
+                    && std::iter::zip(args, &pool[node.first_arg as usize..][..args.len()]).all(|(new, old)| new == old)
+                    && (node.shape, node.flags, node.op) == (head.1, head.2, head.0)
+            },
+        );
         if let Some(old) = nodes.get(slot.index()) {
             let is_pinned = head.2.contains(NodeFlags::PINNED);
             if old.is_floating() || (if is_pinned { old.block == *current } else { blocks[old.block.index()].is_open })
@@ -232,8 +259,15 @@ impl Graph {
         }
     }
 
+    #[inline]
     pub fn dwords(&mut self, val: Val) -> Vals {
-        (0..self.shape(val).len()).map(|index| self.dword(val, index)).collect()
+        let mut dwords = Vals::new();
+        self.append_dwords(val, &mut dwords);
+        dwords
+    }
+
+    pub fn append_dwords(&mut self, val: Val, dwords: &mut Vals) {
+        (0..self.shape(val).len()).for_each(|index| dwords.push(self.dword(val, index)));
     }
 
     #[inline]

@@ -50,7 +50,7 @@ fn written(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
 fn written_by_effect(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
     let (own, access) = match graph[node].op {
         Op::Call | Op::InlineAsm => return Objects::ANY,
-        Op::Fence(access) => (Objects(0), access),
+        Op::Fence => (Objects(0), graph.fences[graph[node].data as usize]),
         op @ (Op::Load | Op::Store | Op::Atomic) => {
             let memory = graph.memory(node);
             let writes = op != Op::Load && memory.access.spaces.contains(Spaces::GLOBAL);

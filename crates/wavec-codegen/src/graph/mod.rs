@@ -23,7 +23,7 @@ mod uniformity;
 use smallvec::SmallVec;
 pub use wavec_ir::Block;
 use wavec_isa::Target;
-use wavec_mir::Location;
+use wavec_mir::{Access, Location};
 
 pub use self::bytes::{Byte, halves};
 pub use self::clobbers::mark_unclobbered_loads;
@@ -44,6 +44,7 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     pub blocks: Vec<BlockData>,
     pub memories: Vec<Memory>,
+    pub fences: Vec<Access>,
     pub calls: Vec<CallSite>,
     /// The operands of each inline assembly statement.
     pub asm_operands: Vec<Vec<AsmOperand>>,

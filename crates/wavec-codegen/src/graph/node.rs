@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavec_ir::{Block, Predicate};
 use wavec_isa::{Bank, Opcode, Operation, Reg};
-use wavec_mir::{Access, Location};
+use wavec_mir::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
@@ -174,7 +174,8 @@ pub enum Op {
     Load,
     Store,
     Atomic,
-    Fence(Access),
+    /// `data` indexes `fences`.
+    Fence,
     /// Reads a physical register, which may be one that changes.
     Read(Reg),
     Write(Reg),
@@ -202,7 +203,6 @@ impl PartialEq for Op {
             (Op::Compare(a), Op::Compare(b)) => a == b,
             (Op::Alu(a), Op::Alu(b)) => a == b,
             (Op::Machine(a), Op::Machine(b)) => a == b,
-            (Op::Fence(a), Op::Fence(b)) => a == b,
             (Op::Read(a), Op::Read(b)) | (Op::Write(a), Op::Write(b)) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }

@@ -24,14 +24,14 @@ impl NodeTable {
         NodeTable { first_readers: vec![NO_READER; nodes], slots: vec![EMPTY; size], room: size / 4 * 3 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_or_insert(
         &mut self,
         (new, args): (NodeId, &[Val]),
         hash: impl FnOnce() -> u32,
         is_equal: impl Fn(NodeId) -> bool,
     ) -> &mut NodeId {
-        if let Some(newest) = args.iter().max().map(|arg| arg.node().index()) {
+        if let Some(newest) = args.iter().map(|arg| arg.node().index()).max() {
             if newest >= self.first_readers.len() {
                 self.first_readers.resize(2 * newest + 1, NO_READER);
             }
@@ -54,7 +54,7 @@ impl NodeTable {
     }
 
     /// The slot of an equal node, or else an empty one.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, hash: u32, is_equal: impl Fn(NodeId) -> bool) -> usize {
         let mut index = hash as usize;
         loop {

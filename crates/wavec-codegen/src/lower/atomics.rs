@@ -166,7 +166,7 @@ impl Update {
             let old = issue(graph, self.atomic, &place, &[operand]);
             return graph.shr(old, shift, Unsigned);
         }
-        let mut first_look = place.clone();
+        let mut first_look = place;
         first_look.memory.access = Access::plain(place.memory.access.spaces);
         let guess = first_look.load(graph, u64::from(bits.max(32) / 8));
         let guess = graph.tuple(&guess);

@@ -1,7 +1,7 @@
 //! Float arithmetic that the hardware has, or nearly. Negation and absolute value are bit operations in the graph, which
 //! selection turns into source modifiers.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use wavec_ir::{Flags, Inst, MetadataKind, Opcode, Predicate, Type, Value};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Field, Modifiers, OpFlags};
@@ -308,26 +308,28 @@ impl Lowerer<'_> {
         operands: &[Value],
         precision: Precision,
     ) -> Vals {
-        let ty = self.type_of(operands[0]);
-        let (kind, elements, flags) = (self.float_of(ty), self.elements(ty), precision.node_flags());
+        let (ty, flags) = (self.type_of(operands[0]), precision.node_flags());
+        let scalar = |graph: &mut Graph, kind: Float, args: &[Val]| {
+            let args = if subtracts { &[args[0], kind.negate(graph, args[1])] } else { args };
+            kind.apply_with(graph, operations, flags, args)
+        };
+        if let (Type::FLOAT, &[a, b]) = (ty, operands) {
+            let args = [self.one(a), self.one(b)];
+            return smallvec![scalar(&mut self.graph, Float::Single, &args)];
+        }
+        let (kind, elements) = (self.float_of(ty), self.elements(ty));
         let packed = match operations {
             ADD => [V_PK_ADD_F16, V_PK_ADD_F32],
             MUL => [V_PK_MUL_F16, V_PK_MUL_F32],
             _ => [V_PK_FMA_F16, V_PK_FMA_F32],
-        };
-        let scalar = |graph: &mut Graph, kind: Float, args: &[Val]| {
-            let mut args = SmallVec::<[Val; 4]>::from_slice(args);
-            if subtracts {
-                args[1] = kind.negate(graph, args[1]);
-            }
-            kind.apply_with(graph, operations, flags, &args)
         };
         let packed =
             packed.get(kind as usize).copied().filter(|&packed| elements.count > 1 && self.graph.target.has(packed));
         let Some(packed) = packed else { return self.map_floats(operands, scalar) };
 
         let modifiers = BOTH_HALVES.with_bit(Field::Neg, 1, subtracts).with_bit(Field::NegHi, 1, subtracts);
-        let operands: SmallVec<[Vals; 3]> = operands.iter().map(|&operand| self.get(operand)).collect();
+        let sources = [0, 1, 2].map(|index| operands.get(index).map_or_else(Vals::new, |&operand| self.get(operand)));
+        let operands = &sources[..operands.len()];
         let (graph, pair) = (&mut self.graph, Elements { count: 2, ..elements });
         let mut scalars = Vals::new();
         for index in (0..elements.count as usize - 1).step_by(2) {
@@ -338,8 +340,10 @@ impl Lowerer<'_> {
             }
             let shape = Shape::dwords(pair.dwords() as u8);
             let result = graph.intern((Op::Alu(packed), shape, flags, modifiers.bits()), &args);
-            let dwords = graph.dwords(result);
-            scalars.extend(pair.unpack(graph, &dwords));
+            match kind {
+                Float::Single => graph.append_dwords(result, &mut scalars),
+                _ => scalars.extend_from_slice(&pair.unpack(graph, &[result])),
+            }
         }
         if elements.count % 2 == 1 {
             let args: Vals = operands.iter().map(|own| own[own.len() - 1]).collect();
@@ -349,11 +353,12 @@ impl Lowerer<'_> {
     }
 
     pub fn float_compare(&mut self, predicate: Predicate, operands: &[Value]) -> Vals {
+        if let Some(kind) = Float::of(self.type_of(operands[0])) {
+            let (a, b) = (self.one(operands[0]), self.one(operands[1]));
+            return smallvec![kind.compare(&mut self.graph, predicate, a, b)];
+        }
         let kind = self.float_of(self.type_of(operands[0]));
         let (a, b) = (self.get(operands[0]), self.get(operands[1]));
-        if let ([a], [b]) = (&a[..], &b[..]) {
-            return Vals::from_slice(&[kind.compare(&mut self.graph, predicate, *a, *b)]);
-        }
         std::iter::zip(a, b).map(|(a, b)| kind.compare(&mut self.graph, predicate, a, b)).collect()
     }
 }

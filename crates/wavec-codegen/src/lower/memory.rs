@@ -10,7 +10,7 @@ use wavec_mir::{Access, AccessFlags, Ordering, Scope, Spaces};
 
 use super::Lowerer;
 use super::int::Int;
-use super::values::Elements;
+use super::values::{Elements, Leaf};
 use crate::graph::{Byte, Graph, Memory, NodeFlags, Objects, Op, Shape, Sign, Space, Val, Vals};
 use crate::{Error, Result};
 
@@ -18,10 +18,10 @@ use crate::{Error, Result};
 const SCALAR_OFFSETS: RangeInclusive<i64> = 0..=(1 << 20) - 1;
 
 /// Somewhere in memory, and how it is accessed.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Place {
-    /// As [`Space`] describes them.
-    pub address: SmallVec<[Val; 4]>,
+    /// As [`Space`] describes them. Any past those mean nothing.
+    pub address: [Val; 4],
     pub offset: i64,
     pub align: u64,
     /// All but the size, the offset and the alignment.
@@ -50,7 +50,8 @@ impl Place {
             atomic: None,
             second_half: None,
         };
-        Place { address: address.into(), offset: 0, align, memory }
+        let address = std::array::from_fn(|index| address[index.min(address.len() - 1)]);
+        Place { address, offset: 0, align, memory }
     }
 
     /// The argument that an offset adds to.
@@ -81,7 +82,7 @@ impl Place {
 
     /// The place `bytes` further on, a multiple of `step`.
     pub fn advanced(&self, graph: &mut Graph, bytes: Val, step: u64) -> Place {
-        let mut place = self.clone();
+        let mut place = *self;
         let start = graph.add_constant(*place.moving(), self.offset);
         let bytes = Int::of(graph.bits(bytes), bytes).resize(graph, graph.bits(start), Sign::Unsigned).val();
         (*place.moving(), place.offset, place.align) = (graph.add(start, bytes), 0, self.align.min(step));
@@ -93,8 +94,9 @@ impl Place {
     }
 
     /// The access and the address for `bytes` at `position`.
+    #[inline(always)]
     pub fn piece(&self, graph: &mut Graph, position: u64, bytes: u8) -> (Memory, Vals) {
-        let mut place = self.clone();
+        let mut place = *self;
         let offset = self.offset.wrapping_add(position as i64);
         let is_scalar = self.memory.access.flags.contains(AccessFlags::INVARIANT)
             && self.memory.space == Space::Global
@@ -108,7 +110,9 @@ impl Place {
             *place.moving() = if self.memory.space == Space::Global { scalar_terms_first(graph, moved) } else { moved };
         }
         let memory = Memory { bytes, align: self.align_at(position) as u8, offset: kept as i32, ..self.memory };
-        (memory, Vals::from_slice(&place.address))
+        let mut args = Vals::new();
+        place.address[..self.memory.space.address_args()].iter().for_each(|&arg| args.push(arg));
+        (memory, args)
     }
 
     /// The most bytes that one instruction should move from `position`.
@@ -136,7 +140,7 @@ impl Place {
             let (memory, address) = self.piece(graph, position, size);
             let loaded = graph.access(Op::Load, Shape::dwords(size.div_ceil(4)), memory, &address);
             if size >= 4 {
-                dwords.extend(graph.dwords(loaded));
+                graph.append_dwords(loaded, &mut dwords);
             } else {
                 graph.assume_active_bits(loaded, u32::from(size) * 8);
                 (0..size)
@@ -166,7 +170,7 @@ impl Place {
     }
 
     pub fn at(&self, position: u64) -> Place {
-        Place { offset: self.offset.wrapping_add(position as i64), align: self.align_at(position), ..self.clone() }
+        Place { offset: self.offset.wrapping_add(position as i64), align: self.align_at(position), ..*self }
     }
 }
 
@@ -186,11 +190,17 @@ pub fn offset_range(target: Target, space: Space) -> RangeInclusive<i64> {
 
 /// Regroups a sum as what all lanes share plus one unsigned dword, where that is possible: the hardware adds those.
 fn scalar_terms_first(graph: &mut Graph, address: Val) -> Val {
+    let is_sum = |term: Val| graph[term.node()].varies && graph.op(term) == Op::Add;
+    if !is_sum(address) || !graph.args(address.node()).iter().any(|&term| is_sum(term)) {
+        return address;
+    }
     let (mut shared, mut own, mut pending) = (Vals::new(), Vals::new(), Vals::from_slice(&[address]));
     while let Some(term) = pending.pop() {
         match graph.binary(term, Op::Add) {
             _ if !graph[term.node()].varies => shared.push(term),
-            Some((a, b)) if shared.len() + own.len() + pending.len() < 5 => pending.extend([b, a]),
+            Some((a, b)) if shared.len() + own.len() + pending.len() < 5 => {
+                [b, a].into_iter().for_each(|term| pending.push(term))
+            }
             _ => own.push(term),
         }
     }
@@ -347,12 +357,12 @@ impl Lowerer<'_> {
     }
 
     pub fn load_value(&mut self, place: &Place, ty: Type) -> Vals {
-        let mut scalars = Vals::new();
-        for leaf in self.leaves(ty) {
-            let dwords = place.at(leaf.offset).load(&mut self.graph, stored_bytes(leaf.elements));
-            scalars.extend(leaf.elements.unpack(&mut self.graph, &dwords));
-        }
-        scalars
+        let (leaves, graph) = (self.leaves(ty), &mut self.graph);
+        let mut load = |leaf: &Leaf| {
+            let dwords = place.at(leaf.offset).load(graph, stored_bytes(leaf.elements));
+            leaf.elements.unpack(graph, &dwords)
+        };
+        if let [only] = &leaves[..] { load(only) } else { leaves.iter().flat_map(load).collect() }
     }
 
     pub fn store(&mut self, inst: Inst) -> Result<()> {
@@ -400,7 +410,8 @@ impl Lowerer<'_> {
         };
         let spaces: Spaces = tags.into_iter().map(named).collect();
         let access = access(data, if spaces.is_empty() { Spaces::FLAT } else { spaces });
-        self.graph.effect(Op::Fence(access), Shape::NONE, 0, &[]);
+        self.graph.effect(Op::Fence, Shape::NONE, self.graph.fences.len() as u64, &[]);
+        self.graph.fences.push(access);
         Vals::new()
     }
 }

@@ -54,7 +54,9 @@ impl Elements {
     /// The elements' bits, side by side. Those past the last are unspecified.
     pub fn pack(self, graph: &mut Graph, scalars: &[Val]) -> Vals {
         match self.bits {
-            bits if bits % 32 == 0 && bits != 64 || self.count == 1 && !matches!(bits, 1 | 33..=64) => scalars.into(),
+            bits if bits % 32 == 0 && bits != 64 || self.count == 1 && !matches!(bits, 1 | 33..=64) => {
+                Vals::from_slice(scalars)
+            }
             bits if bits == 64 || self.count == 1 && bits > 1 => {
                 scalars.iter().flat_map(|&val| [graph.dword(val, 0), graph.dword(val, 1)]).collect()
             }
@@ -90,7 +92,9 @@ impl Elements {
     pub fn unpack(self, graph: &mut Graph, dwords: &[Val]) -> Vals {
         let count = self.count as usize;
         match self.bits {
-            bits if bits % 32 == 0 && bits != 64 => dwords[..count * self.parts()].into(),
+            32 if count == 1 => smallvec![dwords[0]],
+            64 if count == 1 => smallvec![graph.pair(dwords[0], dwords[1])],
+            bits if bits % 32 == 0 && bits != 64 => Vals::from_slice(&dwords[..count * self.parts()]),
             64 => dwords.chunks(2).take(count).map(|pair| graph.tuple(pair)).collect(),
             8 | 16 => {
                 let size = self.bits as usize / 8;
@@ -177,7 +181,7 @@ impl Lowerer<'_> {
 
     pub fn leaves(&self, ty: Type) -> SmallVec<[Leaf; 2]> {
         let types = &self.module.types;
-        if ty <= Type::PTR && types.is_sized(ty) {
+        if types.bits(ty) != 0 {
             return smallvec![Leaf { elements: self.elements(ty), offset: 0 }];
         }
         let mut leaves = SmallVec::new();

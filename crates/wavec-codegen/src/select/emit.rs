@@ -96,20 +96,32 @@ impl Selector<'_> {
         sources: &[Operand],
     ) -> Operand {
         let (defs, source_infos) = opcode.operands().split_at(opcode.def_count());
-        let (mut operands, mut result) = ([super::NOTHING; wavec_isa::MAX_OPERANDS], result);
-        for (operand, info) in operands.iter_mut().zip(defs) {
-            let bank = if info.accepts(Bank::Vgpr) { Bank::Vgpr } else { Bank::Sgpr };
-            let register = result.take().unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
-            let early = if info.is_early_clobber() { RegFlags::EARLY_CLOBBER } else { RegFlags::empty() };
-            *operand = register.with_flags(RegFlags::DEF | early);
+        let is_legal = self.is_plainly_legal(opcode, source_infos, sources);
+        if let (true, [info], 2 | 3) = (is_legal, defs, sources.len()) {
+            let result = self.definition(info, result);
+            match *sources {
+                [a, b, c] => self.push(Inst::new(opcode, &[result, a, b, c]).with_modifiers(modifiers)),
+                _ => self.push(Inst::new(opcode, &[result, sources[0], sources[1]]).with_modifiers(modifiers)),
+            }
+            return result.as_use();
         }
+        let (mut operands, mut result) = ([super::NOTHING; wavec_isa::MAX_OPERANDS], result);
+        operands.iter_mut().zip(defs).for_each(|(operand, info)| *operand = self.definition(info, result.take()));
         operands[defs.len()..].iter_mut().zip(sources).for_each(|(operand, &source)| *operand = source);
         let operands = &operands[..defs.len() + sources.len()];
-        if self.is_plainly_legal(opcode, source_infos, sources) {
+        if is_legal {
             self.push(Inst::new(opcode, operands).with_modifiers(modifiers));
             return operands.first().map_or(super::NOTHING, |operand| operand.as_use());
         }
         self.emit_legalized(Inst::new(opcode, operands).with_modifiers(modifiers))
+    }
+
+    #[inline(always)]
+    fn definition(&mut self, info: &OperandInfo, given: Option<Operand>) -> Operand {
+        let bank = if info.accepts(Bank::Vgpr) { Bank::Vgpr } else { Bank::Sgpr };
+        let register = given.unwrap_or_else(|| self.register(bank, info.dwords(self.target)));
+        let early = if info.is_early_clobber() { RegFlags::EARLY_CLOBBER } else { RegFlags::empty() };
+        register.with_flags(RegFlags::DEF | early)
     }
 
     #[inline(never)]

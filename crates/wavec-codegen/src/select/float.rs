@@ -257,7 +257,8 @@ impl Selector<'_> {
         })?;
         let factors = self.graph.args(product.val.node());
         let mut modifiers = Modifiers::from_bits(self.graph[product.val.node()].data);
-        for field in [Field::Neg, Field::NegHi, Field::OpSel, Field::OpSelHi] {
+        let is_plain = outer == Modifiers::NONE && modifiers == Modifiers::NONE && !product.is_negated;
+        for field in [Field::Neg, Field::NegHi, Field::OpSel, Field::OpSelHi].into_iter().take_while(|_| !is_plain) {
             let flips = matches!(field, Field::Neg | Field::NegHi) && outer.bit(field, side)
                 || field == Field::Neg && product.is_negated;
             modifiers = modifiers.with_bit(field, 0, modifiers.bit(field, 0) ^ flips).with_bit(

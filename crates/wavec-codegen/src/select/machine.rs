@@ -26,8 +26,8 @@ impl Selector<'_> {
                 let operand = self.operand(args[0]);
                 if self.is_scalar(args[0]) { operand } else { self.in_bank(operand, Bank::Sgpr, 1) }
             }
-            Op::Fence(access) => {
-                self.push(Inst::new(Opcode::ATOMIC_FENCE, &[]).with_access(access));
+            Op::Fence => {
+                self.push(Inst::new(Opcode::ATOMIC_FENCE, &[]).with_access(self.graph.fences[node.data as usize]));
                 NOTHING
             }
             Op::Read(register) => {

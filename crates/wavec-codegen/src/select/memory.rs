@@ -205,15 +205,16 @@ impl Selector<'_> {
     ) -> Operand {
         let (opcode, is_gfx12) = (self.opcode(operation, address.form), self.target.generation() == Generation::Gfx12);
         let mut data = data.iter().copied();
-        let sources: SmallVec<[Operand; 5]> = (opcode.operands()[opcode.def_count()..].iter())
-            .map(|info| match info.role {
+        let (infos, mut sources) = (&opcode.operands()[opcode.def_count()..], [NOTHING; wavec_isa::MAX_OPERANDS]);
+        for (source, info) in sources.iter_mut().zip(infos) {
+            *source = match info.role {
                 Role::Vaddr | Role::Addr => address.vector,
                 Role::Saddr | Role::Srsrc => address.scalar,
                 Role::Soffset if is_gfx12 && address.scalar_offset == Operand::Imm(0) => Operand::phys(Reg::NULL, 1),
                 Role::Soffset => address.scalar_offset,
                 _ => data.next().unwrap_or(NOTHING),
-            })
-            .collect();
+            };
+        }
         let mut modifiers = Modifiers::NONE.with_offset(address.offset);
         if !opcode.is(OpFlags::DS) {
             let (policy, swizzle) = (u32::from(memory.policy), if is_gfx12 { 64 } else { 8 });
@@ -229,7 +230,7 @@ impl Selector<'_> {
                 modifiers = modifiers.with(Field::Swizzle, u32::from(u32::from(memory.policy) & swizzle != 0));
             }
         }
-        let result = self.emit(opcode, modifiers, result, &sources);
+        let result = self.emit(opcode, modifiers, result, &sources[..infos.len()]);
         self.describe_access(memory);
         result
     }

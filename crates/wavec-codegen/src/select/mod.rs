@@ -107,7 +107,7 @@ impl Selector<'_> {
             Op::Symbol { .. }
             | Op::FirstLane
             | Op::Machine(_)
-            | Op::Fence(_)
+            | Op::Fence
             | Op::Read(_)
             | Op::Write(_)
             | Op::IndexedRead
