@@ -49,6 +49,7 @@ struct Reader<'a> {
     /// The body being read.
     function: Function,
     locals: locals::Locals,
+    recent_names: names::Recent,
     globals: globals::Mentions<'a>,
     types: types::KnownTypes<'a>,
     groups: attributes::Groups<'a>,

@@ -4,7 +4,7 @@ use super::{Reader, invalid};
 use crate::{Error, Result, Symbol};
 use std::borrow::Cow;
 
-const fn each_byte(byte: u8) -> u64 {
+pub(super) const fn each_byte(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 

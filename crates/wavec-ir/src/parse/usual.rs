@@ -118,6 +118,9 @@ impl<'a> Reader<'a> {
                 self.instruction_attachments(&mut stored)?;
                 self.function[inst] = stored;
             }
+            if let Some(Name::Text(_)) = name {
+                self.recent_names.remember(*Line { at: 1, ..line }.ahead(), data.ty, inst.into());
+            }
             if name.is_some() {
                 self.function[inst].name = self.define(start, name, data.ty, inst.into())?;
             }
@@ -269,6 +272,13 @@ impl<'a> Reader<'a> {
             [b'%', b'0'..=b'9'] => {
                 line.at += 1;
                 self.locals.known_number(line.number()?, ty)?
+            }
+            [b'%', _]
+                if let Some((value, length)) =
+                    self.recent_names.recall(*Line { at: line.at + 1, ..*line }.ahead(), ty) =>
+            {
+                line.at += 1 + length;
+                value
             }
             _ => {
                 let value;
