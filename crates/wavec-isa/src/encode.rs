@@ -6,7 +6,7 @@
 use crate::operand::{fits, traits};
 use crate::table::{Layout, Piece};
 use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
-use crate::{Modifiers, Value, ValueType, cache, inline_code};
+use crate::{Modifiers, Processor, Setting, Value, ValueType, cache, inline_code};
 
 pub(crate) const OTHER_IS_SCALAR: u16 = 1 << 8;
 pub(crate) const OTHER_IS_AGPR: u16 = 1 << 9;
@@ -64,47 +64,64 @@ pub fn encode(instruction: &Instruction, target: Target) -> Result<Encoded, Enco
     assemble(instruction, target).map_err(|problem| EncodeError { opcode: instruction.opcode, problem })
 }
 
-/// Appends an instruction of one or two dwords, in half the time that [`encode`] takes. `value` gives each operand.
-/// `None` leaves `code` as it was, and `encode` then tells whether the instruction is long or wrong.
-#[inline(always)]
-pub fn append_short(
-    code: &mut Vec<u8>,
-    (opcode, modifiers): (Opcode, Modifiers),
-    value: impl Fn(usize) -> Option<Value>,
+/// Encodes instructions of one or two dwords, in a third of the time that [`encode`] takes.
+pub struct ShortEncoder {
     target: Target,
-) -> Option<()> {
-    let encoding = opcode.encoding(target).filter(|encoding| encoding.dwords() <= 2)?;
-    let (layout, mut bits) = (encoding.layout(), encoding.low_base());
-    let mut state = Operands { opcode, target, modifiers, spent: 0, literal: None, first_code: 0 };
-    for (index, (info, placement)) in opcode.operands().iter().zip(&layout.placements).enumerate() {
-        let operand = value(index)?;
-        if let Value::Reg(reg @ Reg(256..512)) = operand
-            && info.has(traits::ANY_VGPR)
-            && let Some(placed) = placement.place_byte(reg.index() as u8)
-        {
-            state.first_code = if index == 0 { reg.index() } else { state.first_code };
-            bits ^= placed;
-            continue;
+    machine: usize,
+    column: usize,
+}
+
+impl ShortEncoder {
+    pub fn new(target: Target) -> ShortEncoder {
+        ShortEncoder { target, machine: target.machine(), column: PlainRegisters::column(target) }
+    }
+
+    /// `value` tells what an operand is. `None` leaves `code` as it was, and [`encode`] then tells whether the
+    /// instruction is long or wrong.
+    #[inline(never)]
+    pub fn append<T: Copy>(
+        &self,
+        code: &mut Vec<u8>,
+        (opcode, modifiers): (Opcode, Modifiers),
+        operands: &[T],
+        value: impl Fn(T) -> Option<Value>,
+    ) -> Option<()> {
+        let encoding = opcode.encoding_on(self.machine).filter(|encoding| encoding.dwords() <= 2)?;
+        let (layout, infos, mut bits) = (encoding.layout(), opcode.operands(), encoding.low_base());
+        let operands = operands.get(..infos.len())?;
+        // The rest are left for later, so that this loop makes no call.
+        let mut unusual = 0u32;
+        for (index, ((info, placement), &operand)) in infos.iter().zip(&layout.placements).zip(operands).enumerate() {
+            let plain = value(operand).and_then(Value::reg).and_then(|reg| info.plain.code(reg, self.column));
+            match plain {
+                Some(code) if code & !placement.room() == 0 => bits ^= placement.place_low(code),
+                _ => unusual |= 1 << index,
+            }
         }
-        let code = match operand.reg().and_then(|reg| plain_register_code(reg, info, target)) {
-            Some(code) if code & !placement.room() == 0 => code,
-            _ if info.tied_to.is_some_and(|def| value(def.into()) != Some(operand)) => return None,
-            _ => state.code(index, operand, info, placement.room()).ok()?,
-        };
-        state.first_code = if index == 0 { code } else { state.first_code };
-        bits ^= placement.place_low(code);
+        let mut state = Operands { opcode, target: self.target, modifiers, spent: 0, literal: None, first_code: 0 };
+        while unusual != 0 {
+            let index = unusual.trailing_zeros() as usize;
+            let (info, placement, operand) = (&infos[index], layout.placements[index], value(operands[index])?);
+            if info.tied_to.is_some_and(|def| value(operands[usize::from(def)]) != Some(operand)) {
+                return None;
+            } else if info.role == Role::VdstY {
+                state.first_code = value(operands[0])?.reg()?.index();
+            }
+            bits ^= placement.place_low(state.code(index, operand, info, placement.room()).ok()?);
+            unusual &= unusual - 1;
+        }
+        if modifiers != Modifiers::NONE {
+            let remaining = state.remaining_modifiers(layout).ok()?;
+            bits = layout.fields.iter().fold(bits, |bits, piece| bits ^ piece.place_low(remaining));
+        }
+        let end = code.len() + 4 * encoding.dwords();
+        code.extend_from_slice(&bits.to_le_bytes());
+        code.truncate(end);
+        if let Some(literal) = state.literal {
+            code.extend_from_slice(&literal.to_le_bytes());
+        }
+        Some(())
     }
-    if modifiers != Modifiers::NONE {
-        let remaining = state.remaining_modifiers(layout).ok()?;
-        bits = layout.fields.iter().fold(bits, |bits, piece| bits ^ piece.place_low(remaining));
-    }
-    let end = code.len() + 4 * encoding.dwords();
-    code.extend_from_slice(&bits.to_le_bytes());
-    code.truncate(end);
-    if let Some(literal) = state.literal {
-        code.extend_from_slice(&literal.to_le_bytes());
-    }
-    Some(())
 }
 
 fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Problem> {
@@ -117,7 +134,7 @@ fn assemble(instruction: &Instruction, target: Target) -> Result<Encoded, Proble
             return Err(Problem::Untied(index));
         }
         let room = layout.placements[index].room();
-        codes[index] = match value.reg().and_then(|reg| plain_register_code(reg, info, target)) {
+        codes[index] = match value.reg().and_then(|reg| info.plain.code(reg, PlainRegisters::column(target))) {
             Some(code) if code & !room == 0 => code,
             _ => state.code(index, value, info, room)?,
         };
@@ -228,19 +245,50 @@ pub(crate) fn swap_m0_and_null(code: u16, target: Target) -> u16 {
 }
 
 /// A short cut for what most operands are: a valid VGPR or numbered SGPR, in a field with no quirks.
-#[inline(always)]
-fn plain_register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
-    let (index, dwords) = (reg.index(), info.dwords(target));
-    let fits = |bank: Bank| {
-        let is_placed_well =
-            || index & (u16::from(target.alignment(bank, dwords)) - 1) == 0 && index + u16::from(dwords) <= 256;
-        info.has(traits::PLAIN) && info.accepts(bank) && (dwords == 1 || is_placed_well())
-    };
-    if reg.0 >> 8 == Bank::Vgpr as u16 {
-        return fits(Bank::Vgpr).then_some(index);
+///
+/// Each list has an entry for SGPRs, and then one for VGPRs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PlainRegisters {
+    /// A register's index must be below this.
+    ends: [u16; 2],
+    marks: [u16; 2],
+    /// The bits of an index that must be clear, for each [`Self::column`].
+    misalignments: [[u8; 2]; 3],
+}
+
+impl PlainRegisters {
+    pub const NONE: PlainRegisters = PlainRegisters { ends: [0; 2], marks: [0; 2], misalignments: [[0; 2]; 3] };
+
+    pub const fn of(info: &OperandInfo) -> PlainRegisters {
+        let mut plain = PlainRegisters::NONE;
+        let (mut column, mut widest) = (0, 1);
+        while column < 3 {
+            let (processor, wave_size) =
+                [(Processor::Gfx1100, 32), (Processor::Gfx900, 64), (Processor::Gfx942, 64)][column];
+            let target = Target { processor, wave_size, xnack: Setting::Any, sramecc: Setting::Any, cu_mode: true };
+            let dwords = info.dwords(target);
+            plain.misalignments[column] =
+                [target.alignment(Bank::Sgpr, dwords) - 1, target.alignment(Bank::Vgpr, dwords) - 1];
+            (column, widest) = (column + 1, if dwords > widest { dwords } else { widest });
+        }
+        plain.ends[0] = if info.accepts(Bank::Sgpr) { Reg::M0.0 } else { 0 };
+        plain.ends[1] = if info.accepts(Bank::Vgpr) { 257 - widest as u16 } else { 0 };
+        plain.marks[0] = if info.has(traits::VGPR | traits::AGPR) { OTHER_IS_SCALAR } else { 0 };
+        plain
     }
-    let other = if info.has(traits::VGPR | traits::AGPR) { OTHER_IS_SCALAR } else { 0 };
-    (reg < Reg::M0 && fits(Bank::Sgpr)).then_some(index | other)
+
+    /// Alignment depends on the size of a lane mask, and on whether VGPRs come in pairs.
+    #[inline]
+    fn column(target: Target) -> usize {
+        usize::from(target.wave_size == 64) + usize::from(target.is_cdna())
+    }
+
+    #[inline(always)]
+    fn code(&self, reg: Reg, column: usize) -> Option<u16> {
+        let (bank, index) = (usize::from(reg.0 >> 8), reg.index());
+        let fits = index < *self.ends.get(bank)? && index as u8 & self.misalignments[column][bank] == 0;
+        fits.then(|| index | self.marks[bank])
+    }
 }
 
 #[inline]

@@ -22,7 +22,7 @@ mod wait;
 pub use assemble::{AssembleError, Assembled, Assembler};
 pub use constant::{inline_code, inline_value, is_inline_constant};
 pub use decode::{DecodeError, decode};
-pub use encode::{EncodeError, Encoded, Problem, append_short, encode};
+pub use encode::{EncodeError, Encoded, Problem, ShortEncoder, encode};
 pub use flags::OpFlags;
 pub use instruction::{Instruction, MAX_OPERANDS, Value};
 pub use modifiers::{Field, Modifiers, cache};

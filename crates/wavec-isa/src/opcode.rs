@@ -176,7 +176,12 @@ impl Opcode {
 
     #[inline]
     pub(crate) fn encoding(self, target: Target) -> Option<&'static Encoding> {
-        let machine = &MACHINES[target.machine()];
+        self.encoding_on(target.machine())
+    }
+
+    #[inline]
+    pub(crate) fn encoding_on(self, machine: usize) -> Option<&'static Encoding> {
+        let machine = &MACHINES[machine];
         machine.encodings.get(usize::from(machine.encoding_of[self.index() % ROWS.len()]))
     }
 

@@ -1,5 +1,6 @@
 //! What an opcode takes in each of its value operands.
 
+use crate::encode::PlainRegisters;
 use crate::{Bank, Generation, Target};
 
 /// An operand's name in LLVM.
@@ -113,10 +114,6 @@ pub(crate) mod traits {
     pub const EARLY_CLOBBER: u32 = 1 << 15;
     pub const MODIFIERS: u32 = 1 << 16;
     pub const SDWA_COMPARE: u32 = 1 << 17;
-    /// Not from the table: a register here is encoded as its number, and has no other to agree with.
-    pub const PLAIN: u32 = 1 << 18;
-    /// Nor is this: it is plain, and takes any single VGPR.
-    pub const ANY_VGPR: u32 = 1 << 19;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,22 +124,15 @@ pub struct OperandInfo {
     pub tied_to: Option<u8>,
     dwords: u8,
     traits: u32,
+    pub(crate) plain: PlainRegisters,
 }
 
 impl OperandInfo {
     #[inline]
     pub(crate) const fn new(role: Role, value_type: ValueType, dwords: u8, tied_to: Option<u8>, traits: u32) -> Self {
         let has_quirk = traits & (traits::LOW128 | traits::SDWA_COMPARE) != 0 || matches!(role, Role::VdstY);
-        let traits = if has_quirk || tied_to.is_some() { traits } else { traits | traits::PLAIN };
-        let takes_any =
-            dwords == 1 && traits & (traits::PLAIN | traits::VGPR | traits::LANE_MASK) == traits::PLAIN | traits::VGPR;
-        OperandInfo {
-            role,
-            value_type,
-            tied_to,
-            dwords,
-            traits: if takes_any { traits | traits::ANY_VGPR } else { traits },
-        }
+        let info = OperandInfo { role, value_type, tied_to, dwords, traits, plain: PlainRegisters::NONE };
+        if has_quirk || tied_to.is_some() { info } else { OperandInfo { plain: PlainRegisters::of(&info), ..info } }
     }
 
     #[inline]

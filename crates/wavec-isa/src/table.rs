@@ -164,12 +164,6 @@ impl Placement {
         self.masks[0] | self.masks[1]
     }
 
-    /// Like [`Self::place_low`] for a code of eight bits, where the first piece has them all.
-    #[inline]
-    pub fn place_byte(self, code: u8) -> Option<u64> {
-        (self.masks[0] as u8 == u8::MAX).then(|| u64::from(code).rotate_left(self.turns[0].into()))
-    }
-
     /// For an instruction of at most two dwords.
     #[inline]
     pub fn place_low(self, code: u16) -> u64 {

@@ -8,7 +8,7 @@ use std::fmt::{Display, Write};
 
 use wavec_ir::{GlobalId, MetadataId, Module};
 use wavec_isa::{Counter, Dependency, Form, Generation, Instruction, Modifiers, OpFlags, Opcode, Operation};
-use wavec_isa::{Reg, Target, Value, Waits};
+use wavec_isa::{Reg, ShortEncoder, Target, Value, Waits};
 use wavec_mir::{BlockId, Function, Inst, Interface, KernelInputs, Location, Operand, SymbolPart};
 use wavec_object::RelocationKind;
 
@@ -82,6 +82,7 @@ struct Encoder<'a> {
     module: &'a Module,
     function: &'a Function,
     target: Target,
+    short: ShortEncoder,
     /// For each branch in turn. Those past the end are short.
     is_long: Vec<bool>,
     bytes: Vec<u8>,
@@ -102,6 +103,7 @@ impl<'a> Encoder<'a> {
             module,
             function,
             target: function.target,
+            short: ShortEncoder::new(function.target),
             is_long,
             bytes: Vec::with_capacity(count * 8 + KERNEL_ALIGNMENT),
             block_starts: Vec::with_capacity(function.blocks.len()),
@@ -170,12 +172,11 @@ impl<'a> Encoder<'a> {
         if self.text.is_some() || inst.operation() == Operation::S_GETPC_B64 || inst.is(OpFlags::CALL) {
             return None;
         }
-        let operands = &inst.operands[..];
-        let value = |index: usize| match *operands.get(index)? {
+        let value = |operand: Operand| match operand {
             Operand::Physical { first, .. } => Some(Value::Reg(first)),
             other => other.constant().map(Value::Constant),
         };
-        wavec_isa::append_short(&mut self.bytes, (inst.opcode, inst.modifiers), value, self.target)
+        self.short.append(&mut self.bytes, (inst.opcode, inst.modifiers), &inst.operands, value)
     }
 
     #[inline(never)]
