@@ -8,7 +8,9 @@ use wavec_isa::{Modifiers, Opcode, Operation, Target};
 use wavec_mir::Location;
 
 use super::table::NodeTable;
-use super::{Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, SMALL_INTS, Shape, Val, Vals};
+use super::{
+    Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, RECENT_NUMBERS, Shape, Val, Vals,
+};
 
 /// The part of a node that makes it equal to another, less its arguments.
 type Head = (Op, Shape, NodeFlags, u64);
@@ -45,7 +47,7 @@ impl Graph {
             current: Block::ENTRY,
             location: Location::NONE,
             equal_nodes: NodeTable::with_capacity(size),
-            small_ints: [None; SMALL_INTS],
+            recent_numbers: [(0, Shape::NONE, NodeId(0).val()); RECENT_NUMBERS],
             open_blocks: Vec::new(),
         };
         graph.enter(Block::ENTRY);
@@ -120,7 +122,9 @@ impl Graph {
                 let node = &nodes[id.index()];
                 (node.arg_count as usize, node.data) == (args.len(), head.3)
                     && std::iter::zip(args, &pool[node.first_arg as usize..][..args.len()]).all(|(new, old)| new == old)
-                    && (node.shape, node.flags, node.op) == (head.1, head.2, head.0)
+                    && node.shape == head.1
+                    && node.flags == head.2
+                    && node.op == head.0
             },
         );
         if let Some(old) = nodes.get(slot.index()) {
@@ -175,21 +179,22 @@ impl Graph {
 
     #[inline]
     pub fn number(&mut self, shape: Shape, bits: u64) -> Val {
-        match self.small_ints.get(bits as usize) {
-            Some(&Some(known)) if shape == Shape::B32 => known,
-            _ => self.intern_number(shape, bits),
+        let slot =
+            ((bits ^ u64::from(shape.len()) << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT_NUMBERS;
+        let (known_bits, known_shape, _) = self.recent_numbers[slot];
+        if known_bits != bits || known_shape != shape {
+            self.recent_numbers[slot] = (bits, shape, self.intern_number(shape, bits));
         }
+        self.recent_numbers[slot].2
     }
 
+    #[inline(never)]
     fn intern_number(&mut self, shape: Shape, bits: u64) -> Val {
         let bits = bits & shape.mask();
         let before = self.nodes.len();
         let val = self.intern((Op::Const, shape, NodeFlags::empty(), bits), &[]);
         if self.nodes.len() == before {
             return val;
-        }
-        if let Some(slot) = self.small_ints.get_mut(bits as usize).filter(|_| shape == Shape::B32) {
-            *slot = Some(val);
         }
         let signed = if shape == Shape::B32 { i64::from(bits as i32) } else { bits as i64 };
         self.assume_signed_bits(val, 65 - (signed ^ signed >> 63).leading_zeros());

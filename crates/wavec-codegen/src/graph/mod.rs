@@ -36,8 +36,8 @@ pub use self::uniformity::{Class, Uniformity, scalar_twin};
 
 pub type Vals = SmallVec<[Val; 16]>;
 
-/// Dword constants below this, most of them shift amounts, are found without hashing.
-const SMALL_INTS: usize = 33;
+/// This many of the latest constants are found without a search.
+const RECENT_NUMBERS: usize = 128;
 
 pub struct Graph {
     pub target: Target,
@@ -58,7 +58,7 @@ pub struct Graph {
     pub current: Block,
     pub location: Location,
     equal_nodes: table::NodeTable,
-    small_ints: [Option<Val>; SMALL_INTS],
+    recent_numbers: [(u64, Shape, Val); RECENT_NUMBERS],
     /// The blocks that dominate the current one, whose nodes may be reused.
     open_blocks: Vec<Block>,
 }

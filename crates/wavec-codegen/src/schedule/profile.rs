@@ -49,14 +49,14 @@ impl Profile {
 
     /// The last place at which `change` would pass the limit.
     pub fn last_misfit(&self, span: Range<usize>, change: Pressure, limit: Pressure) -> Option<usize> {
-        if self.fits(span.clone(), change, limit) {
-            return None;
-        }
-        let passes = |pressure: i16, change: i32, limit: i32| change > 0 && i32::from(pressure) + change > limit;
-        span.rev().find(|&place| {
-            passes(self.vector[place], change.vector(), limit.vector())
-                || passes(self.scalar[place], change.scalar(), limit.scalar())
-        })
+        let last = |bank: &[i16], change: i32, limit: i32| {
+            let (bank, room) = (&bank[span.clone()], limit - change);
+            let is_tight = change > 0 && most(bank) > room;
+            is_tight.then(|| bank.iter().rposition(|&pressure| i32::from(pressure) > room))?
+        };
+        let places =
+            [last(&self.vector, change.vector(), limit.vector()), last(&self.scalar, change.scalar(), limit.scalar())];
+        Some(span.start + places[0].max(places[1])?)
     }
 
     #[inline]
