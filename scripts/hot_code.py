@@ -12,8 +12,10 @@ from collections import Counter
 from pathlib import Path
 
 LIST = Path(__file__).resolve().parent.parent / "crates/wavec-cli/hot-code.txt"
-HEADING = "# The functions that most compiles run, as symbols without their hashes. scripts/hot_code.py writes it.\n"
+HEADING = "# The functions that most compiles run, as patterns for their symbols. scripts/hot_code.py writes it.\n"
 LEAST_SHARE = 0.1
+# A crate's hash changes from build to build, and with its length so does each reference to an earlier part of a symbol.
+UNSTABLE_PART = re.compile(r"(Cs(?=[0-9A-Za-z]{8,11}_)|B(?=[0-9A-Za-z]{1,2}_))[0-9A-Za-z]+_")
 
 
 def functions_run(wavec: Path, module: Path) -> set[str]:
@@ -22,7 +24,8 @@ def functions_run(wavec: Path, module: Path) -> set[str]:
         compile_module = [str(wavec), "compile", str(module), f"--cpu={module.stem}", "--output", f"{profile.name}.o"]
         subprocess.run(callgrind + compile_module, check=True)
         Path(f"{profile.name}.o").unlink()
-        return set(re.findall(r"^c?fn=\(\d+\) (_ZN\S+)17h[0-9a-f]{16}E", profile.read(), re.MULTILINE))
+        symbols = re.findall(r"^c?fn=\(\d+\) (_R\w+)", profile.read(), re.MULTILINE)
+        return {UNSTABLE_PART.sub(r"\1*_", symbol) for symbol in symbols}
 
 
 def main() -> None:

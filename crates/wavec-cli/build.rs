@@ -28,8 +28,8 @@ fn main() -> std::io::Result<()> {
 /// A name that no longer exists matches nothing, so a stale list only costs time.
 fn linker_script() -> String {
     let functions = HOT_CODE.lines().filter(|line| !line.starts_with('#'));
-    let code: String = functions.map(|name| format!(".text.{name}17h* .text.unlikely.{name}17h*\n")).collect();
-    let tables = HOT_TABLES.map(|name| format!(".rodata._ZN9wavec_isa5table{}{name}17h*", name.len())).join(" ");
+    let code: String = functions.map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
+    let tables = HOT_TABLES.map(|name| format!(".rodata._R*9wavec_isa5table{}{name}*", name.len())).join(" ");
     format!(
         "SECTIONS {{ .text.hot : {{ *({code}) }} }} INSERT AFTER .text;\n\
          SECTIONS {{ .rodata.hot : {{ *({tables}) }} }} INSERT AFTER .rodata;\n"
