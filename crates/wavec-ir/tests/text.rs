@@ -200,3 +200,18 @@ fn the_short_cut_reads_what_the_full_reader_does() {
         }
     }
 }
+
+#[test]
+fn a_name_is_not_taken_for_one_that_starts_alike_or_is_another_functions() {
+    let text = "define i32 @f(i32 %in) {
+  %a = add i32 %in, 1
+  %a$b = add i32 %a, 2
+  %a-b = add i32 %a$b, 3
+  %abcdefg = add i32 %a-b, %a$b
+  %abcdefgh = add i32 %abcdefg, %a
+  ret i32 %abcdefgh
+}
+";
+    assert!(print(&read(text).unwrap()).contains(text));
+    assert!(read(&format!("{text}define i32 @g() {{\n  ret i32 %a\n}}\n")).is_err());
+}

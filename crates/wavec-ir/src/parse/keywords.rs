@@ -71,7 +71,8 @@ struct Words<T, const COUNT: usize> {
 #[inline(always)]
 const fn slot(text: u128) -> usize {
     let head = if text as u16 == u16::from_le_bytes(*b"or") { text as u16 as u64 } else { text as u32 as u64 };
-    (head.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize
+    // With this factor, only words that start alike meet.
+    (head.wrapping_mul(0x35bf_992d_c9e9_c617) >> 56) as usize
 }
 
 impl<T: Copy, const COUNT: usize> Words<T, COUNT> {
