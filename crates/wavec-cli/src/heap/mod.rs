@@ -1,9 +1,10 @@
 //! The heap of `wavec compile`.
 //!
 //! A compile is over in a millisecond, and a quarter of that would go to the system's allocator and to page faults. So
-//! blocks come from one region of huge pages. A large block is a run of its units. A small one is a power of two cut from
-//! a unit, and once freed it waits on a list of the thread that freed it. The lists die with their threads, which suits
-//! a process that compiles once: other subcommands never [`open`] the region.
+//! blocks come from one region of huge pages. A large block is a run of its units. Small ones are cut from such a run in the
+//! order in which they are asked for, so a walk over a function's blocks reads memory in order. Once freed, a small block
+//! waits on a list of the thread that freed it. The lists die with their threads, which suits a process that compiles
+//! once: other subcommands never [`open`] the region.
 
 #![allow(unsafe_code)]
 
@@ -21,9 +22,11 @@ use self::units::Units;
 const REGION_BYTES: usize = 1 << 30;
 const UNIT_BYTES: usize = 16 << 10;
 const SMALLEST_BLOCK: usize = 16;
-/// Smaller blocks are cut this much at a time.
-const BATCH_BYTES: usize = 512;
+const CACHE_LINE: usize = 64;
+/// Small blocks are cut from runs of this size.
+const RUN_BYTES: usize = 4 * UNIT_BYTES;
 const LARGEST_SMALL_BLOCK: usize = UNIT_BYTES / 2;
+const CLASSES: usize = class_of(LARGEST_SMALL_BLOCK) + 1;
 /// Larger blocks are the system's, which can move them without a copy, and give them back.
 const LARGEST_BLOCK: usize = 64 << 20;
 /// One costs as much as fifty small pages, which is less than the median kernel needs, so the region has no others.
@@ -37,8 +40,10 @@ const CLOSED: *mut u8 = std::ptr::without_provenance_mut(REGION_BYTES.wrapping_n
 static UNITS: Mutex<Units<{ REGION_BYTES / UNIT_BYTES }>> = Mutex::new(Units::new());
 
 thread_local! {
-    /// By the logarithm of the size. A free block starts with the address of the next.
-    static FREE: [Cell<*mut u8>; usize::BITS as usize] = const { [const { Cell::new(null_mut()) }; _] };
+    /// By class. A free block starts with the address of the next.
+    static FREE: [Cell<*mut u8>; CLASSES] = const { [const { Cell::new(null_mut()) }; _] };
+    /// What is left of the latest run, and its size.
+    static UNCUT: Cell<(*mut u8, usize)> = const { Cell::new((null_mut(), 0)) };
 }
 
 /// Call it once, before there is a second thread. Without the address space, the system goes on serving every block.
@@ -55,9 +60,15 @@ pub fn open() {
 
 struct Heap;
 
+/// The logarithm of the distance between the sizes of classes: there are four to each doubling.
 #[inline(always)]
-fn class_of(size: usize) -> usize {
-    ((size.wrapping_sub(1) | (SMALLEST_BLOCK - 1)).ilog2() as usize + 1) % usize::BITS as usize
+const fn step_of(size: usize) -> u32 {
+    (size.wrapping_sub(1) | (4 * SMALLEST_BLOCK)).ilog2() - 2
+}
+
+#[inline(always)]
+const fn class_of(size: usize) -> usize {
+    (size.wrapping_sub(1) >> step_of(size)) + 4 * (step_of(size) - SMALLEST_BLOCK.ilog2()) as usize
 }
 
 #[inline(always)]
@@ -97,7 +108,7 @@ fn resize_large(block: *mut u8, old_size: usize, size: usize) -> bool {
 #[inline(always)]
 fn take_listed(class: usize) -> Option<*mut u8> {
     FREE.with(|free| {
-        let block = Some(free[class].get()).filter(|block| !block.is_null())?;
+        let block = Some(free.get(class)?.get()).filter(|block| !block.is_null())?;
         // SAFETY: `release_small` wrote the link.
         free[class].set(unsafe { block.cast::<*mut u8>().read() });
         Some(block)
@@ -112,17 +123,20 @@ unsafe fn release_small(block: *mut u8, class: usize) {
     FREE.with(|free| unsafe { block.cast::<*mut u8>().write(free[class].replace(block)) });
 }
 
-/// Cuts up a larger block, for a size whose list is empty.
+/// For a size that has no list, or an empty one.
 fn take_unlisted(size: usize) -> Option<*mut u8> {
     if size > LARGEST_SMALL_BLOCK {
         return take_large(size);
     }
-    let class = class_of(size);
-    let whole = BATCH_BYTES.max(2 << class);
-    let first = take_listed(class_of(whole)).or_else(|| take_unlisted(whole))?;
-    // SAFETY: the pieces lie in the block that was just taken, apart from each other.
-    (1..whole >> class).rev().for_each(|index| unsafe { release_small(first.add(index << class), class) });
-    Some(first)
+    let (size, (mut block, mut left)) = (size.next_multiple_of(1 << step_of(size)), UNCUT.get());
+    // A run ends at the end of a line, so this aligns the block.
+    let skipped = if size.is_multiple_of(CACHE_LINE) { left % CACHE_LINE } else { 0 };
+    (block, left) = match left - skipped {
+        left if left >= size => (block.wrapping_add(skipped), left),
+        _ => (take_large(RUN_BYTES)?, RUN_BYTES),
+    };
+    UNCUT.set((block.wrapping_add(size), left - size));
+    Some(block)
 }
 
 /// # Safety
@@ -198,6 +212,15 @@ unsafe impl GlobalAlloc for Heap {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_sizes_of_one_class_are_cut_alike() {
+        let cut = |size: usize| size.next_multiple_of(1 << step_of(size));
+        for size in 1..LARGEST_SMALL_BLOCK {
+            assert_eq!(class_of(size + 1), class_of(size) + usize::from(cut(size + 1) != cut(size)), "{size}");
+            assert!(cut(size).is_multiple_of(SMALLEST_BLOCK) && cut(size) < size + size / 4 + SMALLEST_BLOCK);
+        }
+    }
 
     #[test]
     fn blocks_keep_their_bytes_as_they_grow_shrink_and_change_threads() {
