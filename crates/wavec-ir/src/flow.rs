@@ -1,5 +1,7 @@
 //! Facts about any graph of blocks: edges, dominators and loops. Unreachable blocks have no edges here.
 
+use std::ops::Range;
+
 use crate::{Block, Function};
 
 const NONE: u32 = u32::MAX;
@@ -21,33 +23,42 @@ impl Cfg {
         Cfg::new(function.block_count(), |block| function.successors(block).iter().copied())
     }
 
-    pub fn new<I: DoubleEndedIterator<Item = Block>>(count: usize, successors: impl Fn(Block) -> I) -> Cfg {
-        let mut rank = vec![NONE; count];
-        let mut order = Vec::with_capacity(count);
-        let mut search = vec![(Block::ENTRY, 0)];
-        let mut starts = vec![0u32; count + 2];
-        let mut stack = vec![(Block::ENTRY, 0, successors(Block::ENTRY))];
-        rank[0] = 0;
-        while let Some((block, place, rest)) = stack.last_mut() {
-            let Some(next) = rest.next_back() else {
-                order.push(*block);
+    pub fn new<I: Iterator<Item = Block>>(count: usize, successors: impl Fn(Block) -> I) -> Cfg {
+        let (mut order, mut search) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut rank, mut starts) = (vec![NONE; count], vec![0u32; count + 2]);
+        // Successors are asked for once, and kept here. `spans` has their ranges, in postorder.
+        let (mut targets, mut spans) = (Vec::with_capacity(2 * count), Vec::with_capacity(count));
+        // A block's place in `search`, its targets, and the end of those that are still to be tried.
+        let mut stack: Vec<(u32, Range<u32>, u32)> = Vec::new();
+        let mut met = Some((Block::ENTRY, 0));
+        loop {
+            if let Some((block, parent)) = met.take() {
+                let first = targets.len() as u32;
+                successors(block).for_each(|next| targets.push(next));
+                stack.push((search.len() as u32, first..targets.len() as u32, targets.len() as u32));
+                search.push((block, parent));
+                rank[block.index()] = 0;
+            }
+            let Some((place, span, untried)) = stack.last_mut() else { break };
+            if *untried == span.start {
+                order.push(search[*place as usize].0);
+                spans.push(span.clone());
                 stack.pop();
                 continue;
-            };
-            starts[next.index() + 2] += 1;
-            if std::mem::replace(&mut rank[next.index()], 0) == NONE {
-                search.push((next, *place));
-                stack.push((next, search.len() as u32 - 1, successors(next)));
             }
+            *untried -= 1;
+            let next = targets[*untried as usize];
+            starts[next.index() + 2] += 1;
+            met = (rank[next.index()] == NONE).then_some((next, *place));
         }
         order.reverse();
         for index in 1..starts.len() {
             starts[index] += starts[index - 1];
         }
         let mut predecessors = vec![Block::ENTRY; starts[count + 1] as usize];
-        for (place, &block) in (0..).zip(&order) {
+        for ((place, &block), span) in (0..).zip(&order).zip(spans.iter().rev()) {
             rank[block.index()] = place;
-            for next in successors(block) {
+            for next in &targets[span.start as usize..span.end as usize] {
                 predecessors[starts[next.index() + 1] as usize] = block;
                 starts[next.index() + 1] += 1;
             }
