@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::{Parser, ValueEnum};
 use wavec_codegen::emit::Format;
 use wavec_codegen::{
-    Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
+    Analysis, Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
     embedded_module, global_name,
 };
 use wavec_ir::Module;
@@ -209,11 +209,13 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     wavec_ir::verify(&module).map_err(located)?;
     let (options, passes) = (flags.options(&module)?, flags.passes()?);
     if flags.prints_mir() || flags.print_after_all {
-        let (program, mut functions) = (Program::new(&module, &options)?, Vec::new());
-        for (_, id) in program.work() {
+        let analysis = Analysis::new(&module);
+        let (work, mut functions) = (analysis.work(&module), Vec::new());
+        let program = Program::new(&module, &options, analysis);
+        for (id, code) in work.into_iter().filter_map(|(_, id)| Some((id, module[id].body.as_deref()?.clone()))) {
             // The first machine code comes from selection, and each pass gives the next.
             let mut steps = 0..=passes.len();
-            compile_function(&program, id, &mut |pass, function| {
+            compile_function(&program, id, code, &mut |pass, function| {
                 if let Some((function, step)) = function.and_then(|function| Some((function, steps.next()?))) {
                     flags.show(pass, function, &module);
                     functions.extend((step == passes.len()).then(|| function.clone()));
@@ -227,5 +229,5 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
         }
     }
     let request = Request { format: Some(flags.format()), listing: false, jobs: 0, time_passes: false };
-    Ok(compile_module(&module, &options, request)?.bytes)
+    Ok(compile_module(module, &options, request)?.bytes)
 }

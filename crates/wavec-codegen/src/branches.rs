@@ -4,7 +4,7 @@
 //! longer skipped, and blocks that only follow each other are joined. The order of the blocks stays.
 
 use wavec_isa::{OpFlags, Opcode, Operation, Reg};
-use wavec_mir::{Block, BlockId, Function, Inst, Operand};
+use wavec_mir::{Block, BlockId, Function, Inst, Known, Operand};
 
 /// A region of up to this many ALU instructions is cheaper to run with no lane than to branch over.
 const MOST_UNSKIPPED: usize = 6;
@@ -17,7 +17,6 @@ struct Exit {
 }
 
 pub fn simplify_branches(function: &mut Function) {
-    // Only MIR from elsewhere has two conditions at the end of one block, or a jump through a register.
     let is_odd = |block: &Block| {
         let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH));
         branches
@@ -26,7 +25,7 @@ pub fn simplify_branches(function: &mut Function) {
             .sum::<usize>()
             > 1
     };
-    if function.blocks.iter().any(is_odd) {
+    if !function.known.contains(Known::PLAIN_BRANCHES) && function.blocks.iter().any(is_odd) {
         return;
     }
     let blocks = &mut function.blocks;
@@ -207,15 +206,13 @@ fn write_branches(blocks: &mut [Block], exits: &[Exit], numbers: &[usize]) {
     }
 }
 
-/// Sets every block's successors from its branches.
-pub fn find_successors(function: &mut Function) {
-    function.blocks.iter_mut().enumerate().for_each(|(index, block)| set_successors(block, index));
-}
-
-fn set_successors(block: &mut Block, index: usize) {
+/// Sets a block's successors from its branches.
+pub fn set_successors(block: &mut Block, index: usize) {
     let branches = block.insts.iter().rev().take_while(|inst| inst.is(OpFlags::BRANCH)).filter_map(target_of);
     let falls = !block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN));
-    block.successors =
-        falls.then_some(index + 1).into_iter().chain(branches).map(|next| BlockId(next as u32)).collect();
+    block.successors.clear();
+    for next in falls.then_some(index + 1).into_iter().chain(branches) {
+        block.successors.push(BlockId(next as u32));
+    }
     block.successors.dedup();
 }

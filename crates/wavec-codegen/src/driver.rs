@@ -1,6 +1,6 @@
 //! Compiles a whole module: its functions side by side, then the object.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use wavec_ir::{GlobalId, Module};
@@ -8,7 +8,7 @@ use wavec_isa::{Setting, Target};
 use wavec_mir::Function;
 
 use crate::emit::{self, Code, Format, Statistics};
-use crate::{Error, ErrorKind, Options, Program, Result, compile_function};
+use crate::{Analysis, Error, ErrorKind, Options, Program, Result, compile_function};
 
 /// Starting a thread costs about as much as compiling this many IR instructions.
 const INSTRUCTIONS_WORTH_A_THREAD: usize = 300;
@@ -34,20 +34,31 @@ pub struct Output {
     pub timings: Vec<(&'static str, Duration)>,
 }
 
+/// A function to compile. It owns its code, whose memory can then serve the passes that follow lowering.
+struct Job {
+    place: usize,
+    id: GlobalId,
+    code: wavec_ir::Function,
+}
+
 /// The output does not depend on the number of threads, nor does the choice of error.
-pub fn compile_module(module: &Module, options: &Options, request: Request) -> Result<Output> {
-    let options = &Options { target: module_target(module, options.target)?, ..options.clone() };
+pub fn compile_module(mut module: Module, options: &Options, request: Request) -> Result<Output> {
+    let options = &Options { target: module_target(&module, options.target)?, ..options.clone() };
     let mut clock = Clock::new(request.time_passes);
-    let program = Program::new(module, options)?;
+    let analysis = Analysis::new(&module);
+    let work = analysis.work(&module).into_iter();
+    let work = work.filter_map(|(place, id)| Some(Job { place, id, code: module[id].body.as_mut()?.take_code() }));
+    let (work, module) = (work.collect(), &module);
+    let program = Program::new(module, options, analysis);
     clock.lap("module analysis");
     let Some(format) = request.format else {
-        let functions = compile_all(&program, request.jobs, &mut clock, Ok)?;
+        let functions = compile_all(&program, work, request.jobs, &mut clock, Ok)?;
         let text =
             wavec_mir::text::print_module(&functions, &|global| module.name(GlobalId::from_u32(global)).to_owned());
         return Ok(Output { bytes: text.into_bytes(), timings: clock.laps, ..Output::default() });
     };
     let encode = |function| Code::new(module, function, options, format == Format::Assembly || request.listing);
-    let functions = compile_all(&program, request.jobs, &mut clock, encode)?;
+    let functions = compile_all(&program, work, request.jobs, &mut clock, encode)?;
     let (bytes, statistics) = emit::write_module(module, options.target, &functions, format)?;
     let listing = request.listing.then(|| emit::write_module(module, options.target, &functions, Format::Assembly));
     let listing = listing.transpose()?.map(|(text, _)| text);
@@ -83,14 +94,14 @@ fn module_target(module: &Module, mut target: Target) -> Result<Target> {
 
 fn compile_all<T: Send>(
     program: &Program<'_>,
+    work: Vec<Job>,
     jobs: usize,
     clock: &mut Clock,
     finish: impl Fn(Function) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let module = program.module;
-    let work = program.work();
-    let compile = |id: GlobalId, clock: &mut Clock| {
-        let finished = compile_function(program, id, &mut |pass, _| clock.lap(pass)).and_then(&finish);
+    let compile = |Job { id, code, .. }: Job, clock: &mut Clock| {
+        let finished = compile_function(program, id, code, &mut |pass, _| clock.lap(pass)).and_then(&finish);
         clock.lap("encode");
         finished.map_err(|error| {
             match error.kind {
@@ -103,16 +114,16 @@ fn compile_all<T: Send>(
             .at(module[id].position)
         })
     };
-    let size = |&(_, id): &(usize, GlobalId)| module[id].body.as_ref().map_or(0, |body| body.inst_count());
-    let threads = thread_count(jobs, work.iter().map(size));
+    let (count, threads) = (work.len(), thread_count(jobs, work.iter().map(|job| job.code.inst_count())));
     if threads == 1 {
-        return in_order(work.iter().map(|&(place, id)| (place, compile(id, clock))).collect());
+        return in_order(work.into_iter().map(|job| (job.place, compile(job, clock))).collect());
     }
-    let (next, is_timed) = (AtomicUsize::new(0), clock.last.is_some());
+    let (queue, is_timed) = (Mutex::new(work.into_iter()), clock.last.is_some());
+    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let worker = || {
         let (mut clock, mut results) = (Clock::new(is_timed), Vec::new());
-        while let Some(&(place, id)) = work.get(next.fetch_add(1, Ordering::Relaxed)) {
-            results.push((place, compile(id, &mut clock)));
+        while let Some(job) = next() {
+            results.push((job.place, compile(job, &mut clock)));
         }
         (clock, results)
     };
@@ -126,7 +137,7 @@ fn compile_all<T: Send>(
         );
         shares
     });
-    let mut results = Vec::with_capacity(work.len());
+    let mut results = Vec::with_capacity(count);
     for (share_clock, share) in shares {
         share_clock.laps.into_iter().for_each(|(name, time)| clock.add(name, time));
         results.extend(share);

@@ -34,4 +34,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use machine_module::{MachineModule, embedded_module, global_name};
 pub use options::Options;
 pub use pipeline::{Observer, PASSES, Pass, compile_function};
-pub use program::Program;
+pub use program::{Analysis, Program};

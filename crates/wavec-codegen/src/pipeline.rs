@@ -74,22 +74,29 @@ pub const PASSES: &[Pass] = &[
 /// Told as each step ends, with the machine code once there is some.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
 
-/// Compiles one function that has a body, down to physical registers. It waits for its callees, so start
-/// functions in the order of [`Program::work`].
-pub fn compile_function(program: &Program<'_>, global: GlobalId, observer: Observer<'_>) -> Result<Function> {
+/// Compiles one function, down to physical registers. It waits for its callees, so start functions in the order of
+/// [`Analysis::work`](crate::Analysis::work).
+pub fn compile_function(
+    program: &Program<'_>,
+    global: GlobalId,
+    code: wavec_ir::Function,
+    observer: Observer<'_>,
+) -> Result<Function> {
     let report = program.call_order.report(global);
-    let (mut graph, function) = lower::lower(program, global)?;
+    let (mut graph, function) = lower::lower(program, global, &code)?;
+    drop(code);
     observer("lower", None);
     let layout = Layout::new(&mut graph);
     if function.is_kernel() {
         graph::mark_unclobbered_loads(&mut graph, &layout);
     }
     graph::merge_accesses(&mut graph, &layout);
+    graph.stop_reusing_nodes();
     graph::place_nodes(&mut graph, &layout);
     let uniformity = Uniformity::new(&graph, &layout);
     observer("place", None);
     let mut function = select::select(&graph, &layout, &uniformity, function);
-    drop(graph);
+    drop((graph, layout, uniformity));
     program.call_order.learn_from_callees(&mut function);
     observer("select", Some(&function));
     for pass in PASSES {

@@ -4,12 +4,37 @@ use std::cmp::Reverse;
 
 use wavec_ir::{GlobalId, Linkage, Module};
 
+use crate::Options;
 use crate::call_order::CallOrder;
 use crate::lds::LdsLayout;
 use crate::reach::{Needs, Reach};
-use crate::{Options, Result};
+
+/// What is found by looking at the code of every function.
+pub struct Analysis {
+    lds: LdsLayout,
+    call_order: CallOrder,
+    needs: Vec<Needs>,
+}
+
+impl Analysis {
+    pub fn new(module: &Module) -> Analysis {
+        let reach = Reach::new(module);
+        let (lds, call_order) = (LdsLayout::new(module, &reach), CallOrder::new(module, &reach));
+        Analysis { lds, call_order, needs: reach.needs(module) }
+    }
+
+    /// The functions to compile, each with its place in the output, in the order in which they must start: callees
+    /// first, and then the largest, so that threads end together.
+    pub fn work(&self, module: &Module) -> Vec<(usize, GlobalId)> {
+        let functions = module.functions().filter(|&(id, _)| module[id].linkage != Linkage::AvailableExternally);
+        let mut work: Vec<_> = functions.enumerate().collect();
+        work.sort_by_key(|&(_, (id, body))| (self.call_order.height(id), Reverse(body.inst_count())));
+        work.into_iter().map(|(place, (id, _))| (place, id)).collect()
+    }
+}
 
 pub struct Program<'a> {
+    /// Its functions may have lost their code.
     pub module: &'a Module,
     pub options: &'a Options,
     pub(crate) lds: LdsLayout,
@@ -18,20 +43,8 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(module: &'a Module, options: &'a Options) -> Result<Program<'a>> {
-        let reach = Reach::new(module);
-        let (lds, call_order) = (LdsLayout::new(module, &reach), CallOrder::new(module, &reach));
-        Ok(Program { module, options, lds, call_order, needs: reach.needs(module) })
-    }
-
-    /// The functions to compile, each with its place in the output, in the order in which they must start: callees
-    /// first, and then the largest, so that threads end together.
-    pub fn work(&self) -> Vec<(usize, GlobalId)> {
-        let functions =
-            self.module.functions().filter(|&(id, _)| self.module[id].linkage != Linkage::AvailableExternally);
-        let mut work: Vec<_> = functions.enumerate().collect();
-        work.sort_by_key(|&(_, (id, body))| (self.call_order.height(id), Reverse(body.inst_count())));
-        work.into_iter().map(|(place, (id, _))| (place, id)).collect()
+    pub fn new(module: &'a Module, options: &'a Options, Analysis { lds, call_order, needs }: Analysis) -> Program<'a> {
+        Program { module, options, lds, call_order, needs }
     }
 
     /// What a call has to pass besides its arguments.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use wavec_isa::{Bank, OpFlags, Opcode, Reg};
-use wavec_mir::{Function, Inst, Operand, RegFlags};
+use wavec_mir::{Function, Inst, Known, Operand, RegFlags};
 
 use crate::convention::is_callee_saved;
 use crate::{Error, Result};
@@ -20,8 +20,12 @@ fn values(operand: Operand) -> Range<usize> {
     }
 }
 
+fn has_marker(function: &Function, markers: [Opcode; 2]) -> bool {
+    !function.known.contains(Known::NO_WHOLE_WAVE_VALUES) && function.insts().any(|inst| markers.contains(&inst.opcode))
+}
+
 pub fn enter_whole_wave_mode(function: &mut Function) -> Result<()> {
-    if !function.insts().any(|inst| matches!(inst.opcode, Opcode::STRICT_WWM | Opcode::V_SET_INACTIVE_B32)) {
+    if !has_marker(function, [Opcode::STRICT_WWM, Opcode::V_SET_INACTIVE_B32]) {
         return Ok(());
     }
     let is_marked = mark(function)?;
@@ -102,7 +106,7 @@ fn mark(function: &Function) -> Result<Vec<Vec<bool>>> {
 
 /// A register whose uses stay in one block is shared with others that do not overlap it.
 pub fn reserve_whole_wave_registers(function: &mut Function) -> Result<()> {
-    if !function.insts().any(|inst| matches!(inst.opcode, Opcode::ENTER_STRICT_WWM | Opcode::SI_SPILL_S32_TO_VGPR)) {
+    if !has_marker(function, [Opcode::ENTER_STRICT_WWM, Opcode::SI_SPILL_S32_TO_VGPR]) {
         return Ok(());
     }
     let infos = function.values.clone();

@@ -358,6 +358,9 @@ impl Function {
 
     /// Keeps these blocks, in this order. Nothing that is kept may refer to another.
     pub fn keep_blocks(&mut self, order: &[Block]) {
+        if self.blocks().eq(order.iter().copied()) {
+            return;
+        }
         let mut renumbered = vec![Block::ENTRY; self.blocks.len()];
         let take = |(number, block): (u32, &Block)| {
             renumbered[block.index()] = Block::from_u32(number);
@@ -375,6 +378,10 @@ impl Function {
 
     /// Numbers the instructions as a reader would: in layout order, with none unused. Debug records are dropped.
     pub fn compact(&mut self) {
+        self.debug_records = Vec::new();
+        if self.all_insts().map(Inst::index).eq(0..self.inst_count()) {
+            return;
+        }
         let mut renumbered = vec![Inst::from_u32(0); self.inst_count()];
         let mut kept = Vec::with_capacity(self.blocks.iter().map(|block| block.insts.len()).sum());
         for block in &mut self.blocks {
@@ -391,7 +398,18 @@ impl Function {
             operands
                 .extend(old.iter().map(|&value| value.as_inst().map_or(value, |inst| renumbered[inst.index()].into())));
         }
-        (self.insts, self.operand_pool, self.debug_records) = (kept, operands, Vec::new());
+        (self.insts, self.operand_pool) = (kept, operands);
+    }
+
+    /// Moves the code out. The parameters stay too, and the debug records only here.
+    pub fn take_code(&mut self) -> Function {
+        let mut code = std::mem::take(self);
+        self.parameters.clone_from(&code.parameters);
+        self.debug_records = std::mem::take(&mut code.debug_records);
+        for index in 0..self.parameters.len() {
+            self.parameters[index].name = self.add_name(code.name(code.parameters[index].name));
+        }
+        code
     }
 
     /// Sets aggregate indices or a shuffle mask.

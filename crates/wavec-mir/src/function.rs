@@ -75,6 +75,19 @@ pub struct InlineAsm {
     pub position: u32,
 }
 
+bitflags::bitflags! {
+    /// What selection knows of its own code, so that a pass need not search it. Nothing is known of MIR text.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Known: u8 {
+        /// Constants and copies are in their readers already.
+        const FOLDED = 1;
+        /// Nothing is computed in inactive lanes.
+        const NO_WHOLE_WAVE_VALUES = 2;
+        /// No block ends in two conditional branches, or in a jump through a register.
+        const PLAIN_BRANCHES = 4;
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -88,8 +101,7 @@ pub struct Function {
     pub values: Vec<ValueInfo>,
     /// Handed from the coalescer through the scheduler to the allocator. A step among those keeps it true, or drops it.
     pub liveness: Option<Liveness>,
-    /// Selection has put constants and copies into their readers already, so a search for more would not pay.
-    pub is_folded: bool,
+    pub known: Known,
     pub symbols: Vec<Symbol>,
     pub inline_asm: Vec<InlineAsm>,
     pub frame: Frame,
@@ -120,7 +132,7 @@ impl Function {
             blocks: Vec::new(),
             values: Vec::new(),
             liveness: None,
-            is_folded: false,
+            known: Known::empty(),
             symbols: Vec::new(),
             inline_asm: Vec::new(),
             frame: Frame::default(),

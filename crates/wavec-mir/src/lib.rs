@@ -12,10 +12,10 @@ mod register_set;
 pub mod text;
 mod verify;
 
-pub use function::{Block, BlockId, Function, InlineAsm, Symbol, SymbolPart, ValueInfo};
+pub use function::{Block, BlockId, Function, InlineAsm, Known, Symbol, SymbolPart, ValueInfo};
 pub use inst::{Inst, Location, Operands};
 pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
-pub use liveness::{LiveSet, Liveness};
+pub use liveness::{LiveSet, Liveness, Picked};
 pub use memory::{Access, AccessFlags, Ordering, Scope, Spaces};
 pub use operand::{Operand, RegFlags, Value};
 pub use register_set::RegSet;

@@ -6,6 +6,7 @@ use crate::{BlockId, Value};
 
 /// Some values of one group.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed(4))]
 pub struct LiveSet {
     pub group: u32,
     pub bits: u64,
@@ -67,9 +68,24 @@ impl Liveness {
     }
 
     pub fn retain(&mut self, keeps: impl Fn(Value) -> bool) {
-        let mask = |group: &Vec<Value>| group.iter().rfold(0, |mask, &value| mask << 1 | u64::from(keeps(value)));
-        let masks: Vec<u64> = self.groups.iter().map(mask).collect();
+        let Picked(masks) = self.pick(&keeps);
         self.sets.iter_mut().for_each(|set| set.bits &= masks[set.group as usize]);
         self.long_lived.retain(|&(value, _)| keeps(value));
     }
+
+    /// Picks out some values, for [`for_each_picked_live_out`](Self::for_each_picked_live_out).
+    pub fn pick(&self, is_picked: impl Fn(Value) -> bool) -> Picked {
+        let mask = |group: &Vec<Value>| group.iter().rfold(0, |mask, &value| mask << 1 | u64::from(is_picked(value)));
+        Picked(self.groups.iter().map(mask).collect())
+    }
+
+    #[inline]
+    pub fn for_each_picked_live_out(&self, block: usize, picked: &Picked, mut visit: impl FnMut(Value)) {
+        for &LiveSet { group, bits } in self.sets_of(block) {
+            self.for_each_in(LiveSet { group, bits: bits & picked.0[group as usize] }, |value, _| visit(value));
+        }
+    }
 }
+
+/// A word for each group.
+pub struct Picked(Vec<u64>);

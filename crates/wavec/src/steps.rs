@@ -30,7 +30,7 @@ pub(crate) fn compile<'a>(
         check_device_libraries(&module).map_err(|error| Error::from_ir(&error, input))?;
     }
     let request = Request { format, listing: options.listing, jobs: options.jobs, time_passes: options.time_passes };
-    let mut output = wavec_codegen::compile_module(&module, &options.for_codegen(), request)
+    let mut output = wavec_codegen::compile_module(module, &options.for_codegen(), request)
         .map_err(|error| Error::from_codegen(error, input))?;
     output.timings.splice(0..0, clock.laps);
     Ok(output)

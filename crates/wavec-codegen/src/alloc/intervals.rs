@@ -118,8 +118,7 @@ pub fn segments_with_contents(
     wanted: &[bool],
 ) -> Lives {
     let mut lives = LivesBuilder::new(function.values.len());
-    let mut between_blocks = liveness.clone();
-    between_blocks.retain(|value| wanted[value.index()]);
+    let picked = liveness.pick(|value| wanted[value.index()]);
     // What each value holds in a block that it is live into.
     let mut on_entry: Vec<u32> = (0..function.values.len() as u32).collect();
     let (mut slot, mut fresh, mut block_ends) = (0, function.values.len() as u32, Vec::new());
@@ -163,7 +162,9 @@ pub fn segments_with_contents(
         }
         slot += 1;
         block_ends.extend((!liveness.long_lived.is_empty()).then_some(slot));
-        between_blocks.for_each_live_out(index, |value| _ = lives.extend(value, slot, || on_entry[value.index()]));
+        liveness.for_each_picked_live_out(index, &picked, |value| {
+            _ = lives.extend(value, slot, || on_entry[value.index()])
+        });
     }
     let (mut segments, _) = lives.finish();
     for &(value, last) in &liveness.long_lived {

@@ -54,6 +54,11 @@ impl Graph {
         graph
     }
 
+    /// Frees the table of equal nodes.
+    pub fn stop_reusing_nodes(&mut self) {
+        self.equal_nodes = NodeTable::with_capacity(0);
+    }
+
     /// A node that is in no block's list yet.
     #[inline(always)]
     pub fn create(&mut self, (op, shape, flags, data): Head, args: &[Val]) -> NodeId {

@@ -72,9 +72,8 @@ struct Lowerer<'a> {
     operations: FxHashMap<GlobalId, Operation>,
 }
 
-pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function)> {
+pub fn lower(program: &Program<'_>, global: GlobalId, body: &wavec_ir::Function) -> Result<(Graph, Function)> {
     let module = program.module;
-    let body = module[global].body.as_deref().ok_or_else(|| Error::internal("a declaration cannot be compiled"))?;
     let function = attributes::empty_function(program, global).map_err(|error| error.at(module[global].position))?;
     let values = body.inst_count() + body.parameters.len();
     let mut lowerer = Lowerer {
@@ -82,7 +81,7 @@ pub fn lower(program: &Program<'_>, global: GlobalId) -> Result<(Graph, Function
         module,
         body,
         global,
-        graph: Graph::new(function.target, body.inst_count() + body.inst_count() / 2 + 32),
+        graph: Graph::new(function.target, 2 * body.inst_count() + 32),
         function,
         spans: vec![Span::default(); values],
         objects: vec![Objects::ANY; values],

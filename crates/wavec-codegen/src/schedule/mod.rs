@@ -9,6 +9,8 @@ mod profile;
 mod region;
 mod timing;
 
+use std::cmp::Reverse;
+
 use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
@@ -21,20 +23,23 @@ const FRAGMENTATION: i32 = 3;
 /// An occupancy step is taken only if it leaves this many VGPRs for loads in flight.
 const LEAST_HEADROOM: i32 = 4;
 const SGPR_LIMIT: i32 = 84;
+/// Blocks no longer than this go in the order of the layout, which is that of their memory.
+const SHORT_BLOCK: usize = 16;
 
 pub fn schedule(function: &mut Function, options: &Options) {
     let budget = Budget::new(function, options);
     let most_waves = function.target.vgprs_for_waves(function.waves.1.into()).min(budget.vgprs.into());
     let free = most_waves as i32 - FRAGMENTATION - LEAST_HEADROOM;
     let between_blocks = function.liveness.take().unwrap_or_else(|| crate::liveness::liveness(function));
-    let mut blocks: Vec<usize> =
-        (0..function.blocks.len()).filter(|&index| function.blocks[index].insts.len() > 2).collect();
-    blocks.sort_by_key(|&index| std::cmp::Reverse(function.blocks[index].insts.len()));
+    let has_choice = |insts: &[Inst]| insts.len() > 2 || insts.get(1).is_some_and(|last| !last.is(OpFlags::TERMINATOR));
+    let sizes = function.blocks.iter().enumerate().filter(|(_, block)| has_choice(&block.insts));
+    let mut blocks: Vec<_> = sizes.map(|(index, block)| (Reverse(block.insts.len().max(SHORT_BLOCK)), index)).collect();
+    blocks.sort_unstable();
 
     let (mut liveness, mut region) = (Liveness::new(function), Region::default());
     let (mut by_pressure, mut by_latency) = (pressure::Workspace::default(), latency::Workspace::new(function.target));
     let (mut ranges, mut places, mut peak) = (Vec::new(), Vec::new(), 0);
-    for index in blocks {
+    for (_, index) in blocks {
         let mut insts = std::mem::take(&mut function.blocks[index].insts);
         liveness.start_block(function, &between_blocks, index);
         let mut end = insts.len();

@@ -7,7 +7,7 @@
 use smallvec::{SmallVec, smallvec};
 use wavec_isa::Operation::*;
 use wavec_isa::{Bank, OpFlags, Opcode};
-use wavec_mir::{BlockId, Function, Inst, Operand, RegFlags};
+use wavec_mir::{BlockId, Function, Inst, Known, Operand, RegFlags};
 
 use super::Selector;
 use super::emit::OnMasks;
@@ -111,7 +111,8 @@ impl Selector<'_> {
         self.record_depths(self.loops.len());
         if let Some(open) = self.loops.pop() {
             let insts = &mut self.function.blocks[open.preheader.index()].insts;
-            insts.splice(insts.len() - 1..insts.len() - 1, open.hoisted);
+            let end = insts.len() - usize::from(insts.last().is_some_and(|last| last.is(OpFlags::BRANCH)));
+            insts.splice(end..end, open.hoisted);
         }
     }
 
@@ -137,7 +138,7 @@ impl Selector<'_> {
             self.copy(mask, self.exec());
         }
         match (&data.edges[..], data.condition) {
-            ([edge], _) => self.follow(block, edge, true),
+            ([edge], _) => self.follow_last(block, edge, true),
             ([taken, other], Some(condition)) => {
                 let is_taken_near = self.layout.place(taken.to) < self.layout.place(other.to);
                 let (near, far) = if is_taken_near { (taken, other) } else { (other, taken) };
@@ -159,13 +160,26 @@ impl Selector<'_> {
         label(waiting.filter(|&waiting| self.layout.place(waiting) < self.layout.place(target)).unwrap_or(target))
     }
 
+    /// Ends the last machine block that is made for `block`. It falls through if it can.
+    fn leave_for(&mut self, block: Block, target: BlockId, lanes_go_to: &[BlockId]) {
+        if self.layout.order().get(self.layout.place(block) as usize + 1).map(|&next| label(next)) != Some(target) {
+            self.branch(Opcode::S_BRANCH, target);
+        }
+        self.close(lanes_go_to);
+    }
+
     fn keeps_mask(&self, block: Block) -> bool {
         let flow = self.uniformity.flows[block.index()];
         flow.is_parked && !flow.is_reconvergence
     }
 
-    /// Sends all active lanes along `edge`, and ends the block.
-    fn follow(&mut self, block: Block, edge: &Edge, is_only_edge: bool) {
+    /// Sends all active lanes along `edge`, and ends the last machine block that is made for `block`.
+    fn follow_last(&mut self, block: Block, edge: &Edge, is_only_edge: bool) {
+        self.send_lanes(block, edge, is_only_edge);
+        self.leave_for(block, self.next(block, edge.to), &[label(edge.to)]);
+    }
+
+    fn send_lanes(&mut self, block: Block, edge: &Edge, is_only_edge: bool) {
         self.pass_args(edge);
         if self.keeps_mask(edge.to) {
             let mask = self.flow.masks[edge.to.index()];
@@ -175,8 +189,6 @@ impl Selector<'_> {
                 self.salu_into(self.on_masks(OR), mask, &[mask, self.exec()]);
             }
         }
-        self.branch(Opcode::S_BRANCH, self.next(block, edge.to));
-        self.close(&[label(edge.to)]);
     }
 
     /// A uniform branch, to `first` if the condition is `sense`. An edge that has work gets a block.
@@ -189,7 +201,9 @@ impl Selector<'_> {
         if first_works {
             self.branch(on(!to_first_on_set), if second_works { second_block } else { self.next(block, second.to) });
             self.close(&[self.ahead(1), second_lanes]);
-            self.follow(block, first, false);
+            self.send_lanes(block, first, false);
+            self.branch(Opcode::S_BRANCH, self.next(block, first.to));
+            self.close(&[label(first.to)]);
         } else {
             self.branch(on(to_first_on_set), self.next(block, first.to));
             if !second_works {
@@ -198,7 +212,7 @@ impl Selector<'_> {
             self.close(&[label(first.to), second_lanes]);
         }
         if second_works {
-            self.follow(block, second, false);
+            self.follow_last(block, second, false);
         }
     }
 
@@ -221,8 +235,7 @@ impl Selector<'_> {
             to_save.into_iter().for_each(|saved| self.copy(saved, exec));
             self.park(block, far.to, lanes(!sense), [exec, mask]);
             self.park(block, near.to, lanes(sense), [exec, mask]);
-            self.branch(Opcode::S_BRANCH, self.next(block, near.to));
-            return self.close(&[label(near.to), label(far.to)]);
+            return self.leave_for(block, self.next(block, near.to), &[label(near.to), label(far.to)]);
         }
         if let Some(saved) = to_save {
             self.salu_into(self.on_masks(if sense { AND_SAVE_EXEC } else { AND_NOT_SAVE_EXEC }), saved, &[mask]);
@@ -233,11 +246,10 @@ impl Selector<'_> {
         }
         self.branch(Opcode::S_CBRANCH_EXECZ, self.next(block, far.to));
         if near.args.is_empty() {
-            self.branch(Opcode::S_BRANCH, label(near.to));
-            return self.close(&[label(near.to), label(far.to)]);
+            return self.leave_for(block, label(near.to), &[label(near.to), label(far.to)]);
         }
         self.close(&[self.ahead(1), label(far.to)]);
-        self.follow(block, near, false);
+        self.follow_last(block, near, false);
     }
 
     /// Adds the lanes that `operation` gives to those that wait for `target`.
@@ -368,16 +380,16 @@ impl Selector<'_> {
                 *id = self.flow.heads[(id.0 & !LABEL) as usize];
             }
         };
-        for block in &mut self.function.blocks {
+        for (index, block) in self.function.blocks.iter_mut().enumerate() {
             block.lane_successors.iter_mut().for_each(resolve);
             for branch in block.insts.iter_mut().rev().take_while(|inst| inst.is(OpFlags::BRANCH)) {
                 if let Operand::Block(target) = &mut branch.operands[0] {
                     resolve(target);
                 }
             }
+            crate::branches::set_successors(block, index);
         }
-        crate::branches::find_successors(&mut self.function);
-        self.function.is_folded = self.function.inline_asm.is_empty();
+        self.function.known.set(Known::FOLDED, self.function.inline_asm.is_empty());
         self.function
     }
 }

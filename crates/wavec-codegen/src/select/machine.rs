@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, Reg, Role, inline_code};
-use wavec_mir::{Inst, Operand, RegFlags, Symbol, SymbolPart};
+use wavec_mir::{Inst, Known, Operand, RegFlags, Symbol, SymbolPart};
 
 use super::{NOTHING, Selector};
 use crate::graph::{AsmOperand, NodeId, Op, Val};
@@ -15,6 +15,7 @@ impl Selector<'_> {
                 self.matrix(id, opcode)
             }
             Op::Machine(opcode @ (Opcode::STRICT_WWM | Opcode::V_SET_INACTIVE_B32)) => {
+                self.function.known -= Known::NO_WHOLE_WAVE_VALUES;
                 let mut inst = Inst::new(opcode, &[self.register(Bank::Vgpr, 1).as_def()]);
                 inst.operands.extend(args.iter().map(|&arg| self.operand(arg)));
                 let result = inst.operands[0].as_use();

@@ -19,7 +19,7 @@ mod vector;
 
 use rustc_hash::FxHashMap;
 use wavec_isa::{Bank, Opcode, Target};
-use wavec_mir::{Function, Inst, Location, Operand};
+use wavec_mir::{Function, Inst, Known, Location, Operand};
 
 use self::operands::Cache;
 use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
@@ -50,6 +50,7 @@ struct Selector<'a> {
 }
 
 pub fn select(graph: &Graph, layout: &Layout, uniformity: &Uniformity, mut function: Function) -> Function {
+    function.known = Known::all();
     function.values.reserve(graph.nodes.len());
     function.blocks.reserve(2 * graph.blocks.len());
     let mut selector = Selector {

@@ -14,7 +14,7 @@ mod substitute;
 use std::cell::OnceCell;
 
 use wavec_isa::{Bank, Modifiers, OpFlags, Opcode, Reg};
-use wavec_mir::{Function, Inst, Operand, RegFlags};
+use wavec_mir::{Function, Inst, Known, Operand, RegFlags};
 
 use census::Census;
 pub use census::register_of;
@@ -24,7 +24,7 @@ use substitute::with_source;
 const MOST_FOLDS: usize = 8;
 
 pub fn fold_operands(function: &mut Function) {
-    if !function.is_folded && sweep(function) && producers::fold_into_producers(function) {
+    if !function.known.contains(Known::FOLDED) && sweep(function) && producers::fold_into_producers(function) {
         sweep(function);
     }
 }
