@@ -20,9 +20,8 @@ pub fn simplify(editor: &mut Editor<'_>) {
         dominators: Dominators::new(&cfg),
         ends: vec![End::Unvisited; cfg.block_count()],
         homes: vec![None; editor.function.inst_count()],
-        numbered: HashTable::with_capacity(
-            editor.function.blocks().map(|block| editor.function.insts(block).len()).sum(),
-        ),
+        first_readers: vec![None; editor.function.inst_count()],
+        numbered: HashTable::with_capacity(editor.function.inst_count() / 4),
         contents: FxHashMap::default(),
         memory: 0,
         memory_count: 0,
@@ -45,6 +44,9 @@ struct Sweep<'a> {
     ends: Vec<End>,
     /// The block of each instruction that has been kept.
     homes: Vec<Option<Block>>,
+    /// Most instructions are the first to read their newest operand. Noting them beside it takes no hashing.
+    first_readers: Vec<Option<Inst>>,
+    /// The others.
     numbered: HashTable<(u32, Inst)>,
     /// What a pointer is known to hold in a state of memory, and the block that found out.
     contents: FxHashMap<(Value, Type), (u32, Value, Block)>,
@@ -144,24 +146,28 @@ impl Sweep<'_> {
     }
 
     fn number(&mut self, function: &mut Function, block: Block, inst: Inst) -> Option<Value> {
-        let (data, mut hasher) = (function[inst], FxHasher::default());
-        (data.opcode, data.ty).hash(&mut hasher);
-        function.operands(inst).iter().for_each(|operand| operand.hash(&mut hasher));
-        let (key, widen) = (hasher.finish() as u32, |key: u32| u64::from(key) << 32 | u64::from(key));
-        let Some((_, earlier)) = self
-            .numbered
-            .find_mut(widen(key), |&(other_key, other)| other_key == key && is_same(function, inst, other))
-        else {
-            self.numbered.insert_unique(widen(key), (key, inst), |entry| widen(entry.0));
-            return None;
+        let newest = function.operands(inst).iter().filter_map(|operand| operand.as_inst()).max();
+        let earlier = match newest.and_then(|newest| self.first_readers.get_mut(newest.index())) {
+            Some(reader) if reader.is_none_or(|reader| is_same(function, inst, reader)) => reader.get_or_insert(inst),
+            _ => find_or_insert(&mut self.numbered, function, inst),
         };
         if !self.homes[earlier.index()].is_some_and(|home| self.dominators.dominates(home, block)) {
             *earlier = inst;
             return None;
         }
-        function[*earlier].flags &= data.flags;
+        let flags = function[inst].flags;
+        function[*earlier].flags &= flags;
         Some((*earlier).into())
     }
+}
+
+fn find_or_insert<'a>(table: &'a mut HashTable<(u32, Inst)>, function: &Function, inst: Inst) -> &'a mut Inst {
+    let mut hasher = FxHasher::default();
+    (function[inst].opcode, function[inst].ty).hash(&mut hasher);
+    function.operands(inst).iter().for_each(|operand| operand.hash(&mut hasher));
+    let (key, widen) = (hasher.finish() as u32, |key: u32| u64::from(key) << 32 | u64::from(key));
+    let is_equal = |&(other_key, other): &(u32, Inst)| other_key == key && is_same(function, inst, other);
+    &mut table.entry(widen(key), is_equal, |entry| widen(entry.0)).or_insert((key, inst)).into_mut().1
 }
 
 fn is_same(function: &Function, a: Inst, b: Inst) -> bool {

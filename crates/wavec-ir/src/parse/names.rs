@@ -1,24 +1,66 @@
 //! The names of one function's values and blocks. Most are short enough to be their own keys.
 
-use super::scanner::each_byte;
+use super::scanner::{each_byte, in_range};
 use crate::pool::hash;
 use crate::{Function, LocalName, Type, Value};
 use hashbrown::HashTable;
 
 const SHORT_BYTES: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+struct Key {
+    /// The last bytes of the name.
+    tail: u64,
+    /// A short name's length. For a long one, a hash of the bytes before the tail, which is no such length.
+    rest: u32,
+}
+
+impl Key {
+    #[inline(always)]
+    fn of(text: &[u8]) -> Key {
+        if let Some((head @ [_, ..], &tail)) = text.split_last_chunk::<SHORT_BYTES>() {
+            return Key { tail: u64::from_le_bytes(tail), rest: hash(head) as u32 | 1 << 31 };
+        }
+        let placed = |bytes: u32, index: usize| u64::from(bytes) << (8 * index);
+        let tail = match (text.first_chunk(), text.last_chunk(), text.len()) {
+            (Some(&first), Some(&last), length) => {
+                placed(u32::from_le_bytes(first), 0) | placed(u32::from_le_bytes(last), length - 4)
+            }
+            (_, _, 0) => 0,
+            (_, _, length) => [0, length / 2, length - 1].iter().fold(0, |all, &at| all | placed(text[at].into(), at)),
+        };
+        Key { tail, rest: text.len() as u32 }
+    }
+
+    /// Front ends number their names. Those that differ in the last digit alone are neighbours in the table, so a long
+    /// function misses the cache once in ten names.
+    #[inline(always)]
+    fn hash(self) -> u64 {
+        /// Leaves room for other names between them, and varies the top bits, which the table compares first.
+        const STEP: u64 = 1 << 57 | 3;
+        let digits = in_range(self.tail, b'0', b'9') & each_byte(0x80);
+        let shift = (digits | 0x80).ilog2() - 7;
+        let product = u128::from(self.tail & !(0xf << shift) ^ u64::from(self.rest) << 32) * 0x9e37_79b9_7f4a_7c15;
+        (product as u64 ^ (product >> 64) as u64).wrapping_add((self.tail >> shift & 0xf) * STEP)
+    }
+}
+
+/// The key's parts stand apart, which leaves no padding.
 struct Entry<T> {
-    key: u64,
-    length: u32,
+    tail: u64,
+    rest: u32,
     name: LocalName,
     meaning: T,
 }
 
 impl<T> Entry<T> {
+    fn key(&self) -> Key {
+        Key { tail: self.tail, rest: self.rest }
+    }
+
     #[inline(always)]
-    fn is(&self, function: &Function, text: &[u8], key: u64) -> bool {
-        (self.key, self.length) == (key, text.len() as u32)
-            && (text.len() <= SHORT_BYTES || function.name(self.name) == text)
+    fn is(&self, function: &Function, text: &[u8], key: Key) -> bool {
+        self.key() == key && (text.len() <= SHORT_BYTES || function.name(self.name) == text)
     }
 }
 
@@ -35,25 +77,6 @@ impl<T> Default for Names<T> {
     }
 }
 
-/// With its length, this tells a short name from every other.
-#[inline(always)]
-fn key_of(text: &[u8]) -> u64 {
-    match (text.first_chunk(), text.last_chunk(), text) {
-        _ if text.len() > SHORT_BYTES => hash(text),
-        (Some(&head), Some(&tail), _) => {
-            u64::from(u32::from_le_bytes(head)) << 32 | u64::from(u32::from_le_bytes(tail))
-        }
-        (_, _, []) => 0,
-        _ => u32::from_le_bytes([text[0], text[text.len() / 2], text[text.len() - 1], 0]).into(),
-    }
-}
-
-#[inline(always)]
-fn spread(key: u64) -> u64 {
-    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
-    product as u64 ^ (product >> 64) as u64
-}
-
 impl<T> Names<T> {
     /// Starts on another function.
     pub fn restart(&mut self, expected: usize) {
@@ -68,8 +91,8 @@ impl<T> Names<T> {
 
     #[inline(always)]
     pub fn get(&self, function: &Function, text: &[u8]) -> Option<&T> {
-        let key = key_of(text);
-        let &index = self.table.find(spread(key), |&index| self.entries[index as usize].is(function, text, key))?;
+        let key = Key::of(text);
+        let &index = self.table.find(key.hash(), |&index| self.entries[index as usize].is(function, text, key))?;
         Some(&self.entries[index as usize].meaning)
     }
 
@@ -79,12 +102,12 @@ impl<T> Names<T> {
         if self.entries.len() == self.table.capacity() {
             self.make_room();
         }
-        let (key, Names { entries, table, .. }) = (key_of(text), self);
+        let (key, Names { entries, table, .. }) = (Key::of(text), self);
         let is_it = |&index: &u32| entries[index as usize].is(function, text, key);
-        let place = table.entry(spread(key), is_it, |&old| spread(entries[old as usize].key));
+        let place = table.entry(key.hash(), is_it, |&old| entries[old as usize].key().hash());
         let index = *place.or_insert(entries.len() as u32).get() as usize;
         if index == entries.len() {
-            entries.push(Entry { key, length: text.len() as u32, name: function.add_name(text), meaning: unused });
+            entries.push(Entry { tail: key.tail, rest: key.rest, name: function.add_name(text), meaning: unused });
         }
         let entry = &mut entries[index];
         (entry.name, &mut entry.meaning)
@@ -96,7 +119,7 @@ impl<T> Names<T> {
         let count = self.entries.len();
         let more = if count < FEW { FEW - count } else { self.expected.saturating_sub(count).max(1) };
         self.entries.reserve(more);
-        self.table.reserve(more, |&old| spread(self.entries[old as usize].key));
+        self.table.reserve(more, |&old| self.entries[old as usize].key().hash());
     }
 }
 

@@ -10,7 +10,7 @@ pub(super) const fn each_byte(byte: u8) -> u64 {
 
 /// Sets the top bit of each byte that is in an ASCII range. Bytes after one that is not ASCII may be misjudged.
 #[inline(always)]
-const fn in_range(bytes: u64, first: u8, last: u8) -> u64 {
+pub(super) const fn in_range(bytes: u64, first: u8, last: u8) -> u64 {
     bytes.wrapping_add(each_byte(0x80 - first)) & !bytes.wrapping_add(each_byte(0x7f - last)) & !bytes
 }
 

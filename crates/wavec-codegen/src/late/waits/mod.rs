@@ -44,6 +44,7 @@ pub fn insert_waits(function: &mut Function) {
             }
         }
     }
+    drop(entries);
     let releases = plans.iter().any(|plan| plan.ends_while_storing) && is_limited_by_vgprs(function);
     let mut insertions = Insertions::default();
     for (block, plan) in function.blocks.iter_mut().zip(plans) {
