@@ -89,3 +89,26 @@ impl Liveness {
 
 /// A word for each group.
 pub struct Picked(Vec<u64>);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn changes_are_found_in_groups_that_only_one_block_has() {
+        let liveness = Liveness {
+            groups: vec![vec![Value(0), Value(1)], vec![Value(2)], vec![Value(3)]],
+            sets: [(0, 0b01), (1, 1), (0, 0b11), (2, 1)].map(|(group, bits)| LiveSet { group, bits }).into(),
+            starts: vec![0, 2, 4, 4],
+            long_lived: Vec::new(),
+        };
+        let changes = |block| {
+            let mut found = Vec::new();
+            liveness.for_each_change(block, |value, is_live| found.push((value.0, is_live)));
+            found
+        };
+        assert_eq!(changes(0), [(0, true), (2, true)]);
+        assert_eq!(changes(1), [(1, true), (2, false), (3, true)]);
+        assert_eq!(changes(2), [(0, false), (1, false), (3, false)]);
+    }
+}
