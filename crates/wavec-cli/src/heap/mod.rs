@@ -1,10 +1,10 @@
 //! The heap of `wavec compile`.
 //!
 //! A compile is over in a millisecond, and a quarter of that would go to the system's allocator and to page faults. So
-//! blocks come from one region of huge pages. A large block is a run of its units. Small ones are cut from such a run in the
-//! order in which they are asked for, so a walk over a function's blocks reads memory in order. Once freed, a small block
-//! waits on a list of the thread that freed it. The lists die with their threads, which suits a process that compiles
-//! once: other subcommands never [`open`] the region.
+//! blocks come from one region of huge pages. A large block is a run of its units. Small ones are cut from such a run in
+//! the order in which they are asked for, so a walk over a function's blocks reads memory in order. Once freed, a small
+//! block waits on a list of the thread that freed it. The lists die with their threads, which suits a process that
+//! compiles once: other subcommands never [`open`] the region.
 
 #![allow(unsafe_code)]
 
