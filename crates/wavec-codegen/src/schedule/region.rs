@@ -291,8 +291,7 @@ impl Region {
             if flags & (RegFlags::DEF | RegFlags::UNDEF) == RegFlags::UNDEF {
                 continue;
             }
-            for value in first.index()..first.index() + usize::from(dwords) {
-                let track = &mut tracks[value];
+            for track in &mut tracks[first.index()..][..usize::from(dwords)] {
                 let (is_live, mut next) = (track.live_in_block == block, track.next_read.wrapping_sub(first_read));
                 self.add_edge(number, first_edge, track.next_writer.wrapping_sub(first_unit), false);
                 if flags.contains(RegFlags::DEF) {
