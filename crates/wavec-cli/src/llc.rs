@@ -209,7 +209,8 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     wavec_ir::verify(&module).map_err(located)?;
     let (options, passes) = (flags.options(&module)?, flags.passes()?);
     if flags.prints_mir() || flags.print_after_all {
-        let analysis = Analysis::new(&module);
+        let mut module = module.clone();
+        let analysis = Analysis::new(&mut module, options.target, false)?;
         let (work, mut functions) = (analysis.work(&module), Vec::new());
         let program = Program::new(&module, &options, analysis);
         for (id, code) in work.into_iter().filter_map(|(_, id)| Some((id, module[id].body.as_deref()?.clone()))) {

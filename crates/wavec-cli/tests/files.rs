@@ -13,7 +13,7 @@ struct Directives {
     /// One compile for each set.
     options: Vec<String>,
     /// The arguments of `wavec run`, and the words that it must print.
-    runs: Vec<(String, Vec<String>)>,
+    runs: Vec<(String, Option<Vec<String>>)>,
     errors: Vec<String>,
     /// Text that the assembly must hold, or must not.
     assembly: Vec<(bool, String)>,
@@ -27,8 +27,10 @@ impl Directives {
             match name {
                 "targets" => found.targets.extend(words),
                 "options" => found.options.push(text),
-                "run" => found.runs.push((text, Vec::new())),
-                "expect" => found.runs.last_mut().ok_or("`expect` comes after a `run`")?.1.extend(words),
+                "run" => found.runs.push((text, None)),
+                "expect" => {
+                    found.runs.last_mut().ok_or("`expect` comes after a `run`")?.1.get_or_insert_default().extend(words)
+                }
                 "error" => found.errors.push(text),
                 "asm" | "asm-not" => found.assembly.push((name == "asm", text)),
                 _ if name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') => {
@@ -37,7 +39,7 @@ impl Directives {
                 _ => {}
             }
         }
-        if found.runs.iter().any(|run| run.1.is_empty())
+        if found.runs.iter().any(|run| run.1.is_none())
             || found.runs.len() + found.errors.len() + found.assembly.len() == 0
         {
             return Err("the test expects nothing".into());
@@ -93,6 +95,7 @@ fn check(path: &Path, target: &str, options: &str, directives: &Directives) -> R
     }
     succeeded(compiled)?;
     for (arguments, expected) in &directives.runs {
+        let expected = expected.as_deref().unwrap_or_default();
         let printed =
             succeeded(Command::new(WAVEC).arg("run").arg(&object).args(arguments.split_whitespace()).output()?)?;
         if printed.split_whitespace().ne(expand(expected)) {

@@ -45,7 +45,7 @@ struct Job {
 pub fn compile_module(mut module: Module, options: &Options, request: Request) -> Result<Output> {
     let options = &Options { target: module_target(&module, options.target)?, ..options.clone() };
     let mut clock = Clock::new(request.time_passes);
-    let analysis = Analysis::new(&module);
+    let analysis = Analysis::new(&mut module, options.target, request.format == Some(Format::Linked))?;
     let work = analysis.work(&module).into_iter();
     let work = work.filter_map(|(place, id)| Some(Job { place, id, code: module[id].body.as_mut()?.take_code() }));
     let (work, module) = (work.collect(), &module);

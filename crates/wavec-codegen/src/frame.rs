@@ -1,7 +1,7 @@
 //! Stack frames: prologues, epilogues, and the homes of spilled values.
 //!
 //! Needs physical registers. A frame holds, in order, the arguments that came on the stack, the function's objects, its
-//! spill slots, and the registers that it saves for its caller. SGPRs go to lanes of VGPRs. Those VGPRs are written
+//! spill slots, and the registers that it saves for its caller. SGPRs go to lanes of VGPRs, and on to scratch. Those VGPRs are written
 //! without regard to exec, so a callee saves all their lanes, and one that makes calls takes callee-saved ones.
 
 use wavec_isa::Operation::{self, *};
@@ -10,12 +10,12 @@ use wavec_mir::{Access, Function, Inst, Interface, KernelInputs, Operand, RegSet
 
 use crate::alloc::Budget;
 use crate::convention::{self, FRAME_POINTER, SCRATCH_DESCRIPTOR, SCRATCH_SGPRS, STACK_POINTER, callee_saved};
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
 /// `hwreg(HW_REG_FLAT_SCR_LO)`, all 32 bits. The high half is the next.
 const FLAT_SCRATCH_REGISTER: i32 = 20 | 31 << 11;
 
-pub fn build_frame(function: &mut Function) -> Result<()> {
+pub fn build_frame(function: &mut Function, options: &Options) -> Result<()> {
     let frame = function.frame;
     let is_kernel = function.is_kernel();
     if is_kernel
@@ -30,13 +30,15 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     if !is_kernel && convention::has_frame_pointer(function) {
         saved_sgprs.insert(FRAME_POINTER.0);
     }
-    let mut lane_registers = choose_lane_registers(function, frame.spill_lanes + u32::from(saved_sgprs.len()))?;
+    let spills = SgprSpills::new(function, Budget::new(function, options));
+    let mut lane_registers = choose_lane_registers(function, spills.lanes(function) + u32::from(saved_sgprs.len()))?;
     lane_registers.extend(&function.whole_wave_registers);
     let saved_vgprs = to_save(vgprs, Bank::Vgpr).iter().map(Reg::vgpr);
     let saved: Vec<Reg> = saved_vgprs.chain(to_save(agprs, Bank::Agpr).iter().map(Reg::agpr)).collect();
 
     let spill_start = frame.bytes.next_multiple_of(4);
-    let save_start = spill_start + 4 * frame.spill_dwords;
+    let overflow_start = spill_start + 4 * frame.spill_dwords;
+    let save_start = overflow_start + 4 * spills.in_memory.div_ceil(function.target.wave_size.into());
     let end = save_start + 4 * (saved.len() + if is_kernel { 0 } else { lane_registers.len() }) as u32;
     let bytes = end.next_multiple_of(if convention::has_frame_pointer(function) {
         convention::stack_alignment(function)
@@ -53,11 +55,13 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
         target,
         base,
         spill_start,
+        overflow_start,
         save_start,
         lane_registers,
         saved,
         saved_sgprs,
-        first_save_lane: frame.spill_lanes,
+        spill_lanes: spills.in_lanes,
+        first_save_lane: spills.lanes(function),
     };
 
     let mut prologue = Vec::new();
@@ -111,6 +115,27 @@ pub fn named(function: &Function, only_written: bool) -> [RegSet; 3] {
     sets
 }
 
+/// How many spilled SGPRs go to lanes of VGPRs, and how many go on to scratch.
+#[derive(Clone, Copy)]
+struct SgprSpills {
+    in_lanes: u32,
+    in_memory: u32,
+}
+
+impl SgprSpills {
+    /// Lanes take a quarter of the VGPRs at most, since a spilled VGPR costs more than a wave's width of spilled SGPRs.
+    fn new(function: &Function, budget: Budget) -> SgprSpills {
+        let most = u32::from(budget.vgprs / 4).max(1) * u32::from(function.target.wave_size);
+        let in_lanes = function.frame.spill_lanes.min(most);
+        SgprSpills { in_lanes, in_memory: function.frame.spill_lanes - in_lanes }
+    }
+
+    /// Those that go to scratch pass through one more VGPR.
+    fn lanes(self, function: &Function) -> u32 {
+        self.in_lanes + if self.in_memory > 0 { function.target.wave_size.into() } else { 0 }
+    }
+}
+
 /// The VGPRs that may hold lanes.
 fn lane_candidates(function: &Function, among: RegSet) -> impl DoubleEndedIterator<Item = u16> {
     if function.frame.has_calls { among & convention::kept_by_calls(function, Bank::Vgpr) } else { among }.iter()
@@ -123,7 +148,8 @@ pub fn lane_register_reserve(function: &Function, budget: Budget, sgprs: RegSet)
     }
     let [named_sgprs, vgprs, _] = named(function, false);
     let saves = if function.is_kernel() { 0 } else { ((sgprs | named_sgprs) & callee_saved(Bank::Sgpr)).len() + 1 };
-    let count = (function.frame.spill_lanes + u32::from(saves)).div_ceil(function.target.wave_size.into());
+    let count = (SgprSpills::new(function, budget).lanes(function) + u32::from(saves))
+        .div_ceil(function.target.wave_size.into());
     lane_candidates(function, RegSet::range(0..budget.vgprs) & !vgprs).rev().take(count as usize).collect()
 }
 
@@ -184,10 +210,13 @@ struct Frame {
     /// A kernel's frame starts at zero.
     base: Option<Reg>,
     spill_start: u32,
+    /// Of the SGPRs that found no lane. Each dword holds a wave's width of them.
+    overflow_start: u32,
     save_start: u32,
     lane_registers: Vec<Reg>,
     saved: Vec<Reg>,
     saved_sgprs: RegSet,
+    spill_lanes: u32,
     first_save_lane: u32,
 }
 
@@ -255,7 +284,10 @@ impl Frame {
     fn expand_spill(&self, inst: Inst, out: &mut Vec<Inst>) {
         match (inst.opcode, &inst.operands[..]) {
             (Opcode::SI_SPILL_S32_SAVE | Opcode::SI_SPILL_S32_RESTORE, &[register, Operand::Imm(slot)]) => {
-                out.push(self.lane_access(register, slot as u32));
+                match (slot as u32).checked_sub(self.spill_lanes) {
+                    Some(slot) => self.sgpr_scratch_access(register, slot, out),
+                    None => out.push(self.lane_access(register, slot as u32)),
+                }
             }
             (Opcode::SI_SPILL_V32_SAVE | Opcode::SI_SPILL_V32_RESTORE, &[register, Operand::Imm(slot)]) => {
                 let step = if self.target.has_architected_scratch() { register.dwords() } else { 1 };
@@ -270,6 +302,31 @@ impl Frame {
             }
             _ => out.push(inst),
         }
+    }
+
+    /// Moves an SGPR through one lane of the spare VGPR, with that lane alone active. Exec waits in the lanes beside it.
+    fn sgpr_scratch_access(&self, register: Operand, slot: u32, out: &mut Vec<Inst>) {
+        let (lanes, halves) = (u32::from(self.target.wave_size), 0..u16::from(self.target.mask_dwords()));
+        let lane_after = |distance: u16| self.spill_lanes + (slot + u32::from(distance)) % lanes;
+        for half in halves.clone() {
+            out.push(self.lane_access(sgpr(Reg::EXEC_LO.plus(half)), lane_after(1 + half)));
+        }
+        for half in halves.clone() {
+            let bits = (1u64 << (slot % lanes) >> (32 * half)) as i32;
+            out.push(scalar(Opcode::S_MOV_B32, Reg::EXEC_LO.plus(half), &[Operand::Imm(bits)]));
+        }
+        let spare = Operand::phys(self.lane_registers[(self.spill_lanes / lanes) as usize], 1);
+        let offset = self.overflow_start + 4 * (slot / lanes);
+        if register.is_def() {
+            self.scratch_access(spare.as_def(), self.base, offset, out);
+            out.push(self.lane_access(register, lane_after(0)));
+        } else {
+            out.push(self.lane_access(register, lane_after(0)));
+            self.scratch_access(spare, self.base, offset, out);
+        }
+        out.extend(halves.map(|half| self.lane_access(sgpr(SCRATCH_SGPRS.plus(half)).as_def(), lane_after(1 + half))));
+        let [exec, held] = [Reg::EXEC_LO, SCRATCH_SGPRS].map(|first| Operand::phys(first, self.target.mask_dwords()));
+        out.push(Inst::copy(exec, held));
     }
 
     /// Loads `register` if it is a definition, and otherwise stores it.

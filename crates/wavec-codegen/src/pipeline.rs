@@ -54,7 +54,7 @@ pub const PASSES: &[Pass] = &[
         name: "allocate",
         run: |function, options| checked(function, options, |function| alloc::allocate(function, options)),
     },
-    Pass { name: "prologepilog", run: |function, _| frame::build_frame(function) },
+    Pass { name: "prologepilog", run: frame::build_frame },
     Pass { name: "postrapseudos", run: |function, _| pseudos::expand_pseudos(function) },
     simple!("simplify-branches", branches::simplify_branches),
     simple!("separate-lane-masks", peephole::separate_lane_masks),
@@ -95,6 +95,7 @@ pub fn compile_function(
     graph::place_nodes(&mut graph, &layout);
     let uniformity = Uniformity::new(&graph, &layout);
     observer("place", None);
+    select::check_tail_calls(&graph, &layout, &uniformity)?;
     let mut function = select::select(&graph, &layout, &uniformity, function);
     drop((graph, layout, uniformity));
     program.call_order.learn_from_callees(&mut function);

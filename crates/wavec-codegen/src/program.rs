@@ -3,24 +3,37 @@
 use std::cmp::Reverse;
 
 use wavec_ir::{GlobalId, Linkage, Module};
+use wavec_isa::Target;
 
-use crate::Options;
 use crate::call_order::CallOrder;
+use crate::constructors::lower_constructors;
+use crate::hidden_arguments::waive_unused_services;
+use crate::launch_modes::pass_modes_down;
 use crate::lds::LdsLayout;
+use crate::origin::check_origins;
 use crate::reach::{Needs, Reach};
+use crate::wave_size::settle_wave_sizes;
+use crate::{Options, Result};
 
 /// What is found by looking at the code of every function.
 pub struct Analysis {
     lds: LdsLayout,
     call_order: CallOrder,
     needs: Vec<Needs>,
+    recursion: Vec<usize>,
 }
 
 impl Analysis {
-    pub fn new(module: &Module) -> Analysis {
+    /// What one function has to know of the others goes into its attributes. A whole program is linked with no more.
+    pub fn new(module: &mut Module, target: Target, is_whole_program: bool) -> Result<Analysis> {
+        check_origins(module, target)?;
+        lower_constructors(module, is_whole_program)?;
         let reach = Reach::new(module);
+        settle_wave_sizes(module, &reach, target)?;
+        pass_modes_down(module, &reach, target);
+        waive_unused_services(module, &reach);
         let (lds, call_order) = (LdsLayout::new(module, &reach), CallOrder::new(module, &reach));
-        Analysis { lds, call_order, needs: reach.needs(module) }
+        Ok(Analysis { lds, call_order, needs: reach.needs(module), recursion: reach.recursion() })
     }
 
     /// The functions to compile, each with its place in the output, in the order in which they must start: callees
@@ -40,11 +53,22 @@ pub struct Program<'a> {
     pub(crate) lds: LdsLayout,
     pub(crate) call_order: CallOrder,
     needs: Vec<Needs>,
+    recursion: Vec<usize>,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(module: &'a Module, options: &'a Options, Analysis { lds, call_order, needs }: Analysis) -> Program<'a> {
-        Program { module, options, lds, call_order, needs }
+    pub fn new(
+        module: &'a Module,
+        options: &'a Options,
+        Analysis { lds, call_order, needs, recursion }: Analysis,
+    ) -> Program<'a> {
+        Program { module, options, lds, call_order, needs, recursion }
+    }
+
+    /// Whether a call may lead back to its caller.
+    pub(crate) fn may_recurse(&self, caller: GlobalId, callee: Option<GlobalId>) -> bool {
+        let callee = callee.filter(|&id| self.module[id].body.is_some() && !self.module[id].linkage.is_interposable());
+        self.recursion.get(caller.index()) == callee.map_or(self.recursion.last(), |id| self.recursion.get(id.index()))
     }
 
     /// What a call has to pass besides its arguments.

@@ -3,7 +3,9 @@
 //! The `amdgpu-no-*` attributes of a definition are not trusted: Triton puts them on functions that do use the input.
 
 use rustc_hash::FxHashSet;
-use wavec_ir::{AttributeFlags, Constant, GlobalId, GlobalKind, Module, Opcode, Value, address_space};
+use wavec_ir::{
+    AttributeFlags, Constant, GlobalId, GlobalKind, Module, Opcode, Value, address_space, for_each_component,
+};
 
 bitflags::bitflags! {
     /// The inputs of a kernel that a callee reads, and what else it expects of its caller.
@@ -50,7 +52,10 @@ pub struct Reach {
     pub named: Vec<Vec<GlobalId>>,
     /// For each function, whether it calls through a pointer.
     calls_unknown: Vec<bool>,
-    address_taken: Vec<GlobalId>,
+    pub address_taken: Vec<GlobalId>,
+    /// For each global, the defined functions that it calls. One more node stands for code that is out of sight, which
+    /// calls every function that it can know of. It is empty where the module has only kernels, and no LDS.
+    pub calls: Vec<Vec<usize>>,
 }
 
 pub fn is_lds(module: &Module, id: GlobalId) -> bool {
@@ -86,8 +91,12 @@ fn may_name_a_global(module: &Module, constant: Value) -> bool {
 impl Reach {
     pub fn new(module: &Module) -> Reach {
         let count = module.global_count();
-        let mut reach =
-            Reach { named: vec![Vec::new(); count], calls_unknown: vec![false; count], address_taken: vec![] };
+        let mut reach = Reach {
+            named: vec![Vec::new(); count],
+            calls_unknown: vec![false; count],
+            address_taken: vec![],
+            calls: vec![],
+        };
         let matters = |(id, global): (GlobalId, &wavec_ir::Global)| {
             global.body.is_some() && !global.is_kernel() || is_lds(module, id)
         };
@@ -115,12 +124,53 @@ impl Reach {
                 });
             }
             reach.add_mentions(module, id, pending);
-            // Another module may take the address of any function that it can name.
-            reach.address_taken.extend((global.body.is_some() && !global.linkage.is_local()).then_some(id));
         }
         reach.address_taken.sort_unstable();
         reach.address_taken.dedup();
+        reach.calls = reach.call_graph(module);
         reach
+    }
+
+    fn call_graph(&self, module: &Module) -> Vec<Vec<usize>> {
+        let (unseen, mut calls) = (module.global_count(), vec![Vec::new(); module.global_count() + 1]);
+        let is_callable = |id: GlobalId| module[id].body.is_some() && !module[id].is_entry_point();
+        let is_elsewhere = |&id: &GlobalId| {
+            let global = &module[id];
+            global.kind == GlobalKind::Function
+                && !global.is_intrinsic()
+                && (global.body.is_none() || global.linkage.is_interposable())
+        };
+        for (id, _) in module.functions() {
+            let named = &self.named[id.index()];
+            calls[id.index()].extend(named.iter().filter(|&&callee| is_callable(callee)).map(|callee| callee.index()));
+            if self.calls_unknown[id.index()] || named.iter().any(is_elsewhere) {
+                calls[id.index()].push(unseen);
+            }
+            if is_callable(id) && (!module[id].linkage.is_local() || self.address_taken.binary_search(&id).is_ok()) {
+                calls[unseen].push(id.index());
+            }
+        }
+        calls
+    }
+
+    /// The cycles of `calls`, and each other node by itself, callees first.
+    pub fn components(&self) -> Vec<Vec<usize>> {
+        let mut components = Vec::new();
+        for_each_component(self.calls.len(), |node| &self.calls[node], |members| components.push(members.to_vec()));
+        components
+    }
+
+    /// For each node of `calls`, a number that it shares with the rest of its cycle.
+    pub fn recursion(&self) -> Vec<usize> {
+        let mut cycles = vec![0; self.calls.len()];
+        for members in self.components() {
+            members.iter().for_each(|&member| cycles[member] = members[0]);
+        }
+        cycles
+    }
+
+    pub fn calls_through_pointer(&self, function: GlobalId) -> bool {
+        self.calls_unknown[function.index()]
     }
 
     fn add_mentions(&mut self, module: &Module, id: GlobalId, mut pending: Vec<Value>) {
@@ -138,20 +188,6 @@ impl Reach {
         }
         self.named[id.index()].sort_unstable();
         self.named[id.index()].dedup();
-    }
-
-    /// The functions that may run under `kernel`, itself first.
-    pub fn functions_under(&self, module: &Module, kernel: GlobalId) -> Vec<GlobalId> {
-        let (mut found, mut seen) = (vec![kernel], FxHashSet::default());
-        let (mut next, mut unknown) = (0, &self.address_taken[..]);
-        while let Some(&function) = found.get(next) {
-            let through_pointer = if self.calls_unknown[function.index()] { std::mem::take(&mut unknown) } else { &[] };
-            let callees = self.named[function.index()].iter().chain(through_pointer);
-            found
-                .extend(callees.filter(|&&id| module[id].body.is_some() && !module[id].is_kernel() && seen.insert(id)));
-            next += 1;
-        }
-        found
     }
 
     /// For each function, what it or its callees read.

@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 pub enum Constant<'a> {
     /// An integer of up to 64 bits, zero-extended.
     Int(u64),
-    /// A wider integer: all its words, low first, zero-extended.
+    /// A wider integer, or a [`WideFloat`](crate::WideFloat): all its words, low first, zero-extended.
     WideInt(&'a [u64]),
     /// The bits of a half, bfloat, float or double.
     Float(u64),
@@ -185,10 +185,15 @@ impl Constants {
         self.intern(ty, if bits <= 64 { Constant::Int(words[0]) } else { Constant::WideInt(&words) })
     }
 
+    pub fn wide_float(&mut self, ty: Type, bits: u128) -> Value {
+        self.intern(ty, Constant::WideInt(&[bits as u64, (bits >> 64) as u64]))
+    }
+
     /// The value of `ty` with all bits zero.
     pub fn zero(&mut self, types: &Types, ty: Type) -> Value {
         match types[ty] {
             TypeKind::Int(_) => self.int(types, ty, 0),
+            TypeKind::WideFloat(_) => self.wide_float(ty, 0),
             _ if types.is_float(ty) => self.intern(ty, Constant::Float(0)),
             _ => self.intern(ty, Constant::Zero),
         }

@@ -164,6 +164,11 @@ impl Global {
         self.kind == GlobalKind::Function && self.calling_convention.is_kernel()
     }
 
+    /// A kernel or a compute shader.
+    pub fn is_entry_point(&self) -> bool {
+        self.is_kernel() || self.calling_convention == CallingConvention::AMDGPU_CS
+    }
+
     /// Whether the name starts with `llvm.`.
     #[inline]
     pub fn is_intrinsic(&self) -> bool {

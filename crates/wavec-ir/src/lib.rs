@@ -25,6 +25,7 @@ mod symbols;
 mod types;
 mod value;
 mod verify;
+mod wide_float;
 
 pub use attributes::{Attribute, AttributeFlags, AttributeList, AttributeSet, AttributeValue, Attributes};
 pub use bitcode::{LazyModule, is_bitcode, read, write_bitcode};
@@ -46,3 +47,4 @@ pub use symbols::{Symbol, Symbols};
 pub use types::{Type, TypeKind, Types, address_space};
 pub use value::{Block, ConstantId, GlobalId, InlineAsmId, Inst, MetadataId, Value, ValueKind};
 pub use verify::{is_well_typed, verify, verify_global};
+pub use wide_float::WideFloat;

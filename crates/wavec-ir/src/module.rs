@@ -1,9 +1,9 @@
 //! A module, and the queries that span its tables.
 
 use crate::{
-    AttributeFlags, AttributeSet, AttributeValue, Attributes, Call, Constants, Function, Global, GlobalId, GlobalKind,
-    InlineAsmId, InstData, Metadata, MetadataId, MetadataKind, MetadataStore, Symbol, Symbols, Type, Types, Value,
-    ValueKind, intrinsic,
+    Attribute, AttributeFlags, AttributeSet, AttributeValue, Attributes, Call, Constants, Function, Global, GlobalId,
+    GlobalKind, InlineAsmId, InstData, Metadata, MetadataId, MetadataKind, MetadataStore, Symbol, Symbols, Type, Types,
+    Value, ValueKind, intrinsic,
 };
 use rustc_hash::FxHashMap;
 
@@ -228,6 +228,27 @@ impl Module {
         self.attributes.function(self[id].attributes)
     }
 
+    /// Gives a function `"name"="value"`, or takes it away.
+    pub fn set_function_attribute(&mut self, id: GlobalId, name: &str, value: Option<&str>) {
+        if self.string_attribute(self.function_attributes(id), name) == value {
+            return;
+        }
+        let (name, mut items) =
+            (self.symbols.intern(name), self.attributes.items(self.function_attributes(id)).to_vec());
+        items.retain(|item| item.name != name);
+        items.extend(value.map(|value| Attribute { name, value: AttributeValue::String(self.symbols.intern(value)) }));
+        let mut sets = self.attributes.sets(self[id].attributes).to_vec();
+        sets.splice(..sets.len().min(1), [self.attributes.intern_set(&self.symbols, &items)]);
+        self[id].attributes = self.attributes.intern_list(&sets);
+    }
+
+    /// The wave size that a function's `target-features` ask for.
+    pub fn wave_size(&self, id: GlobalId) -> Option<u8> {
+        let features = self.string_attribute(self.function_attributes(id), "target-features")?;
+        let (_, rest) = features.rsplit_once("+wavefrontsize")?;
+        rest.get(..2)?.parse().ok().filter(|size| matches!(size, 32 | 64))
+    }
+
     #[inline]
     pub fn parameter_attributes(&self, id: GlobalId, index: usize) -> AttributeSet {
         self.attributes.parameter(self[id].attributes, index)
@@ -293,9 +314,10 @@ impl Module {
         self.metadata_int(*flag, 2)
     }
 
-    /// A kernel's `reqd_work_group_size`.
+    /// A kernel's `reqd_work_group_size`. clang copies it to functions that other kernels may call, where it says nothing.
     pub fn required_workgroup_size(&self, id: GlobalId) -> Option<[u32; 3]> {
-        let node = self.global_attachment(id, MetadataKind::REQD_WORK_GROUP_SIZE)?;
+        let node =
+            self.global_attachment(id, MetadataKind::REQD_WORK_GROUP_SIZE).filter(|_| self[id].is_entry_point())?;
         let size = |axis| u32::try_from(self.metadata_int(node, axis)?).ok();
         Some([size(0)?, size(1)?, size(2)?])
     }

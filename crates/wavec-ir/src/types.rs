@@ -1,7 +1,7 @@
 //! Interned types, with their sizes in AMDGPU's data layout.
 
 use crate::pool::{hash, id};
-use crate::{Error, ErrorKind, Result, Symbol, limits};
+use crate::{Error, ErrorKind, Result, Symbol, WideFloat, limits};
 use hashbrown::HashTable;
 
 /// AMDGPU's address spaces.
@@ -79,6 +79,7 @@ pub enum TypeKind {
     BFloat,
     Float,
     Double,
+    WideFloat(WideFloat),
     /// An integer of this many bits.
     Int(u32),
     /// A pointer into this address space.
@@ -270,7 +271,13 @@ impl Types {
         if let TypeKind::Int(bits) = self[ty] { Some(bits) } else { None }
     }
 
-    /// Whether this is a scalar floating-point type.
+    /// Whether this is a [`WideFloat`], or a vector of them.
+    #[inline]
+    pub fn is_wide_float(&self, ty: Type) -> bool {
+        ty > Type::PTR && matches!(self[self.scalar(ty)], TypeKind::WideFloat(_))
+    }
+
+    /// Whether this is a scalar floating-point type that the hardware has.
     #[inline]
     pub fn is_float(&self, ty: Type) -> bool {
         (Type::HALF..=Type::DOUBLE).contains(&ty)
@@ -387,6 +394,7 @@ impl Types {
             TypeKind::Half | TypeKind::BFloat => primitive(16, 2),
             TypeKind::Float => primitive(32, 4),
             TypeKind::Double => primitive(64, 8),
+            TypeKind::WideFloat(format) => primitive(format.bits(), 16),
             TypeKind::Int(bits) => primitive(bits, 8),
             TypeKind::Pointer(space) => primitive(address_space::pointer_bits(space), u64::MAX),
             TypeKind::Vector { element, length } => primitive(self.bits(element).saturating_mul(length), u64::MAX),

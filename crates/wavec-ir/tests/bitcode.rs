@@ -75,3 +75,29 @@ fn damaged_bitcode_is_refused_or_is_a_sound_module() {
     outcome.unwrap();
     assert!((4..bitcode.len() - 4).all(|length| read(&bitcode[..length]).is_err()));
 }
+
+#[test]
+fn wide_floats_keep_their_bits() {
+    let text = "@quad = global fp128 0xL00000000000000013FFF000000000000\n\
+                @extended = global x86_fp80 0xK3FFF8000000000000001\n\
+                @pair = global ppc_fp128 0xM3FF00000000000000000000000000001\n";
+    let written = write_bitcode(read(text.as_bytes()).unwrap());
+    for input in [Some(written.clone()), assemble(22, text), through("llvm-dis-22", &written)].into_iter().flatten() {
+        assert!(without_layout(&input).trim_end().ends_with(text.trim_end()));
+    }
+}
+
+#[test]
+fn a_range_on_an_address_is_skipped() {
+    let module = |range: &str, old_range: &str| {
+        format!(
+            "@table = global [4 x ptr] zeroinitializer\n\
+             @entry = global ptr getelementptr inbounds {range}([4 x ptr], ptr @table, i64 0, {old_range}i64 2)\n"
+        )
+    };
+    for bitcode in
+        [assemble(22, &module("inrange(-16, 16) ", "")), assemble(15, &module("", "inrange "))].iter().flatten()
+    {
+        assert!(without_layout(bitcode).trim_end().ends_with(module("", "").trim_end()));
+    }
+}

@@ -93,7 +93,7 @@ fn faults_are_named_and_placed() {
         ("br i1 true, label %r, label %r\nr: ^%w = phi i32 [1, %0], [2, %0]", ErrorKind::Invalid, "two values"),
         ("^%a = getelementptr {i32}, ptr null, i32 0, i32 1", ErrorKind::Invalid, "not there"),
         ("^%a = shufflevector <2 x i8> undef, <2 x i8> undef, <1 x i32> <i32 4>", ErrorKind::Invalid, "not there"),
-        ("%a = alloca ^fp128", ErrorKind::Unsupported, "`fp128`"),
+        ("%a = alloca ^x86_amx", ErrorKind::Unsupported, "`x86_amx`"),
         ("^invoke void @f()", ErrorKind::Unsupported, "`invoke`"),
         ("%a = alloca ^<99999 x i8>", ErrorKind::Limit, "elements"),
     ] {

@@ -19,7 +19,7 @@ mod table;
 mod target;
 mod wait;
 
-pub use assemble::{AssembleError, Assembled, Assembler};
+pub use assemble::{AssembleError, Assembled, Assembler, evaluate};
 pub use constant::{inline_code, inline_value, is_inline_constant};
 pub use decode::{DecodeError, decode};
 pub use encode::{EncodeError, Encoded, Problem, ShortEncoder, encode};

@@ -117,6 +117,7 @@ pub struct Function {
     /// Limits from the function's attributes.
     pub max_sgprs: u16,
     pub max_vgprs: u16,
+    pub max_agprs: u16,
     pub spilled_sgprs: u32,
     pub spilled_vgprs: u32,
 }
@@ -144,6 +145,7 @@ impl Function {
             waves: (1, u8::MAX),
             max_sgprs: u16::MAX,
             max_vgprs: u16::MAX,
+            max_agprs: u16::MAX,
             spilled_sgprs: 0,
             spilled_vgprs: 0,
         }

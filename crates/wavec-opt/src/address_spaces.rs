@@ -5,7 +5,9 @@
 
 use smallvec::SmallVec;
 use wavec_ir::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
-use wavec_ir::{AttributeFlags, Block, Constant, ConstantExpression, Inst, LocalName, Opcode, Type, Value, ValueKind};
+use wavec_ir::{
+    AttributeFlags, Block, Constant, ConstantExpression, Flags, Inst, LocalName, Opcode, Type, Value, ValueKind,
+};
 
 use crate::editor::Editor;
 
@@ -34,8 +36,9 @@ pub fn make_allocas_private(editor: &mut Editor<'_>) {
 /// Needs a tidy function. Says whether it changed, and then leaves dead casts behind.
 pub fn infer(editor: &mut Editor<'_>) -> bool {
     editor.apply_replacements();
-    let spaces = solve(editor);
-    let mut rewriter = Rewriter { spaces, twins: vec![None; editor.function.inst_count()], arguments: Vec::new() };
+    let (spaces, may_stray) = solve(editor);
+    let mut rewriter =
+        Rewriter { spaces, may_stray, twins: vec![None; editor.function.inst_count()], arguments: Vec::new() };
     let function = &editor.function;
     let is_specific = |&value: &Value| {
         editor.type_of(value) == Type::PTR
@@ -96,7 +99,8 @@ fn space_of(editor: &Editor<'_>, spaces: &[Option<u32>], value: Value) -> Option
     }
 }
 
-fn solve(editor: &Editor<'_>) -> Vec<Option<u32>> {
+/// For each instruction, its space, and whether it may point outside its object.
+fn solve(editor: &Editor<'_>) -> (Vec<Option<u32>>, Vec<bool>) {
     let function = &editor.function;
     let (mut spaces, mut edges, mut pending) = (vec![None; function.inst_count()], Vec::new(), Vec::new());
     for inst in function.all_insts().filter(|&inst| passes_pointer_on(editor, inst)) {
@@ -114,25 +118,50 @@ fn solve(editor: &Editor<'_>) -> Vec<Option<u32>> {
         }
     }
     edges.sort_unstable();
+    let users = |inst: Inst| {
+        let first = edges.partition_point(|edge| edge.0 < inst);
+        edges[first..].iter().take_while(move |edge| edge.0 == inst).map(|edge| edge.1)
+    };
     // What is left with no space is made of nulls alone, and is settled as flat in a second round.
     for round in 0..2 {
         while let Some((inst, offered)) = pending.pop() {
             let joined = spaces[inst.index()].filter(|&known| known != offered).map_or(offered, |_| FLAT);
             if spaces[inst.index()].replace(joined) != Some(joined) {
-                let users =
-                    edges[edges.partition_point(|edge| edge.0 < inst)..].iter().take_while(|edge| edge.0 == inst);
-                pending.extend(users.map(|edge| (edge.1, joined)));
+                pending.extend(users(inst).map(|user| (user, joined)));
             }
         }
         pending.extend(
             edges.iter().filter(|edge| round == 0 && spaces[edge.0.index()].is_none()).map(|edge| (edge.0, FLAT)),
         );
     }
-    spaces
+    // Addresses in LDS and scratch wrap at 32 bits, so outside its object a pointer there is not its flat twin.
+    let is_narrow = |inst: &Inst| matches!(spaces[inst.index()], Some(LOCAL | PRIVATE));
+    let steps_freely = |&inst: &Inst| {
+        function[inst].opcode == Opcode::GetElementPtr && !function[inst].flags.contains(Flags::INBOUNDS)
+            || function.operands(inst).iter().any(|&operand| is_stray_constant(editor, operand))
+    };
+    let mut pending: Vec<Inst> = function.all_insts().filter(is_narrow).filter(steps_freely).collect();
+    let mut may_stray = vec![false; function.inst_count()];
+    while let Some(inst) = pending.pop() {
+        if !std::mem::replace(&mut may_stray[inst.index()], true) {
+            pending.extend(users(inst).filter(is_narrow));
+        }
+    }
+    (spaces, may_stray)
+}
+
+fn is_stray_constant(editor: &Editor<'_>, value: Value) -> bool {
+    match editor.module.constants.of(value) {
+        Some(Constant::Expression(step @ ConstantExpression { opcode: Opcode::GetElementPtr, .. })) => {
+            !step.flags.contains(Flags::INBOUNDS) || is_stray_constant(editor, step.operands[0])
+        }
+        _ => false,
+    }
 }
 
 struct Rewriter {
     spaces: Vec<Option<u32>>,
+    may_stray: Vec<bool>,
     /// For each flat pointer, the same pointer in its own space.
     twins: Vec<Option<Value>>,
     arguments: Vec<Value>,
@@ -144,6 +173,10 @@ impl Rewriter {
             return None;
         }
         Type::pointer(space_of(editor, &self.spaces, value).filter(|&space| space != FLAT)?)
+    }
+
+    fn is_stray(&self, editor: &Editor<'_>, value: Value) -> bool {
+        value.as_inst().map_or_else(|| is_stray_constant(editor, value), |inst| self.may_stray[inst.index()])
     }
 
     fn run(&mut self, editor: &mut Editor<'_>) {
@@ -174,12 +207,13 @@ impl Rewriter {
                         let twin = editor.function.copy(None, inst);
                         (editor.function[twin].ty, editor.function[twin].name) = (ty, LocalName::NONE);
                         editor.put(twin);
-                        derived.push((inst, twin));
+                        let is_rederived = !self.may_stray[inst.index()];
+                        derived.extend(is_rederived.then_some((inst, twin)));
                         if opcode == Opcode::Phi {
                             self.twins[inst.index()] = Some(twin.into());
                             phis.push(twin);
-                            after_phis.push(inst);
-                            return false;
+                            after_phis.extend(is_rederived.then_some(inst));
+                            return !is_rederived;
                         }
                         self.convert_operands(editor, twin, ty);
                         twin.into()
@@ -236,7 +270,8 @@ impl Rewriter {
             Opcode::Store => 1..2,
             Opcode::ICmp
                 if self.specific_type(editor, operands[0]) == self.specific_type(editor, operands[1])
-                    && !data.predicate.is_signed() =>
+                    && !data.predicate.is_signed()
+                    && !operands.iter().any(|&operand| self.is_stray(editor, operand)) =>
             {
                 0..2
             }

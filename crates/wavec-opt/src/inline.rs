@@ -120,7 +120,8 @@ impl Inliner {
         let fits = call.site.function_type == module[id].value_type
             && call.bundles.is_empty()
             && !flags.contains(AttributeFlags::NOINLINE);
-        if !(is_worth_it && fits && has_same_modes(module, editor.global, id)) {
+        let has_same_waves = module.wave_size(id).is_none_or(|size| module.wave_size(editor.global) == Some(size));
+        if !(is_worth_it && fits && has_same_modes(module, editor.global, id) && has_same_waves) {
             return None;
         }
         if !*self.can_be_copied[id.index()].get_or_insert_with(|| can_be_copied(module, id, body)) {

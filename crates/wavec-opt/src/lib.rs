@@ -18,6 +18,7 @@ mod references;
 mod simplify;
 mod single;
 mod split;
+mod tail_recursion;
 mod upgrade;
 
 pub use link::link;

@@ -35,6 +35,7 @@ impl Level {
 /// Optimises a verified module.
 pub fn optimise(module: &mut Module, level: Level) {
     upgrade::upgrade_intrinsics(module);
+    crate::tail_recursion::eliminate_tail_recursion(module);
     let surveys: Vec<_> = module.functions().map(|(id, body)| (id, Survey::of(module, body))).collect();
     if level == Level::Finish
         && surveys.iter().all(|&(id, survey)| survey == Survey::default() && !module[id].is_linked)

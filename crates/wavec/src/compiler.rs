@@ -17,7 +17,7 @@ use crate::{Error, Options, Output, steps};
 /// let assembly = wavec::compile(b"define amdgpu_kernel void @idle() { ret void }", &options)?.bytes;
 /// assert!(String::from_utf8_lossy(&assembly).contains("s_endpgm"));
 ///
-/// let error = wavec::compile(b"\n@wide = global fp128 zeroinitializer", &options).unwrap_err();
+/// let error = wavec::compile(b"\n@own = thread_local global i32 0", &options).unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Unsupported);
 /// assert_eq!(error.location().map(|place| place.line), Some(2));
 /// # Ok::<(), wavec::Error>(())

@@ -2,11 +2,12 @@
 //!
 //! For each dword that a real instruction reads, it finds the definitions that may have written it, looking through
 //! copies, spills and reloads. That set must be the same after the pass as before. It shares nothing with the
-//! allocator's liveness: it is a plain forward analysis, and slow.
+//! allocator's liveness: it is a plain forward analysis, and slow. The sets are exact, but say nothing of paths, so two
+//! definitions that swap paths on their way to one reader pass unseen.
 
-use std::hash::BuildHasher;
+use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use wavec_isa::{Bank, OpFlags, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand};
 
@@ -21,11 +22,12 @@ pub fn preserving_dataflow(function: &mut Function, pass: impl FnOnce(&mut Funct
     if function.blocks.len() * function.values.len() > MOST_WORK {
         return pass(function);
     }
-    let before = origins_read(function);
+    let mut sets = Sets::default();
+    let before = origins_read(function, &mut sets);
     pass(function)?;
-    let after = origins_read(function);
-    // A register that was never written may hold anything.
-    let differs = |(old, new): &(&Read, &Read)| old.origins != new.origins && old.origins & UNDEFINED == 0;
+    let after = origins_read(function, &mut sets);
+    let differs =
+        |(old, new): &(&Read, &Read)| old.origins != new.origins && !sets.may_become(old.origins, new.origins);
     match before.iter().zip(&after).find(differs) {
         None if before.len() == after.len() => Ok(()),
         None => Err(Error::internal(format!("register allocation of `{}` lost an instruction", function.name))),
@@ -36,13 +38,72 @@ pub fn preserving_dataflow(function: &mut Function, pass: impl FnOnce(&mut Funct
     }
 }
 
-/// A set of definitions, as the union of a few bits for each.
-type Origins = u128;
-const UNDEFINED: Origins = 1;
+/// Where a dword's value comes from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Definition {
+    Undefined,
+    OnEntry(Reg),
+    Constant(u32),
+    /// Counted over the dwords that the block's real instructions write.
+    Written {
+        block: usize,
+        count: u32,
+    },
+}
 
-fn origin(what: impl std::hash::Hash) -> Origins {
-    let hash = FxBuildHasher.hash_one(what);
-    (0..4).fold(0, |bits, index| bits | 2 << ((hash >> (16 * index)) % 127))
+/// A set of definitions, by its number in [`Sets`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Origins(u32);
+
+const UNDEFINED: Origins = Origins(0);
+
+struct Sets {
+    /// Each in order.
+    members: Vec<Rc<[Definition]>>,
+    numbers: FxHashMap<Rc<[Definition]>, Origins>,
+    unions: FxHashMap<(Origins, Origins), Origins>,
+}
+
+impl Default for Sets {
+    fn default() -> Sets {
+        let mut sets = Sets { members: Vec::new(), numbers: FxHashMap::default(), unions: FxHashMap::default() };
+        sets.of(&[Definition::Undefined]);
+        sets
+    }
+}
+
+impl Sets {
+    fn of(&mut self, definitions: &[Definition]) -> Origins {
+        if let Some(&known) = self.numbers.get(definitions) {
+            return known;
+        }
+        let (origins, members) = (Origins(self.members.len() as u32), Rc::<[Definition]>::from(definitions));
+        self.members.push(members.clone());
+        self.numbers.insert(members, origins);
+        origins
+    }
+
+    fn members(&self, origins: Origins) -> &[Definition] {
+        &self.members[origins.0 as usize]
+    }
+
+    fn union(&mut self, a: Origins, b: Origins) -> Origins {
+        if let Some(known) = (a == b).then_some(a).or_else(|| self.unions.get(&(a, b)).copied()) {
+            return known;
+        }
+        let mut all = [self.members(a), self.members(b)].concat();
+        all.sort();
+        all.dedup();
+        let union = self.of(&all);
+        self.unions.insert((a, b), union);
+        union
+    }
+
+    /// A register that may never have been written can hold anything on those paths, but must keep what it did hold.
+    fn may_become(&self, old: Origins, new: Origins) -> bool {
+        let is_kept = |definition| self.members(new).binary_search(definition).is_ok();
+        matches!(self.members(old), [Definition::Undefined, rest @ ..] if rest.iter().all(is_kept))
+    }
 }
 
 struct Read {
@@ -68,7 +129,7 @@ fn places(operand: Operand) -> impl Iterator<Item = Place> {
     })
 }
 
-fn origins_read(function: &Function) -> Vec<Read> {
+fn origins_read(function: &Function, sets: &mut Sets) -> Vec<Read> {
     let is_scalar = |place: Place| match place {
         Place::Virtual(value) => function.values[value as usize].bank == Bank::Sgpr,
         Place::Physical(register) => register.bank() == Bank::Sgpr,
@@ -76,11 +137,11 @@ fn origins_read(function: &Function) -> Vec<Read> {
     };
     // For each block, its SGPRs and its vector registers, once the wave or a lane has reached it.
     let mut entries: Vec<[Option<State>; 2]> = vec![[None, None]; function.blocks.len()];
-    let given = |bank: Bank| {
+    let mut given = |bank: Bank| {
         Some(
             (0..256)
                 .map(|index| Reg::new(bank, index))
-                .map(|register| (Place::Physical(register), origin(register)))
+                .map(|register| (Place::Physical(register), sets.of(&[Definition::OnEntry(register)])))
                 .collect(),
         )
     };
@@ -91,7 +152,7 @@ fn origins_read(function: &Function) -> Vec<Read> {
             let mut state: State =
                 entries[index].iter().flatten().flatten().map(|(&place, &origins)| (place, origins)).collect();
             let mut count = 0;
-            block.insts.iter().for_each(|inst| step(function, inst, (index, &mut count), &mut state, &mut reads));
+            block.insts.iter().for_each(|inst| step(function, inst, (index, &mut count), &mut state, sets, &mut reads));
             for (kind, successors) in [&block.successors, &block.lane_successors].into_iter().enumerate() {
                 let own = || {
                     state
@@ -102,8 +163,12 @@ fn origins_read(function: &Function) -> Vec<Read> {
                 for successor in successors {
                     let entry = &mut entries[successor.index()][kind];
                     let mut joined: State = entry.clone().unwrap_or_else(|| own().collect());
-                    joined.iter_mut().for_each(|(place, origins)| *origins |= state.get(place).unwrap_or(&UNDEFINED));
-                    own().for_each(|(place, origins)| _ = joined.entry(place).or_insert(origins | UNDEFINED));
+                    joined.iter_mut().for_each(|(place, origins)| {
+                        *origins = sets.union(*origins, *state.get(place).unwrap_or(&UNDEFINED))
+                    });
+                    own().for_each(|(place, origins)| {
+                        _ = joined.entry(place).or_insert_with(|| sets.union(origins, UNDEFINED))
+                    });
                     changed |= entry.as_ref() != Some(&joined) && successor.index() <= index;
                     *entry = Some(joined);
                 }
@@ -115,7 +180,14 @@ fn origins_read(function: &Function) -> Vec<Read> {
     }
 }
 
-fn step(function: &Function, inst: &Inst, (block, count): (usize, &mut u32), state: &mut State, reads: &mut Vec<Read>) {
+fn step(
+    function: &Function,
+    inst: &Inst,
+    (block, count): (usize, &mut u32),
+    state: &mut State,
+    sets: &mut Sets,
+    reads: &mut Vec<Read>,
+) {
     let held = |state: &State, place: Place| state.get(&place).copied().unwrap_or(UNDEFINED);
     let slots = |kind: fn(i32) -> Place| {
         (inst.operands[1].constant().unwrap_or(0) as i32..).map(kind).take(inst.operands[0].dwords().into()).collect()
@@ -131,7 +203,7 @@ fn step(function: &Function, inst: &Inst, (block, count): (usize, &mut u32), sta
         _ if is_constant_move(inst) => {
             let bits = inst.operands[1].constant().unwrap_or(0);
             return (0..).zip(places(inst.operands[0])).for_each(|(index, place)| {
-                _ = state.insert(place, origin((bits >> (32 * index)) as u32 as u64 + (1 << 40)))
+                _ = state.insert(place, sets.of(&[Definition::Constant((bits >> (32 * index)) as u32)]))
             });
         }
         _ => {
@@ -149,7 +221,7 @@ fn step(function: &Function, inst: &Inst, (block, count): (usize, &mut u32), sta
             }
             for place in inst.defs().flat_map(places) {
                 *count += 1;
-                state.insert(place, origin((block, *count)));
+                state.insert(place, sets.of(&[Definition::Written { block, count: *count }]));
             }
             return;
         }

@@ -21,13 +21,17 @@ impl Budget {
     pub fn new(function: &Function, options: &Options) -> Budget {
         let target = function.target;
         let file = target.vgprs_for_waves(function.waves.0.into()) as u16;
-        let file = file.min(options.max_vgprs.unwrap_or(u16::MAX)).min(function.max_vgprs);
-        let file = if function.callees.is_empty() { file } else { file.max(passed_vgprs(function) + RELOAD_ROOM) };
-        let vgprs = file.min(256);
+        let least = if function.callees.is_empty() { 0 } else { passed_vgprs(function) + RELOAD_ROOM };
+        let file = file.min(options.max_vgprs.unwrap_or(u16::MAX)).max(least);
+        let vgprs = file.min(function.max_vgprs).max(least).min(256);
         let sgprs = if target.is_rdna() { 106 } else { 102 };
         let sgprs = options.max_sgprs.map_or(sgprs, |limit| limit.min(sgprs)).min(function.max_sgprs);
         // A callee's AGPRs would count against every kernel that reaches it.
-        let agprs = if target.is_cdna() && function.is_kernel() { file - vgprs } else { 0 };
+        let agprs = if target.is_cdna() && function.is_kernel() {
+            file.saturating_sub(vgprs.next_multiple_of(4)).min(function.max_agprs).min(256)
+        } else {
+            0
+        };
         Budget { sgprs, vgprs, agprs }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wavec_ir::{GlobalId, MetadataId};
+use wavec_ir::{GlobalId, MetadataId, Module};
 use wavec_object::{Binding, KernelDescriptor, SectionKind, SymbolKind, Visibility, target_id};
 
 use super::data::Variable;
@@ -11,6 +11,27 @@ use super::lines::{Place, file_path};
 use super::resources::Usage;
 use super::symbols::{self, Spelling};
 use super::{Contents, Padding};
+
+/// Refuses a symbol that an assembler would take for one of the text's own.
+pub(super) fn check_names(module: &Module) -> crate::Result<()> {
+    let is_own = |name: &str| {
+        let label = ["BB", "func_end", "kernel", "near", "far"]
+            .iter()
+            .find_map(|stem| name.strip_prefix(".L")?.strip_prefix(stem));
+        let figure = name.rsplit_once('.').filter(|(_, suffix)| FIGURES.iter().any(|figure| figure.0 == *suffix));
+        label.is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_'))
+            || figure
+                .and_then(|(function, _)| module.global_named(function))
+                .is_some_and(|id| module[id].body.is_some())
+            || FIGURES.iter().any(|figure| figure.3 == Some(name))
+            || matches!(name, "." | ".text" | ".data" | ".bss" | ".rodata" | ".data.rel.ro")
+    };
+    let Some((id, global)) = module.globals().find(|&(id, _)| is_own(&symbols::name(module, id))) else {
+        return Ok(());
+    };
+    let message = format!("`@{}` has a name that assembly needs for a label or a section", module.name(id));
+    Err(crate::Error::unsupported(message).at(global.position))
+}
 
 pub(super) fn write(contents: &Contents<'_>) -> String {
     let mut writer = Writer { contents, out: String::new(), files: FxHashMap::default() };
@@ -74,11 +95,12 @@ impl Writer<'_> {
             let (name, target) = (self.declare(alias.global)?, self.spell(alias.target, ""));
             writeln!(self.out, "\t.set {name}, {target}{:+}", alias.offset)?;
         }
-        let in_code = contents.functions.iter().flat_map(|code| &code.references);
+        let in_code = contents.functions.iter().flat_map(|code| &code.references).map(|reference| reference.global);
+        let in_data = contents.variables.iter().flat_map(|variable| &variable.addresses).map(|address| address.global);
         let mut seen = FxHashSet::default();
-        for reference in in_code.chain(contents.variables.iter().flat_map(|variable| &variable.references)) {
-            if !symbols::is_defined(&contents.module[reference.global]) && seen.insert(reference.global) {
-                self.declare(reference.global)?;
+        for global in in_code.chain(in_data) {
+            if !symbols::is_defined(&contents.module[global]) && seen.insert(global) {
+                self.declare(global)?;
             }
         }
         contents.metadata.write_directive(&mut self.out, contents.target, contents.version)
@@ -187,11 +209,13 @@ impl Writer<'_> {
         let name = self.declare(variable.global)?;
         writeln!(self.out, "\t.p2align {}, 0x0\n{name}:", variable.align.ilog2())?;
         let mut done = 0;
-        for reference in &variable.references {
-            self.bytes(&variable.bytes[done..reference.offset as usize])?;
-            let target = self.spell(reference.global, "");
-            writeln!(self.out, "\t.quad {target}{:+}", reference.addend)?;
-            done = reference.offset as usize + 8;
+        for address in &variable.addresses {
+            self.bytes(&variable.bytes[done..address.offset as usize])?;
+            let (directive, target) =
+                (if address.bytes == 8 { "quad" } else { "long" }, self.spell(address.global, ""));
+            let origin = address.origin.map_or(String::new(), |origin| format!("-{}", self.spell(origin, "")));
+            writeln!(self.out, "\t.{directive} {target}{origin}{:+}", address.addend)?;
+            done = address.offset as usize + usize::from(address.bytes);
         }
         self.bytes(&variable.bytes[done..])?;
         if variable.kind == SectionKind::Zeroed {

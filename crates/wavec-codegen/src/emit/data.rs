@@ -4,9 +4,9 @@ use wavec_ir::{
     Constant, ConstantExpression, Global, GlobalId, GlobalKind, Linkage, Module, Opcode, Type, TypeKind, Value,
     address_space,
 };
-use wavec_object::{RelocationKind, SectionKind};
+use wavec_object::SectionKind;
 
-use super::symbols::{self, Reference};
+use super::symbols;
 use crate::{Error, Result};
 
 /// The most bytes of initialised data, and the largest alignment, that a module may ask for.
@@ -22,7 +22,18 @@ pub(super) struct Variable {
     /// Empty in a zeroed section.
     pub bytes: Vec<u8>,
     /// In order of their offsets.
-    pub references: Vec<Reference>,
+    pub addresses: Vec<Address>,
+}
+
+/// A place in a variable that holds the address of a global, or its distance from another.
+#[derive(Clone, Copy)]
+pub(super) struct Address {
+    pub offset: u64,
+    pub bytes: u8,
+    pub global: GlobalId,
+    /// It is in the section of the variable itself, or in that of `global`.
+    pub origin: Option<GlobalId>,
+    pub addend: i64,
 }
 
 pub(super) struct Alias {
@@ -50,13 +61,32 @@ pub(super) fn variables(module: &Module) -> Result<Vec<Variable>> {
         }
         let Some(content) = global.initializer.filter(|_| global.kind == GlobalKind::Variable) else { continue };
         if matches!(module.name(id), "llvm.global_ctors" | "llvm.global_dtors") && !module.constants.is_zero(content) {
-            return Err(place(Error::unsupported("global constructors and destructors are not supported")));
+            return Err(place(Error::unsupported("constructors must be compiled from IR, not from MIR")));
         }
         if is_in_memory(module, global) && symbols::is_defined(global) {
             variables.push(variable(module, id, content, &mut total).map_err(place)?);
         }
     }
+    check_distances(module, &variables)?;
     Ok(variables)
+}
+
+/// A linker can measure a distance only from the place that it fills in.
+fn check_distances(module: &Module, variables: &[Variable]) -> Result<()> {
+    let mut sections = vec![None; if variables.is_empty() { 0 } else { module.global_count() }];
+    variables.iter().for_each(|variable| sections[variable.global.index()] = Some(&variable.section));
+    for Variable { global: id, section, addresses, .. } in variables {
+        let is_measurable = |address: &Address| {
+            let Some(origin) = address.origin.map(|origin| sections[origin.index()]) else { return true };
+            origin == Some(section) || origin.is_some() && origin == sections[address.global.index()]
+        };
+        if !addresses.iter().all(is_measurable) {
+            let message =
+                format!("in `@{}`: a distance must start in the section that holds it, or its end", module.name(*id));
+            return Err(Error::unsupported(message).at(module[*id].position));
+        }
+    }
+    Ok(())
 }
 
 fn variable(module: &Module, id: GlobalId, content: Value, total: &mut u64) -> Result<Variable> {
@@ -65,7 +95,7 @@ fn variable(module: &Module, id: GlobalId, content: Value, total: &mut u64) -> R
     let natural = if size > 16 { types.align(global.value_type).max(16) } else { types.align(global.value_type) };
     let is_blank = module.constants.is_zero(content) || module.constants.is_undefined(content);
     let is_zeroed = is_blank && !global.is_constant && global.section.is_none();
-    let mut writer = Writer { module, bytes: Vec::new(), references: Vec::new() };
+    let mut writer = Writer { module, bytes: Vec::new(), addresses: Vec::new() };
     if !is_zeroed {
         *total += size;
         if *total > MOST_DATA_BYTES {
@@ -76,7 +106,7 @@ fn variable(module: &Module, id: GlobalId, content: Value, total: &mut u64) -> R
     }
     let (name, kind) = match global.is_constant && !global.externally_initialized {
         _ if is_zeroed => (".bss", SectionKind::Zeroed),
-        true if writer.references.is_empty() && global.section.is_none() => (".rodata", SectionKind::ReadOnly),
+        true if writer.addresses.is_empty() && global.section.is_none() => (".rodata", SectionKind::ReadOnly),
         true if global.section.is_none() => (".data.rel.ro", SectionKind::Data),
         _ => (".data", SectionKind::Data),
     };
@@ -86,7 +116,7 @@ fn variable(module: &Module, id: GlobalId, content: Value, total: &mut u64) -> R
     };
     let section =
         global.section.map(|section| &module[section]).filter(|section| !is_standard(section) && !section.is_empty());
-    let Writer { bytes, references, .. } = writer;
+    let Writer { bytes, addresses, .. } = writer;
     Ok(Variable {
         global: id,
         section: section.unwrap_or(name).to_owned(),
@@ -94,7 +124,7 @@ fn variable(module: &Module, id: GlobalId, content: Value, total: &mut u64) -> R
         align: global.align.unwrap_or(natural),
         size,
         bytes,
-        references,
+        addresses,
     })
 }
 
@@ -104,7 +134,7 @@ pub(super) fn aliases(module: &Module) -> Result<Vec<Alias>> {
         let (mut target, mut offset) = (id, 0i64);
         while let (GlobalKind::Alias, Some(next)) = (module[target].kind, module[target].initializer) {
             let address = evaluate(module, next).map_err(|error| error.at(global.position))?;
-            let Some(base) = address.base else { break };
+            let (Some(base), None) = (address.base, address.origin) else { break };
             (target, offset) = (base, offset.wrapping_add(address.bits as i64));
         }
         if module[target].kind == GlobalKind::Alias
@@ -123,7 +153,7 @@ pub(super) fn aliases(module: &Module) -> Result<Vec<Alias>> {
 struct Writer<'a> {
     module: &'a Module,
     bytes: Vec<u8>,
-    references: Vec<Reference>,
+    addresses: Vec<Address>,
 }
 
 impl Writer<'_> {
@@ -151,16 +181,12 @@ impl Writer<'_> {
                 self.write(offset, operands[0])?
             }
             _ => match evaluate(module, value)? {
-                Scalar { base: None, bits } => {
+                Scalar { base: None, origin: None, bits } => {
                     self.bytes[offset..offset + size].copy_from_slice(&bits.to_le_bytes()[..size])
                 }
-                Scalar { base: Some(global), bits } if size == 8 => {
-                    self.references.push(Reference {
-                        offset: offset as u64,
-                        kind: RelocationKind::Abs64,
-                        global,
-                        addend: bits as i64,
-                    });
+                Scalar { base: Some(global), origin, bits } if size == 8 || size == 4 && origin.is_some() => {
+                    let addend = if size == 4 { i64::from(bits as i32) } else { bits as i64 };
+                    self.addresses.push(Address { offset: offset as u64, bytes: size as u8, global, origin, addend });
                 }
                 _ => return Err(Error::unsupported("an address in an initialiser must have 64 bits")),
             },
@@ -185,15 +211,24 @@ impl Writer<'_> {
     }
 }
 
-/// A number, or an offset from a global.
+/// A number, plus the address of `base`, less that of `origin`.
 #[derive(Clone, Copy)]
 struct Scalar {
     base: Option<GlobalId>,
+    origin: Option<GlobalId>,
     bits: u64,
 }
 
+impl Scalar {
+    fn number(bits: u64) -> Scalar {
+        Scalar { base: None, origin: None, bits }
+    }
+}
+
 fn beyond_the_linker() -> Error {
-    Error::unsupported("an initialiser may only add a constant to the address of a global")
+    Error::unsupported(
+        "an initialiser may only add a constant to the address of a global, or to the distance between two",
+    )
 }
 
 fn number(scalar: Scalar) -> Result<u64> {
@@ -206,7 +241,7 @@ fn evaluate(module: &Module, value: Value) -> Result<Scalar> {
         // llc gives LDS its place this way before it hands a function over.
         let range = module.metadata.find_kind(b"absolute_symbol").and_then(|kind| module.global_attachment(id, kind));
         if let Some(bits) = range.and_then(|range| module.metadata_int(range, 0)) {
-            return Ok(Scalar { base: None, bits });
+            return Ok(Scalar::number(bits));
         }
         if !is_in_memory(module, &module[id]) {
             return Err(Error::unsupported(format!(
@@ -214,20 +249,20 @@ fn evaluate(module: &Module, value: Value) -> Result<Scalar> {
                 module.name(id)
             )));
         }
-        return Ok(Scalar { base: Some(id), bits: 0 });
+        return Ok(Scalar { base: Some(id), ..Scalar::number(0) });
     }
     let scalar = match module.constants.of(value) {
         _ if width > 64 || module.types.vector_length(module.type_of_constant(value)).is_some() => {
             return Err(Error::unsupported("an expression in an initialiser must be a scalar of up to 64 bits"));
         }
-        Some(Constant::Int(bits) | Constant::Float(bits)) => Scalar { base: None, bits },
+        Some(Constant::Int(bits) | Constant::Float(bits)) => Scalar::number(bits),
         Some(Constant::Expression(expression)) => {
             evaluate_expression(module, module.type_of_constant(value), expression)?
         }
-        _ => Scalar { base: None, bits: 0 },
+        _ => Scalar::number(0),
     };
-    if width < 64 {
-        return Ok(Scalar { base: None, bits: number(scalar)? & ((1 << width) - 1) });
+    if width < 64 && !(width == 32 && scalar.origin.is_some()) {
+        return Ok(Scalar::number(number(scalar)? & ((1 << width) - 1)));
     }
     Ok(scalar)
 }
@@ -240,9 +275,8 @@ fn evaluate_expression(module: &Module, ty: Type, expression: ConstantExpression
         Ok::<_, Error>(((number(evaluate(module, value)?)? << unused) as i64 >> unused) as u64)
     };
     let bits = match expression.opcode {
-        Opcode::BitCast | Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr | Opcode::Trunc | Opcode::ZExt => {
-            first.bits
-        }
+        Opcode::BitCast | Opcode::PtrToInt | Opcode::PtrToAddr | Opcode::IntToPtr | Opcode::Trunc => first.bits,
+        Opcode::ZExt => number(first)?,
         Opcode::SExt => signed(operands[0])?,
         Opcode::AddrSpaceCast => {
             // Null is all ones in LDS and in scratch. Their other addresses need the aperture, which a wave alone knows.
@@ -253,7 +287,7 @@ fn evaluate_expression(module: &Module, ty: Type, expression: ConstantExpression
             let (from, to) = (null(module.type_of_constant(operands[0])), null(ty));
             match first {
                 _ if from == 0 && to == 0 => first.bits,
-                Scalar { base: None, bits } if bits == from => to,
+                Scalar { base: None, bits, .. } if bits == from => to,
                 _ => return Err(Error::unsupported("an initialiser cannot cast an address to or from LDS or scratch")),
             }
         }
@@ -278,13 +312,16 @@ fn evaluate_expression(module: &Module, ty: Type, expression: ConstantExpression
 }
 
 fn combine(opcode: Opcode, left: Scalar, right: Scalar) -> Result<Scalar> {
-    let (base, bits) = match (opcode, left.base, right.base) {
-        (Opcode::Add, base, None) | (Opcode::Add, None, base) => (base, left.bits.wrapping_add(right.bits)),
-        (Opcode::Sub, base, None) => (base, left.bits.wrapping_sub(right.bits)),
-        (Opcode::Sub, a, b) if a == b => (None, left.bits.wrapping_sub(right.bits)),
-        (Opcode::Mul, None, None) => (None, left.bits.wrapping_mul(right.bits)),
-        (Opcode::Xor, None, None) => (None, left.bits ^ right.bits),
+    let (sum, difference) = (left.bits.wrapping_add(right.bits), left.bits.wrapping_sub(right.bits));
+    Ok(match (opcode, left.base, right.base) {
+        (Opcode::Add, _, None) => Scalar { bits: sum, ..left },
+        (Opcode::Add, None, _) => Scalar { bits: sum, ..right },
+        (Opcode::Sub, _, None) => Scalar { bits: difference, ..left },
+        _ if left.origin.or(right.origin).is_some() => return Err(beyond_the_linker()),
+        (Opcode::Sub, a, b) if a == b => Scalar::number(difference),
+        (Opcode::Sub, base @ Some(_), origin) => Scalar { base, origin, bits: difference },
+        (Opcode::Mul, None, None) => Scalar::number(left.bits.wrapping_mul(right.bits)),
+        (Opcode::Xor, None, None) => Scalar::number(left.bits ^ right.bits),
         _ => return Err(beyond_the_linker()),
-    };
-    Ok(Scalar { base, bits })
+    })
 }

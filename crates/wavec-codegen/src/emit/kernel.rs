@@ -9,6 +9,10 @@ use super::resources::Usage;
 use super::{Code, symbols};
 use crate::{Error, Result};
 
+/// Version 4 cannot ask the runtime for a stack that grows, so a kernel reserves as much as llc's would.
+const ASSUMED_ALLOCA_BYTES: u32 = 4 << 10;
+const ASSUMED_RECURSION_BYTES: u32 = 16 << 10;
+
 /// Scratch is addressed in 32 bits for a whole wave, and the dispatch packet's field is narrower still.
 fn most_scratch_bytes(target: Target) -> u32 {
     let for_a_wave: u32 = match target.generation() {
@@ -28,7 +32,7 @@ pub(super) fn describe(
 ) -> Result<Option<(KernelDescriptor, KernelMetadata)>> {
     let (function, id, target) = (&code.function, code.global(), code.function.target);
     let Interface::Kernel(inputs) = &function.interface else { return Ok(None) };
-    let usage = launch_usage(function, inputs, total);
+    let usage = launch_usage(function, inputs, total, version);
     let mut metadata = arguments(module, id, function, inputs, version);
     for (resource, needed, most) in [
         ("bytes of scratch for each lane", usage.stack_bytes, most_scratch_bytes(target)),
@@ -57,7 +61,7 @@ pub(super) fn describe(
 }
 
 /// Adds the registers that the dispatch fills, and all that a function of another module may use.
-fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage) -> Usage {
+fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage, version: Version) -> Usage {
     let (mut usage, target) = (*total, function.target);
     let system_sgprs =
         inputs.workgroup_id.iter().filter(|&&on| on).count() as u32 + u32::from(!target.has_architected_scratch());
@@ -66,6 +70,11 @@ fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage) -> Us
         usage.vgprs.max(if target.has_packed_workitem_ids() { 1 } else { u32::from(inputs.last_workitem_id) + 1 });
     usage.vgprs = usage.vgprs.max(inputs.argument_registers[1].into());
     usage.uses_flat_scratch |= inputs.flat_scratch_init;
+    if version == Version::V4 {
+        let guess = u32::from(usage.has_dynamic_stack) * ASSUMED_ALLOCA_BYTES
+            + u32::from(usage.has_recursion) * ASSUMED_RECURSION_BYTES;
+        usage.stack_bytes = usage.stack_bytes.saturating_add(guess);
+    }
     if usage.has_external_callee {
         // Without attributes of its own, a function is compiled to fit the largest workgroup.
         let waves = 1024 / u32::from(target.wave_size) / target.simds_per_workgroup();

@@ -71,7 +71,7 @@ pub fn write_module(
 ) -> Result<(Vec<u8>, Vec<Statistics>)> {
     let contents = Contents::new(module, target, functions)?;
     let bytes = match format {
-        Format::Assembly => assembly::write(&contents).into_bytes(),
+        Format::Assembly => assembly::check_names(module).map(|()| assembly::write(&contents).into_bytes())?,
         Format::Relocatable => object::build(&contents)?.to_relocatable(),
         Format::Linked => object::build(&contents)?.to_linked().map_err(|error| Error::invalid(error.to_string()))?,
     };
@@ -149,7 +149,7 @@ struct Padding {
     lines: usize,
 }
 
-fn version(module: &Module) -> Result<Version> {
+pub(crate) fn version(module: &Module) -> Result<Version> {
     let flag =
         module.module_flag("amdhsa_code_object_version").or_else(|| module.module_flag("amdgpu_code_object_version"));
     let Some(hundreds) = flag else { return Ok(Version::default()) };

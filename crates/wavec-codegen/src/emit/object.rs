@@ -1,9 +1,11 @@
 //! Fills an object's sections and symbols.
 
+use rustc_hash::FxHashMap;
 use wavec_ir::{GlobalId, Module};
-use wavec_object::{Definition, Object, Relocation, SectionId, SectionKind, Symbol, SymbolId};
+use wavec_object::{Definition, Object, Relocation, RelocationKind, SectionId, SectionKind, Symbol, SymbolId};
 
 use super::code::{S_NOP, pad};
+use super::data::{Address, Variable};
 use super::symbols::{self, Reference};
 use super::{Contents, Padding, dwarf};
 use crate::Result;
@@ -33,6 +35,7 @@ pub(super) fn build(contents: &Contents<'_>) -> Result<Object> {
         pad(&mut section.data, line_bytes, word);
         section.append(&word.to_le_bytes().repeat(lines * line_bytes / 4), line_bytes as u64);
     }
+    let mut places = FxHashMap::default();
     for variable in &contents.variables {
         let id = builder.object.section(&variable.section, variable.kind);
         let section = builder.object.section_mut(id);
@@ -40,8 +43,9 @@ pub(super) fn build(contents: &Contents<'_>) -> Result<Object> {
             SectionKind::Zeroed => section.reserve(variable.size, variable.align),
             _ => section.append(&variable.bytes, variable.align),
         };
-        builder.define(variable.global, id, offset, variable.size, &variable.references);
+        places.insert(variable.global, (id, offset));
     }
+    contents.variables.iter().for_each(|variable| builder.define_variable(variable, &places));
     for alias in &contents.aliases {
         let target = builder.symbol(alias.target);
         if let Symbol { definition: Definition::At { section, offset }, size, .. } = *builder.object.symbol_mut(target)
@@ -73,6 +77,26 @@ impl Builder<'_> {
                 size: 0,
             })
         })
+    }
+
+    /// `places` has the section and the offset of every variable.
+    fn define_variable(&mut self, variable: &Variable, places: &FxHashMap<GlobalId, (SectionId, u64)>) {
+        let ((section, start), mut references) = (places[&variable.global], Vec::new());
+        for &Address { offset, bytes, global, origin, addend } in &variable.addresses {
+            let Some((origin_section, origin)) = origin.map(|origin| places[&origin]) else {
+                references.push(Reference { offset, kind: RelocationKind::Abs64, global, addend });
+                continue;
+            };
+            let from_origin = |place: u64| addend.wrapping_add(place.wrapping_sub(origin) as i64);
+            if let Some(&(_, end)) = places.get(&global).filter(|end| end.0 == origin_section) {
+                let data = &mut self.object.section_mut(section).data[(start + offset) as usize..][..bytes.into()];
+                data.copy_from_slice(&from_origin(end).to_le_bytes()[..bytes.into()]);
+            } else {
+                let kind = if bytes == 8 { RelocationKind::Rel64 } else { RelocationKind::Rel32 };
+                references.push(Reference { offset, kind, global, addend: from_origin(start + offset) });
+            }
+        }
+        self.define(variable.global, section, start, variable.size, &references);
     }
 
     fn define(

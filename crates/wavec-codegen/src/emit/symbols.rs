@@ -40,6 +40,11 @@ pub(super) fn check_names(module: &Module) -> Result<()> {
             ))
             .at(global.position));
         }
+        // A prefix can give two globals one symbol.
+        let twin = module.global_named(&symbol).filter(|&twin| twin != id && name(module, twin) == symbol);
+        if twin.is_some_and(|twin| is_defined(global) && is_defined(&module[twin])) {
+            return Err(Error::invalid(format!("two globals have the symbol `{symbol}`")).at(global.position));
+        }
         if global.is_kernel() && module.global_named(&format!("{symbol}.kd")).is_some() {
             return Err(
                 Error::invalid(format!("`{symbol}.kd` is the name of this kernel's descriptor")).at(global.position)

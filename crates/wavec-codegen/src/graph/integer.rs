@@ -67,8 +67,10 @@ impl Graph {
                 && self.op(inner) != Op::Param
             {
                 let sum = self.number(shape, first.wrapping_add(second));
-                let same_sign = (first ^ second) >> (self.bits(a) - 1) == 0 && self.is_non_negative(sum);
-                let kept = if same_sign { flags } else { flags - NodeFlags::NSW };
+                // (x + c) + d => x + (c + d), which is as exact as both steps unless c + d itself overflows.
+                let total = first.wrapping_add(second);
+                let overflows = ((first ^ total) & (second ^ total)) >> (self.bits(a) - 1) & 1 != 0;
+                let kept = if overflows { flags - NodeFlags::NSW } else { flags };
                 return self.add_with(inner, sum, kept & self[a.node()].flags);
             }
         }

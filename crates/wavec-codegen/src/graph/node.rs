@@ -260,6 +260,10 @@ pub struct CallSite {
     pub registers: SmallVec<[Reg; 8]>,
     pub direct_callee: Option<u32>,
     pub is_tail: bool,
+    /// It is `musttail` and may recurse, so as a plain call it would use up the stack.
+    pub must_be_tail: bool,
+    /// In the input, for errors.
+    pub position: u32,
 }
 
 /// One operand or clobber of an inline assembly statement. Outputs come first, and clobbers last.
@@ -270,11 +274,15 @@ pub enum AsmOperand {
         dwords: u8,
         fixed: Option<Reg>,
         is_early_clobber: bool,
+        /// It is in VGPRs after all if the input that is tied to it differs between lanes.
+        is_any_bank: bool,
     },
     /// Each input takes the node's next argument.
     Input {
         bank: Bank,
         fixed: Option<Reg>,
+        /// It is in VGPRs after all if it differs between lanes.
+        is_any_bank: bool,
     },
     Tied {
         output: u8,

@@ -123,11 +123,6 @@ impl Uniformity {
         }
         let joined = args.iter().fold(Class::Scalar, |class, &arg| class.max(self.class(arg)));
         let vector = joined.max(Class::Uniform);
-        let of_output =
-            |statement: NodeId, index: usize| match graph.asm_operands[graph[statement].data as usize].get(index) {
-                Some(AsmOperand::Output { bank: Bank::Sgpr, .. }) => Class::Scalar,
-                _ => Class::Divergent,
-            };
         match node.op {
             Op::Escape => {
                 let header = Block::from_u32(node.data as u32);
@@ -136,8 +131,10 @@ impl Uniformity {
             }
             Op::Ballot | Op::FirstLane | Op::Read(_) => Class::Scalar,
             Op::InverseBallot | Op::Atomic | Op::Call => Class::Divergent,
-            Op::InlineAsm => of_output(id, 0),
-            Op::Result(index) if graph.op(args[0]) == Op::InlineAsm => of_output(args[0].node(), index.into()),
+            Op::InlineAsm => self.class_of_asm_output(graph, id, 0),
+            Op::Result(index) if graph.op(args[0]) == Op::InlineAsm => {
+                self.class_of_asm_output(graph, args[0].node(), index)
+            }
             Op::Load => match graph.memory(id) {
                 memory if matches!(memory.space, Space::Flat | Space::Scratch) => Class::Divergent,
                 memory if memory.suits_scalar_load(graph.target) => joined,
@@ -155,6 +152,20 @@ impl Uniformity {
                 _ => vector,
             },
             _ => joined,
+        }
+    }
+
+    pub fn class_of_asm_output(&self, graph: &Graph, statement: NodeId, index: u8) -> Class {
+        let operands = &graph.asm_operands[graph[statement].data as usize];
+        let inputs = operands.iter().filter(|it| matches!(it, AsmOperand::Input { .. } | AsmOperand::Tied { .. }));
+        let starts_divergent = inputs.zip(graph.args(statement)).any(|(input, &arg)| {
+            matches!(*input, AsmOperand::Tied { output } if output == index) && self.class(arg) == Class::Divergent
+        });
+        match operands.get(usize::from(index)) {
+            Some(&AsmOperand::Output { bank: Bank::Sgpr, is_any_bank, .. }) if !(is_any_bank && starts_divergent) => {
+                Class::Scalar
+            }
+            _ => Class::Divergent,
         }
     }
 

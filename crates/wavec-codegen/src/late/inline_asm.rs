@@ -8,13 +8,14 @@ use std::fmt::Write;
 use wavec_isa::{Assembler, Instruction, OpFlags, Opcode, RegisterName, Target, Value, ValueType};
 use wavec_mir::{Block, BlockId, Function, Inst, Operand, Operands, RegFlags};
 
+use super::asm_directives::{Line, Preprocessor, in_line};
 use crate::{Error, Result};
 
 pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
     if function.inline_asm.is_empty() {
         return Ok(());
     }
-    let mut expander = Expander { assembler: Assembler::new(function.target), blocks: Vec::new(), statements: 0 };
+    let mut expander = Expander::new(function.target);
     // For each old block, its first new block and its last, which alone holds the old branches.
     let mut extents = Vec::with_capacity(function.blocks.len());
     for old in std::mem::take(&mut function.blocks) {
@@ -46,13 +47,26 @@ pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
     Ok(())
 }
 
+/// Whether a statement, on physical registers, spells instructions that the target has.
+pub fn assembles(asm: &Inst, template: &str, target: Target) -> bool {
+    let mut expander = Expander::new(target);
+    expander.blocks.push(Block::default());
+    expander.expand(asm, template, target).is_ok()
+}
+
 struct Expander {
     assembler: Assembler,
+    preprocessor: Preprocessor,
     blocks: Vec<Block>,
     statements: u32,
 }
 
 impl Expander {
+    fn new(target: Target) -> Expander {
+        let (assembler, preprocessor) = (Assembler::new(target), Preprocessor::default());
+        Expander { assembler, preprocessor, blocks: Vec::new(), statements: 0 }
+    }
+
     fn current(&mut self) -> &mut Block {
         let last = self.blocks.len() - 1;
         &mut self.blocks[last]
@@ -68,33 +82,52 @@ impl Expander {
         self.blocks.push(Block { loop_depth, ..Block::default() });
     }
 
+    fn add(
+        &mut self,
+        instruction: &Instruction,
+        has_label: bool,
+        asm: &Inst,
+        text: &str,
+        target: Target,
+    ) -> Result<()> {
+        let inst = machine_instruction(instruction, target)
+            .filter(|inst| !inst.is(OpFlags::BRANCH | OpFlags::CALL) || has_label)
+            .ok_or_else(|| Error::unsupported(in_line(text, "this jump or literal is not supported")))?;
+        let ends_block = inst.is(OpFlags::TERMINATOR);
+        self.current().insts.push(inst.at(asm.location));
+        if ends_block {
+            self.start_block();
+        }
+        Ok(())
+    }
+
     fn expand(&mut self, asm: &Inst, template: &str, target: Target) -> Result<()> {
         self.statements += 1;
-        let text = without_comments(&substitute(template, &asm.operands[1..], self.statements, target)?);
+        let lines = self.preprocessor.expand(&substitute(template, &asm.operands[1..], self.statements, target)?)?;
         let (mut labels, mut branches) = (Vec::new(), Vec::new());
-        for mut line in text.lines().map(str::trim) {
-            let is_name = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || "_.$".contains(it));
-            while let Some((label, rest)) = line.split_once(':').filter(|(label, _)| is_name(label)) {
-                self.start_block();
-                labels.push((label, self.blocks.len() - 1));
-                line = rest.trim_start();
-            }
-            if line.is_empty() {
-                continue;
-            }
-            let refuse = |problem: &dyn std::fmt::Display| format!("in the inline assembly `{line}`: {problem}");
-            if line.starts_with('.') || line.contains('@') {
-                return Err(Error::unsupported(refuse(&"directives and symbols are not supported")));
-            }
-            let assembled = self.assembler.assemble(line).map_err(|error| Error::invalid(refuse(&error)))?;
-            let inst = machine_instruction(&assembled.instruction, target)
-                .filter(|inst| !inst.is(OpFlags::BRANCH | OpFlags::CALL) || assembled.label.is_some())
-                .ok_or_else(|| Error::unsupported(refuse(&"this jump or literal is not supported")))?;
-            let ends_block = inst.is(OpFlags::TERMINATOR);
-            self.current().insts.push(inst.at(asm.location));
-            branches.extend(assembled.label.map(|label| (label, self.blocks.len() - 1)));
-            if ends_block {
-                self.start_block();
+        for line in &lines {
+            match line {
+                Line::Label(label) => {
+                    self.start_block();
+                    labels.push((label.as_str(), self.blocks.len() - 1));
+                }
+                Line::Instruction(text) => {
+                    let assembled = self.assembler.assemble(text);
+                    let assembled = assembled.map_err(|error| Error::invalid(in_line(text, &error.to_string())))?;
+                    branches.extend(assembled.label.map(|label| (label, self.blocks.len() - 1)));
+                    self.add(&assembled.instruction, assembled.label.is_some(), asm, text, target)?;
+                }
+                Line::Bytes(bytes) => {
+                    let mut rest = &bytes[..];
+                    while !rest.is_empty() {
+                        let text = format!(".byte {:#04x}, ...", rest[0]);
+                        let decoded = wavec_isa::decode(rest, target);
+                        let (instruction, size) =
+                            decoded.map_err(|error| Error::invalid(in_line(&text, &error.to_string())))?;
+                        self.add(&instruction, false, asm, &text, target)?;
+                        rest = &rest[size..];
+                    }
+                }
             }
         }
         for (label, block) in branches {
@@ -155,21 +188,6 @@ fn substitute(template: &str, operands: &[Operand], unique: u32, target: Target)
         };
     }
     Ok(text + rest)
-}
-
-fn without_comments(text: &str) -> String {
-    let (mut code, mut rest) = (String::new(), text);
-    while let Some(character) = rest.chars().next() {
-        rest = if rest.starts_with("/*") {
-            rest.split_once("*/").map_or("", |parts| parts.1)
-        } else if character == ';' || character == '#' || rest.starts_with("//") {
-            &rest[rest.find('\n').unwrap_or(rest.len())..]
-        } else {
-            code.push(character);
-            &rest[character.len_utf8()..]
-        };
-    }
-    code
 }
 
 /// `None` for the few 64-bit literals that an [`Operand`] cannot hold.

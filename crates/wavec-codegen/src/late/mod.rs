@@ -1,5 +1,6 @@
 //! The passes that run on physical registers, once the code is otherwise final.
 
+mod asm_directives;
 mod clauses;
 mod delay_hints;
 pub mod edit;
@@ -13,7 +14,7 @@ mod waits;
 pub use clauses::insert_clauses;
 pub use delay_hints::insert_delay_hints;
 pub use hazards::{cure_hazards, cure_sgpr_hazards};
-pub use inline_asm::expand_inline_asm;
+pub use inline_asm::{assembles, expand_inline_asm};
 pub use memory_model::apply_memory_model;
 pub use shift_erratum::move_shift_amounts;
 pub use waits::insert_waits;

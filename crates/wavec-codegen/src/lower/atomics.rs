@@ -216,7 +216,7 @@ impl Update {
 }
 
 fn update_float(graph: &mut Graph, update: AtomicOp, kind: Float, args: &[Val]) -> Val {
-    let exact = Precision { flags: Flags::empty(), ulps: 0.0, keeps_denormals: true };
+    let exact = Precision { flags: Flags::empty(), ulps: 0.0, keeps_denormals: true, may_flush: true };
     match update {
         AtomicOp::FSub => kind.sub(graph, args[0], args[1]),
         AtomicOp::FMax => kind.extreme_number(graph, MAX, args, exact),

@@ -6,6 +6,9 @@ use wavec_mir::{FloatMode, Function, Interface, KernelInputs};
 use crate::reach::Needs;
 use crate::{Error, Program, Result};
 
+/// In inputs and in results.
+pub const KEEPS_DENORMALS: u8 = 3;
+
 pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Function> {
     let module = program.module;
     let attribute = |name| module.string_attribute(module.function_attributes(global), name);
@@ -14,10 +17,9 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
 
     apply_limits(module, global, &mut function);
 
-    let general = attribute("denormal-fp-math");
     function.mode = FloatMode {
-        denormals_f32: denormal_mode(attribute("denormal-fp-math-f32").or(general)),
-        denormals_f16_f64: denormal_mode(general),
+        denormals_f32: denormal_mode(module, global, true).unwrap_or(KEEPS_DENORMALS),
+        denormals_f16_f64: denormal_mode(module, global, false).unwrap_or(KEEPS_DENORMALS),
         ieee: attribute("amdgpu-ieee")
             .map_or(module[global].calling_convention != CallingConvention::AMDGPU_CS, |text| text != "false"),
         dx10_clamp: attribute("amdgpu-dx10-clamp") != Some("false"),
@@ -41,12 +43,16 @@ fn numbers(module: &Module, global: GlobalId, name: &str) -> [Option<u32>; 2] {
     [(); 2].map(|()| numbers.next().flatten().filter(|&number| number > 0))
 }
 
+pub fn max_workgroup_size(module: &Module, global: GlobalId) -> u32 {
+    let required = module.required_workgroup_size(global).map(|size| size.into_iter().fold(1, u32::saturating_mul));
+    let size = required.or(numbers(module, global, "amdgpu-flat-work-group-size")[1]);
+    size.filter(|size| (1..=1024).contains(size)).unwrap_or(1024)
+}
+
 /// Sets the function's limits on work-items, waves and registers.
 pub fn apply_limits(module: &Module, global: GlobalId, function: &mut Function) {
     let (target, numbers) = (function.target, |name| numbers(module, global, name));
-    let required = module.required_workgroup_size(global).map(|size| size.into_iter().fold(1, u32::saturating_mul));
-    let size = required.or(numbers("amdgpu-flat-work-group-size")[1]);
-    function.max_workgroup_size = size.filter(|size| (1..=1024).contains(size)).unwrap_or(1024);
+    function.max_workgroup_size = max_workgroup_size(module, global);
     let resident = function.max_workgroup_size.div_ceil(target.wave_size.into()).div_ceil(target.simds_per_workgroup());
     // As in LLVM, a range that the target cannot have asks for nothing.
     let asked = numbers("amdgpu-waves-per-eu");
@@ -54,10 +60,19 @@ pub fn apply_limits(module: &Module, global: GlobalId, function: &mut Function) 
         if asked.iter().flatten().all(|&waves| waves <= target.max_waves()) { asked } else { [None; 2] };
     let least = least.unwrap_or(1).max(resident);
     function.waves = (least as u8, most.unwrap_or(target.max_waves()).max(least) as u8);
-    let limit = |name, scale: u32| numbers(name)[0].map_or(u16::MAX, |count| (count.min(512) * scale) as u16);
-    function.max_vgprs = limit("amdgpu-num-vgpr", 1 + u32::from(target.is_cdna()));
+    let limit = |name| numbers(name)[0].map_or(u16::MAX, |count| count.min(512) as u16);
+    (function.max_vgprs, function.max_agprs) = (limit("amdgpu-num-vgpr"), limit("amdgpu-num-vgpr"));
+    // With AGPRs the attribute is for each half of the file, unless another says how much of it they take.
+    let agprs = module.string_attribute(module.function_attributes(global), "amdgpu-agpr-alloc");
+    if let Some(agprs) = agprs.and_then(|range| range.split(',').next()?.trim().parse::<u16>().ok())
+        && target.is_cdna()
+        && function.max_vgprs != u16::MAX
+    {
+        function.max_agprs = agprs.min(256).next_multiple_of(4).min(function.max_vgprs);
+        function.max_vgprs = 2 * function.max_vgprs - function.max_agprs;
+    }
     // VCC and the other special registers count against the attribute.
-    function.max_sgprs = limit("amdgpu-num-sgpr", 1).saturating_sub(if target.is_rdna() { 2 } else { 6 }).max(20);
+    function.max_sgprs = limit("amdgpu-num-sgpr").saturating_sub(if target.is_rdna() { 2 } else { 6 }).max(20);
 }
 
 fn interface(module: &Module, global: GlobalId) -> Result<Interface> {
@@ -78,9 +93,12 @@ pub fn check_callable(convention: CallingConvention) -> Result<()> {
     Err(Error::unsupported(format!("the calling convention `{name}` is not supported")))
 }
 
-/// The attribute names the mode for results, and then, if it differs, for inputs.
-fn denormal_mode(attribute: Option<&str>) -> u8 {
-    let text = attribute.unwrap_or("");
-    let (results, inputs) = text.split_once(',').unwrap_or((text, text));
-    u8::from(inputs != "preserve-sign") | u8::from(results != "preserve-sign") << 1
+/// As the mode register has it, for singles or for the other widths. `None` for a callee that must work in any mode.
+pub fn denormal_mode(module: &Module, global: GlobalId, is_single: bool) -> Option<u8> {
+    let attribute = |name| module.string_attribute(module.function_attributes(global), name);
+    let text = is_single.then(|| attribute("denormal-fp-math-f32")).flatten().or_else(|| attribute("denormal-fp-math"));
+    // The attribute names the mode for results, and then, if it differs, for inputs.
+    let (results, inputs) = text.map_or(("", ""), |text| text.split_once(',').unwrap_or((text, text)));
+    let is_known = module[global].is_entry_point() || results != "dynamic" && inputs != "dynamic";
+    is_known.then_some(u8::from(inputs != "preserve-sign") | u8::from(results != "preserve-sign") << 1)
 }

@@ -193,6 +193,13 @@ impl Lowerer<'_> {
         if direct.is_some_and(|id| self.module[id].is_kernel()) {
             return Err(Error::invalid("a kernel cannot be called"));
         }
+        if self.elements_of(call.callee).bits != 64 {
+            return Err(Error::unsupported("a call must go through a pointer of 64 bits"));
+        }
+        let is_musttail = self.body[inst].flags.contains(Flags::MUSTTAIL);
+        if is_musttail && self.inputs.variadic.is_some() {
+            return Err(Error::unsupported("a `musttail` call cannot pass on variadic arguments"));
+        }
         let ty = self.body[inst].ty;
         let count = self.register_count(ty);
         let result_place = match count > RESULT_VGPRS {
@@ -214,6 +221,8 @@ impl Lowerer<'_> {
             registers: passed.registers,
             direct_callee: direct.map(|id| id.as_u32()),
             is_tail,
+            must_be_tail: is_musttail && self.program.may_recurse(self.global, direct),
+            position: self.body[inst].position,
         });
         let shape = Shape::dwords(if result_place.is_some() { 0 } else { count as u8 });
         let result = self.graph.effect(Op::Call, shape, self.graph.calls.len() as u64 - 1, &passed.args);

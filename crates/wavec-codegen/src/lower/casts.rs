@@ -38,6 +38,8 @@ impl Lowerer<'_> {
                 self.ints(operand).iter().map(|int| kind.round_integer(&mut self.graph, int, sign)).collect()
             }
             Opcode::FPToUI | Opcode::FPToSI => {
+                // A negative number gives poison, but kernels count on llc's wrapping at widths with no instruction.
+                let sign = if target.bits < 64 && !matches!(target.bits, 16 | 32) { Signed } else { sign };
                 let (kind, scalars, graph) = (self.float_of(from), self.get(operand), &mut self.graph);
                 scalars
                     .into_iter()
@@ -137,6 +139,10 @@ impl Float {
 
     /// Towards zero. Up to 32 bits, the dword saturates and a NaN gives zero.
     pub fn truncate(self, graph: &mut Graph, val: Val, bits: u32, sign: Sign) -> Int {
+        if self == Half && bits <= 16 {
+            let operation = if sign == Signed { V_CVT_I16_F16 } else { V_CVT_U16_F16 };
+            return Int::of(16, graph.alu(operation, Shape::B32, &[val])).resize(graph, bits, sign);
+        }
         let kind = if self == Double || bits > 64 { Double } else { Single };
         let val = self.convert(graph, val, kind);
         let to_dword = |graph: &mut Graph, val: Val, sign: Sign| {

@@ -47,7 +47,9 @@ pub struct Precision {
     pub flags: Flags,
     /// From `!fpmath`.
     pub ulps: f32,
+    /// Both hold where the mode is not known until run time.
     pub keeps_denormals: bool,
+    pub may_flush: bool,
 }
 
 impl Precision {
@@ -248,7 +250,12 @@ impl Lowerer<'_> {
             Some(wavec_ir::Constant::Float(bits)) => f32::from_bits(bits as u32),
             _ => 0.0,
         };
-        Precision { flags: data.flags, ulps, keeps_denormals: self.function.mode.denormals_f32 != 0 }
+        Precision {
+            flags: data.flags,
+            ulps,
+            keeps_denormals: self.function.mode.denormals_f32 != 0,
+            may_flush: self.may_flush,
+        }
     }
 
     /// Applies `apply` to each element of the operands, which have one float type. It never sees a bfloat.

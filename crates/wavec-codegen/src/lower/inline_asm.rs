@@ -9,7 +9,7 @@ use crate::graph::{AsmOperand, NodeFlags, Op, Shape, Val, Vals};
 use crate::{Error, Result};
 
 /// The letters that ask for a constant.
-const IMMEDIATES: &str = "inIJABCD";
+const IMMEDIATES: &str = "inIJABCDXg";
 
 impl Lowerer<'_> {
     pub fn inline_asm(&mut self, inst: Inst, id: InlineAsmId) -> Result<Vals> {
@@ -35,8 +35,15 @@ impl Lowerer<'_> {
                 };
                 let dwords =
                     u8::try_from(dwords).ok().filter(|dwords| (1..=32).contains(dwords)).ok_or_else(refusal)?;
-                operands.push(AsmOperand::Output { bank, dwords, fixed, is_early_clobber: output.starts_with('&') });
-                results.push((ty, bank, dwords));
+                let is_any_bank = is_any_bank(output) && ty != Type::I1;
+                operands.push(AsmOperand::Output {
+                    bank,
+                    dwords,
+                    fixed,
+                    is_early_clobber: output.starts_with('&'),
+                    is_any_bank,
+                });
+                results.push((ty, bank, dwords, is_any_bank));
             } else {
                 let argument =
                     arguments.next().ok_or_else(|| Error::invalid("inline assembly has more inputs than arguments"))?;
@@ -54,10 +61,11 @@ impl Lowerer<'_> {
         self.inputs.uses_flat = true;
 
         let mut scalars = Vals::new();
-        for (index, (ty, bank, dwords)) in (0..).zip(results) {
+        for (index, (ty, bank, dwords, is_any_bank)) in (0..).zip(results) {
             let head = (Op::Result(index), Shape::dwords(dwords), NodeFlags::PINNED, 0);
             let register = if index == 0 { statement } else { self.graph.append(head, &[statement]) };
-            self.graph[register.node()].varies = bank != Bank::Sgpr;
+            self.graph[register.node()].varies &= is_any_bank;
+            self.graph[register.node()].varies |= bank != Bank::Sgpr;
             if ty == Type::I1 && bank == Bank::Sgpr {
                 scalars.push(self.graph.pure(Op::InverseBallot, Shape::BOOL, &[register]));
             } else {
@@ -101,7 +109,7 @@ impl Lowerer<'_> {
                 Some(&AsmOperand::Output { bank, .. }) => (AsmOperand::Tied { output }, bank),
                 _ => return Ok(None),
             },
-            (_, Some((bank, fixed))) => (AsmOperand::Input { bank, fixed }, bank),
+            (_, Some((bank, fixed))) => (AsmOperand::Input { bank, fixed, is_any_bank: is_any_bank(letters) }, bank),
             _ => return Ok(None),
         };
         let val = if self.type_of(argument) == Type::I1 && bank == Bank::Sgpr {
@@ -115,13 +123,17 @@ impl Lowerer<'_> {
     }
 }
 
+fn is_any_bank(constraint: &str) -> bool {
+    !constraint.contains('{') && constraint.contains(['r', 'X', 'g', 'v'])
+}
+
 fn register_class(constraint: &str, target: Target) -> Option<(Bank, Option<Reg>)> {
     if constraint.starts_with('{') {
         return named_register(constraint, target).map(|(first, _)| (first.bank(), Some(first)));
     }
     let bank = |letter| match letter {
         'v' | 'V' => Some(Bank::Vgpr),
-        's' | 'r' => Some(Bank::Sgpr),
+        's' | 'r' | 'X' | 'g' => Some(Bank::Sgpr),
         'a' => Some(Bank::Agpr).filter(|_| target.is_cdna()),
         _ => None,
     };

@@ -5,6 +5,7 @@ use wavec_isa::{Generation, Reg};
 use wavec_mir::{Interface, Location};
 
 use super::Lowerer;
+use super::int::Int;
 use crate::graph::{Input, Objects, Op, Shape, Sign, Val, Vals};
 
 /// The user SGPRs that can hold preloaded arguments, beside the kernarg pointer.
@@ -63,7 +64,9 @@ impl Lowerer<'_> {
         (self.graph.current, self.graph.location) = (Block::ENTRY, Location::NONE);
         let segment = self.graph.input(Input::KernargPtr);
         let scalars = if flags.contains(AttributeFlags::BYREF) {
-            Vals::from_slice(&[self.graph.add_constant(segment, offset as i64)])
+            let address = self.graph.add_constant(segment, offset as i64);
+            let bits = self.module.types.bits(ty);
+            Int::of(64, address).resize(&mut self.graph, bits, Sign::Unsigned).parts.into_iter().collect()
         } else {
             self.kernel_argument(segment, offset, ty)
         };

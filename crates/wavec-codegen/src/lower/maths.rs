@@ -62,7 +62,7 @@ pub fn divide(graph: &mut Graph, kind: Float, a: Val, b: Val, precision: Precisi
             kind.apply(graph, LDEXP, &[quotient, power])
         }
         // The exact sequence needs denormals, and doubles have them without a change of mode.
-        Single if !precision.keeps_denormals => {
+        Single if precision.may_flush => {
             let [a, b] = [a, b].map(|val| kind.convert(graph, val, Double));
             let quotient = divide_exactly(graph, Double, a, b);
             Double.convert(graph, quotient, kind)

@@ -34,10 +34,10 @@ mod shader;
 mod values;
 mod vectors;
 
-pub use attributes::apply_limits;
+pub use attributes::{apply_limits, denormal_mode, max_workgroup_size};
 
 use rustc_hash::FxHashMap;
-use wavec_ir::{Cfg, Dominators, GlobalId, Inst, Module, Opcode, Value};
+use wavec_ir::{Cfg, Dominators, GlobalId, Inst, Module, Opcode, TypeKind, Value, WideFloat};
 use wavec_isa::Operation;
 use wavec_mir::{Function, Location};
 
@@ -68,6 +68,9 @@ struct Lowerer<'a> {
     use_counts: Vec<u8>,
     control: Control,
     inputs: inputs::Inputs,
+    /// Singles may be flushed, so no expansion can count on denormals.
+    may_flush: bool,
+    has_wide_floats: bool,
     /// The instructions that intrinsics were found to name.
     operations: FxHashMap<GlobalId, Operation>,
 }
@@ -89,6 +92,8 @@ pub fn lower(program: &Program<'_>, global: GlobalId, body: &wavec_ir::Function)
         use_counts: Vec::new(),
         control: Control::default(),
         inputs: inputs::Inputs::default(),
+        has_wide_floats: WideFloat::ALL.iter().any(|&format| module.types.find(&TypeKind::WideFloat(format)).is_some()),
+        may_flush: denormal_mode(module, global, true) != Some(attributes::KEEPS_DENORMALS),
         operations: FxHashMap::default(),
     };
     lowerer.graph.blocks.reserve(body.block_count() + 1);
@@ -130,6 +135,9 @@ impl Lowerer<'_> {
     fn lower_inst(&mut self, block: wavec_ir::Block, inst: Inst) -> Result<()> {
         let (data, operands) = (&self.body[inst], self.body.operands(inst));
         self.check_type(data.ty)?;
+        if self.has_wide_floats {
+            self.check_wide_floats(inst)?;
+        }
         let result = match data.opcode {
             opcode if opcode.is_terminator() => return self.lower_terminator(block, inst),
             opcode if opcode.is_integer_binary() => self.integer_binary(opcode, data.flags, data.ty, operands),
@@ -149,7 +157,10 @@ impl Lowerer<'_> {
                 return Ok(());
             }
             Opcode::ShuffleVector => self.shuffle(inst),
-            Opcode::ExtractValue | Opcode::InsertValue => self.aggregate_member(inst),
+            Opcode::ExtractValue | Opcode::InsertValue => {
+                self.aggregate_member(inst);
+                return Ok(());
+            }
             Opcode::GetElementPtr => {
                 self.inherit_objects(inst);
                 self.element_pointer(data.flags, data.source_type(), data.ty, operands)

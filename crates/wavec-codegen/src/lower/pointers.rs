@@ -40,7 +40,13 @@ impl Lowerer<'_> {
     pub fn global_address(&mut self, id: GlobalId) -> Vals {
         let global = &self.module[id];
         if is_lds(self.module, aliasee(self.module, id)) {
-            return smallvec![self.graph.int(self.program.lds.address(aliasee(self.module, id), self.global) as u32)];
+            let address = self.program.lds.address(aliasee(self.module, id), self.global);
+            if address.is_none() {
+                // Only a kernel of another module could get here, and it has made no room for the variable.
+                let id = self.graph.int(2);
+                self.graph.command(wavec_isa::Opcode::S_TRAP, &[id]);
+            }
+            return smallvec![self.graph.int(address.unwrap_or(0) as u32)];
         }
         let is_local = global.linkage.is_local() || global.dso_local || global.visibility != Visibility::Default;
         let is_got_entry = !is_local || global.linkage == Linkage::ExternWeak;

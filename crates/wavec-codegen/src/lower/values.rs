@@ -1,7 +1,7 @@
 //! IR values as lists of scalars, and those lists as the dwords that memory and instructions hold.
 
 use smallvec::{SmallVec, smallvec};
-use wavec_ir::{Constant, Opcode, Predicate, Type, TypeKind, Types, Value, ValueKind};
+use wavec_ir::{Constant, Inst, Opcode, Predicate, Type, TypeKind, Types, Value, ValueKind};
 
 use super::Lowerer;
 use super::int::Int;
@@ -177,6 +177,23 @@ impl Lowerer<'_> {
             return Err(Error::limit(format!("a value in registers may have at most {MOST_SCALARS} bytes")));
         }
         Ok(())
+    }
+
+    /// The bits of an `fp128` may be moved about, and nothing else.
+    pub fn check_wide_floats(&self, inst: Inst) -> Result<()> {
+        let (data, types) = (&self.body[inst], &self.module.types);
+        let computes = match data.opcode {
+            Opcode::Call => self.body.direct_callee(inst).is_some_and(|callee| self.module[callee].is_intrinsic()),
+            Opcode::AtomicRmw | Opcode::FCmp | Opcode::FNeg => true,
+            opcode => opcode.is_float_binary() || opcode.is_cast() && opcode != Opcode::BitCast,
+        };
+        let involved = self.body.operands(inst).iter().map(|&operand| self.type_of(operand)).chain([data.ty]);
+        match involved.map(|ty| &types[types.scalar(ty)]).find(|kind| matches!(kind, TypeKind::WideFloat(_))) {
+            Some(TypeKind::WideFloat(format)) if computes => {
+                Err(Error::unsupported(format!("computing with `{}` is not supported", format.name())))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn leaves(&self, ty: Type) -> SmallVec<[Leaf; 2]> {

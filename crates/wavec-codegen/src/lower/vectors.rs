@@ -1,5 +1,7 @@
 //! Elements of vectors and members of aggregates. With a constant index, these only move names about.
 
+use std::ops::Range;
+
 use smallvec::smallvec;
 use wavec_ir::{Function, Inst, Opcode, Predicate, Value};
 
@@ -7,8 +9,8 @@ use super::values::{Elements, bit_is_set};
 use super::{Lowerer, Span};
 use crate::graph::{Graph, Op, Shape, Sign, Val, Vals};
 
-/// From this length on, a chain of `insertelement`s works in place.
-const LONG_VECTOR: u32 = 64;
+/// From this many scalars on, a chain of insertions works in place.
+const LONG_VALUE: u32 = 64;
 /// Up to this many dwords, selects beat an indexed move with its set-up.
 const MOST_SELECTED: usize = 8;
 
@@ -25,10 +27,7 @@ impl Lowerer<'_> {
             if index == elements.count as usize {
                 return smallvec![self.graph.undef(elements.shape()); parts];
             }
-            return match vector.as_inst() {
-                Some(inst) => self.pool[self.spans[inst.index()].start as usize + index * parts..][..parts].into(),
-                None => self.get(vector)[index * parts..][..parts].into(),
-            };
+            return self.part(vector, index * parts..(index + 1) * parts);
         }
         let index = self.int(index).low_dword(&mut self.graph);
         if elements.is_packed() {
@@ -50,15 +49,7 @@ impl Lowerer<'_> {
             let scalars = self.insert_anywhere(operands[0], &element, operands[2]);
             return self.define(inst.into(), &scalars);
         };
-        match operands[0].as_inst() {
-            Some(source) if elements.count >= LONG_VECTOR && self.is_read_once(source) => {
-                self.spans[inst.index()] = self.spans[source.index()];
-            }
-            _ => {
-                let scalars = self.get(operands[0]);
-                self.define(inst.into(), &scalars);
-            }
-        }
+        self.define_as_copy(inst, operands[0]);
         let Span { start, .. } = self.spans[inst.index()];
         if index < elements.count as usize {
             self.pool[start as usize + index * element.len()..][..element.len()].copy_from_slice(&element);
@@ -82,9 +73,9 @@ impl Lowerer<'_> {
         let index = self.int(index).low_dword(&mut self.graph);
         let (mut scalars, graph) = (self.get(vector), &mut self.graph);
         if elements.bits == 32 && is_indexable(graph, &scalars, index) {
-            let (tuple, index) = (graph.tuple(&scalars), within(graph, index, scalars.len()));
+            let (tuple, index) = (indexable_tuple(graph, &scalars), within(graph, index, scalars.len()));
             let written = graph.pure(Op::IndexedWrite, graph.shape(tuple), &[tuple, index, element[0]]);
-            return graph.dwords(written);
+            return graph.dwords(written)[..scalars.len()].into();
         }
         for (place, parts) in (0..).zip(scalars.chunks_mut(element.len())) {
             let is_here = graph.compare_constant(Predicate::Eq, index, place);
@@ -112,7 +103,7 @@ impl Lowerer<'_> {
     }
 
     /// `extractvalue` and `insertvalue`.
-    pub fn aggregate_member(&mut self, inst: Inst) -> Vals {
+    pub fn aggregate_member(&mut self, inst: Inst) {
         let (types, operands) = (&self.module.types, self.body.operands(inst));
         let (mut ty, mut first) = (self.type_of(operands[0]), 0);
         for index in self.body.indices(inst).iter().map(|&index| u64::from(index)) {
@@ -122,12 +113,34 @@ impl Lowerer<'_> {
             ty = types.member(ty, index).unwrap_or(ty);
         }
         let range = first as usize..(first + self.scalar_count(ty)) as usize;
-        let mut scalars = self.get(operands[0]);
-        if self.body[inst].opcode == Opcode::ExtractValue {
-            return scalars[range].into();
+        if self.body[inst].opcode == Opcode::InsertValue {
+            let member = self.get(operands[1]);
+            self.define_as_copy(inst, operands[0]);
+            return self.pool[self.spans[inst.index()].start as usize..][range].copy_from_slice(&member);
         }
-        scalars[range].copy_from_slice(&self.get(operands[1]));
-        scalars
+        let member = self.part(operands[0], range);
+        self.define(inst.into(), &member);
+    }
+
+    /// Some of a value's scalars, without a look at the rest.
+    fn part(&mut self, whole: Value, range: Range<usize>) -> Vals {
+        match self.slot(whole).map(|slot| self.spans[slot]).filter(|span| span.len > 0) {
+            Some(span) => self.pool[span.start as usize..][range].into(),
+            None => self.get(whole)[range].into(),
+        }
+    }
+
+    /// Gives `inst` the scalars of `source`, to change. It takes over those of a long value that nothing else reads.
+    fn define_as_copy(&mut self, inst: Inst, source: Value) {
+        match source.as_inst() {
+            Some(source) if self.spans[source.index()].len >= LONG_VALUE && self.is_read_once(source) => {
+                self.spans[inst.index()] = self.spans[source.index()];
+            }
+            _ => {
+                let scalars = self.get(source);
+                self.define(inst.into(), &scalars);
+            }
+        }
     }
 }
 
@@ -139,6 +152,15 @@ fn is_indexable(graph: &Graph, scalars: &[Val], index: Val) -> bool {
         && !graph[index.node()].varies
 }
 
+/// MIR has tuples of up to 12 registers, of 16 and of 32.
+fn indexable_tuple(graph: &mut Graph, scalars: &[Val]) -> Val {
+    let mut padded = Vals::from_slice(scalars);
+    if scalars.len() > 12 {
+        padded.resize(scalars.len().next_power_of_two(), graph.undef(Shape::B32));
+    }
+    graph.tuple(&padded)
+}
+
 /// An index out of range gives poison, but must not reach other registers.
 fn within(graph: &mut Graph, index: Val, length: usize) -> Val {
     let last = graph.int(length as u32 - 1);
@@ -147,7 +169,7 @@ fn within(graph: &mut Graph, index: Val, length: usize) -> Val {
 
 fn pick(graph: &mut Graph, scalars: &[Val], index: Val) -> Val {
     if is_indexable(graph, scalars, index) {
-        let (tuple, index) = (graph.tuple(scalars), within(graph, index, scalars.len()));
+        let (tuple, index) = (indexable_tuple(graph, scalars), within(graph, index, scalars.len()));
         return graph.pure(Op::IndexedRead, Shape::B32, &[tuple, index]);
     }
     // A tree of selects needs one compare for each bit of the index, where a chain needs one for each element.

@@ -5,16 +5,34 @@ use wavec_mir::{Inst, Operand, RegFlags};
 
 use super::{NOTHING, Selector};
 use crate::convention::{RETURN_ADDRESS, TAIL_CALL_TARGET};
-use crate::graph::{Class, NodeId, Shape, Val};
+use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
+use crate::{Error, Result};
+
+/// Whether the call can be a jump.
+pub fn is_tail_call(graph: &Graph, uniformity: &Uniformity, id: NodeId) -> bool {
+    let site = &graph.calls[graph[id].data as usize];
+    site.is_tail
+        && uniformity.class(graph.args(id)[0]) != Class::Divergent
+        && !site.registers.contains(&TAIL_CALL_TARGET)
+}
+
+/// Refuses a call that has to be a jump, and cannot.
+pub fn check_tail_calls(graph: &Graph, layout: &Layout, uniformity: &Uniformity) -> Result<()> {
+    if !graph.calls.iter().any(|site| site.must_be_tail) {
+        return Ok(());
+    }
+    for &id in layout.order().iter().flat_map(|&block| &graph[block].nodes).filter(|&&id| graph[id].op == Op::Call) {
+        let site = &graph.calls[graph[id].data as usize];
+        if site.must_be_tail && !is_tail_call(graph, uniformity, id) {
+            let message = "a `musttail` call that may recurse through another function must be made by all lanes, \
+                           to one callee, with its arguments in registers";
+            return Err(Error::unsupported(message).at(site.position));
+        }
+    }
+    Ok(())
+}
 
 impl Selector<'_> {
-    pub fn is_tail_call(&self, id: NodeId) -> bool {
-        let site = &self.graph.calls[self.graph[id].data as usize];
-        site.is_tail
-            && self.uniformity.class(self.graph.args(id)[0]) != Class::Divergent
-            && !site.registers.contains(&TAIL_CALL_TARGET)
-    }
-
     pub fn call(&mut self, id: NodeId) -> Operand {
         let (site, args) = (&self.graph.calls[self.graph[id].data as usize], self.graph.args(id));
         match site.direct_callee {
@@ -26,7 +44,7 @@ impl Selector<'_> {
         }
         let (return_address, passed) =
             (Operand::phys(RETURN_ADDRESS, 2), site.registers.iter().copied().zip(args[1..].iter().copied()));
-        if self.is_tail_call(id) {
+        if is_tail_call(self.graph, self.uniformity, id) {
             let target = Operand::phys(TAIL_CALL_TARGET, 2);
             self.assign(target, args[0]);
             self.copy(return_address, self.return_address);

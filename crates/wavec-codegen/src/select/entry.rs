@@ -4,6 +4,7 @@ use wavec_isa::{Form, Modifiers, Operation, Reg};
 use wavec_mir::{Access, AccessFlags, Interface, KernelInputs, Operand, Spaces};
 
 use super::Selector;
+use super::calls::is_tail_call;
 use crate::convention::{RETURN_ADDRESS, frame_register, input_register, stack_scale};
 use crate::graph::{Input, NodeId, Op};
 
@@ -13,8 +14,8 @@ impl Selector<'_> {
     pub fn receive_inputs(&mut self) {
         let graph = self.graph;
         let mut nodes = self.layout.order().iter().flat_map(|&block| &graph[block].nodes);
-        self.function.frame.has_calls =
-            !graph.calls.is_empty() && nodes.any(|&id| graph[id].op == Op::Call && !self.is_tail_call(id));
+        self.function.frame.has_calls = !graph.calls.is_empty()
+            && nodes.any(|&id| graph[id].op == Op::Call && !is_tail_call(graph, self.uniformity, id));
         let inputs: Vec<(NodeId, Input)> =
             graph.inputs.iter().copied().filter(|(id, _)| graph.uses[id.index()] > 0).collect();
         match self.function.interface {

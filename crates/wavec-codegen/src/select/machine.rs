@@ -5,7 +5,7 @@ use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, Reg, Role, inline_code};
 use wavec_mir::{Inst, Known, Operand, RegFlags, Symbol, SymbolPart};
 
 use super::{NOTHING, Selector};
-use crate::graph::{AsmOperand, NodeId, Op, Val};
+use crate::graph::{NodeId, Op, Val};
 
 impl Selector<'_> {
     pub fn special(&mut self, id: NodeId) -> Operand {
@@ -164,50 +164,5 @@ impl Selector<'_> {
             ));
             result
         })
-    }
-
-    fn inline_asm(&mut self, id: NodeId) -> Operand {
-        let (number, mut args) = (self.graph[id].data as usize, self.graph.args(id).iter().copied());
-        let mut inst = Inst::new(Opcode::INLINEASM, &[Operand::Imm(number as i32)]);
-        let place = |selector: &mut Self, bank: Bank, dwords: u8, fixed: Option<Reg>| {
-            fixed.map_or_else(|| selector.register(bank, dwords), |first| Operand::phys(first, dwords))
-        };
-        for &operand in &self.graph.asm_operands[number] {
-            let operand = match operand {
-                AsmOperand::Output { bank, dwords, fixed, is_early_clobber } => {
-                    let is_tied = |other: &AsmOperand| matches!(*other, AsmOperand::Tied { output } if usize::from(output) + 1 == inst.operands.len());
-                    let is_early = is_early_clobber && !self.graph.asm_operands[number].iter().any(is_tied);
-                    place(self, bank, dwords, fixed).with_flags(if is_early {
-                        RegFlags::DEF | RegFlags::EARLY_CLOBBER
-                    } else {
-                        RegFlags::DEF
-                    })
-                }
-                AsmOperand::Input { .. } | AsmOperand::Tied { .. } => {
-                    let Some(val) = args.next() else { continue };
-                    let register = match operand {
-                        AsmOperand::Input { bank, fixed } => place(self, bank, self.graph.shape(val).len(), fixed),
-                        AsmOperand::Tied { output } => inst.operands[usize::from(output) + 1].as_use(),
-                        _ => continue,
-                    };
-                    self.assign(register, val);
-                    register
-                }
-                AsmOperand::Immediate(number) => Operand::Imm(number),
-                AsmOperand::Clobber { first, dwords } => Operand::phys(first, dwords)
-                    .with_flags(RegFlags::DEF | RegFlags::IMPLICIT | RegFlags::EARLY_CLOBBER),
-            };
-            inst.operands.push(operand);
-        }
-        let outputs: SmallVec<[Operand; 4]> =
-            inst.defs().filter(|output| !output.flags().contains(RegFlags::IMPLICIT)).collect();
-        self.push(inst);
-        for (index, output) in (0..).zip(outputs) {
-            let bank = if self.function.bank(output) == Some(Bank::Sgpr) { Bank::Sgpr } else { Bank::Vgpr };
-            let result = self.register(bank, output.dwords());
-            self.copy(result, output.as_use());
-            self.further_results.insert((id, index), result);
-        }
-        self.further_results.get(&(id, 0)).copied().unwrap_or(NOTHING)
     }
 }

@@ -10,6 +10,7 @@ mod entry;
 mod fields;
 mod float;
 mod flow;
+mod inline_asm;
 mod machine;
 mod memory;
 mod operands;
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 use wavec_isa::{Bank, Opcode, Target};
 use wavec_mir::{Function, Inst, Known, Location, Operand};
 
+pub use self::calls::check_tail_calls;
 use self::operands::Cache;
 use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 

@@ -32,9 +32,9 @@ fn errors_quote_the_line() {
             "in the inline assembly `v_mov v0, 0`: gfx942 has no instruction `v_mov`",
         ),
         (
-            ".rept 2",
+            ".section .data",
             ErrorKind::Unsupported,
-            "in the inline assembly `.rept 2`: directives and symbols are not supported",
+            "in the inline assembly `.section .data`: this directive is not supported",
         ),
         (
             "s_branch out",

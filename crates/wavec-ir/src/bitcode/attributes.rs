@@ -107,6 +107,8 @@ impl LazyModule<'_> {
             "memory" => memory_effects(number),
             "captures" if number == 0 => "none".to_owned(),
             "captures" => return Ok(None),
+            // Zig writes a zero for none.
+            "align" if number == 0 => return Ok(None),
             "align" if !number.is_power_of_two() || number > 1 << 32 => {
                 return Err(malformed("an alignment is not a power of two"));
             }

@@ -84,7 +84,10 @@ impl LazyModule<'_> {
             code::BINARY => record.iter().copied().skip(1).take(2).collect(),
             code::CAST => record.iter().copied().skip(2).collect(),
             code::OLD_GEP | code::OLD_INBOUNDS_GEP => record.iter().copied().skip(2).step_by(2).collect(),
-            code::GEP => record.iter().copied().skip(3).step_by(2).collect(),
+            code::GEP | code::OLD_RANGED_GEP => record.iter().copied().skip(3).step_by(2).collect(),
+            // `inrange` only hints. It takes a width and two bounds.
+            code::RANGED_GEP => record.iter().copied().skip(6).step_by(2).collect(),
+            code::LOCAL_EQUIVALENT | code::NO_CFI => record.iter().copied().skip(1).take(1).collect(),
             _ => SmallVec::new(),
         };
         let too_deep =
@@ -122,6 +125,9 @@ impl LazyModule<'_> {
                 self.module.constants.wide_int(types, scalar, &words, false)
             }
             code::FLOAT if is_float => self.number(scalar, at(0))?,
+            code::FLOAT if let TypeKind::WideFloat(format) = types[scalar] => {
+                self.module.constants.wide_float(scalar, format.read_record([at(0), at(1)]))
+            }
             code::AGGREGATE => return self.aggregate(ty, members),
             code::STRING | code::C_STRING | code::DATA => {
                 let element = types.member(ty, 0).ok_or_else(misfit)?;
@@ -147,11 +153,20 @@ impl LazyModule<'_> {
                     members,
                 );
             }
-            code::OLD_GEP | code::OLD_INBOUNDS_GEP | code::GEP => {
-                let flags = codes::flags(
-                    Opcode::GetElementPtr,
-                    if code == code::GEP { at(1) } else { (code == code::OLD_INBOUNDS_GEP).into() },
-                );
+            code::LOCAL_EQUIVALENT | code::NO_CFI => {
+                return members
+                    .first()
+                    .copied()
+                    .filter(|&it| self.module.type_of_constant(it) == ty)
+                    .ok_or_else(misfit);
+            }
+            code::OLD_GEP | code::OLD_INBOUNDS_GEP | code::OLD_RANGED_GEP | code::RANGED_GEP | code::GEP => {
+                let flags = match code {
+                    code::GEP | code::RANGED_GEP => at(1),
+                    code::OLD_RANGED_GEP => at(1) & 1,
+                    _ => (code == code::OLD_INBOUNDS_GEP).into(),
+                };
+                let flags = codes::flags(Opcode::GetElementPtr, flags);
                 return self.expression(ty, Opcode::GetElementPtr, flags, self.ty(at(0))?, members);
             }
             code::INLINE_ASM => return self.inline_asm(record).ok_or_else(misfit),

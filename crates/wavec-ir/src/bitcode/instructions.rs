@@ -121,7 +121,7 @@ impl Reader<'_, '_> {
                 let ty = self.typed_operand()?;
                 self.operand()?;
                 let types = &self.lazy.module.types;
-                let is_float = types.is_float(types.scalar(ty));
+                let is_float = types.is_float(types.scalar(ty)) || types.is_wide_float(ty);
                 let opcode = codes::binary(self.field()?, is_float).ok_or_else(unknown_operation)?;
                 self.flagged(opcode, ty)
             }

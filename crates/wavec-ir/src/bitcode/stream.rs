@@ -185,8 +185,9 @@ impl<'a> Cursor<'a> {
             }
             [first @ .., Field::Blob] | first => !first.is_empty() && first.iter().all(is_scalar),
         };
+        // Zig defines some that no record could use, so one is at fault only when it is used.
         if !is_sound || fields.len() > MOST_FIELDS {
-            return Err(malformed("an abbreviation is out of order"));
+            fields.clear();
         }
         self.abbreviations.push(fields.into());
         Ok(())
@@ -207,7 +208,7 @@ impl<'a> Cursor<'a> {
     fn abbreviated(&mut self, index: usize) -> Result<u32> {
         let all = std::mem::take(&mut self.abbreviations);
         let fields = all.get(index).ok_or_else(|| malformed("a record has an unknown abbreviation"))?;
-        let code = self.scalar(fields[0]) as u32;
+        let code = self.scalar(*fields.first().ok_or_else(|| malformed("an abbreviation is out of order"))?) as u32;
         self.record.clear();
         for &field in &fields[1..] {
             match field {

@@ -3,13 +3,12 @@
 use super::codes::types as code;
 use super::stream::{BlockHead, Cursor};
 use super::{LazyModule, lookup, unsupported};
-use crate::{ErrorKind, Result, Symbol, Type, TypeKind};
+use crate::{ErrorKind, Result, Symbol, Type, TypeKind, WideFloat};
 
 impl LazyModule<'_> {
     #[inline]
     pub(super) fn ty(&self, number: u64) -> Result<Type> {
-        lookup(&self.types, number)?
-            .ok_or_else(|| unsupported("a type such as `fp128`, a scalable vector or a target type"))
+        lookup(&self.types, number)?.ok_or_else(|| unsupported("a scalable vector or a target type"))
     }
 
     pub(super) fn read_types(&mut self, head: BlockHead) -> Result<()> {
@@ -44,6 +43,9 @@ impl LazyModule<'_> {
             code::BFLOAT => TypeKind::BFloat,
             code::FLOAT => TypeKind::Float,
             code::DOUBLE => TypeKind::Double,
+            code::X87 => TypeKind::WideFloat(WideFloat::X87),
+            code::QUAD => TypeKind::WideFloat(WideFloat::Quad),
+            code::DOUBLE_DOUBLE => TypeKind::WideFloat(WideFloat::DoubleDouble),
             code::INTEGER => TypeKind::Int(narrow(0)),
             code::POINTER => TypeKind::Pointer(narrow(0)),
             code::TYPED_POINTER => TypeKind::Pointer(narrow(1)),

@@ -16,10 +16,11 @@ impl Reader<'_> {
         }
         data.flags |= self.flags(Opcode::Call);
         let (mut calling_convention, mut result_attributes) = (CallingConvention::C, AttributeSet::EMPTY);
+        let mut callee_type = Type::PTR;
         if !matches!(self.rest(), [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', ..] | [b'v', b'o', ..]) {
             calling_convention = self.calling_convention()?;
             result_attributes = self.attributes(Place::Result)?;
-            self.address_space()?;
+            callee_type = self.address_space()?.map_or(Type::PTR, |space| self.module.types.pointer(space));
         }
         let written_type = self.ty()?;
         if self.rest().starts_with(b"@llvm.dbg.") {
@@ -28,7 +29,7 @@ impl Reader<'_> {
         let callee = match self.peek() {
             b'@' => self.global_value(None)?.into(),
             b'a' if self.eat_word("asm") => self.inline_asm()?,
-            _ => self.value(Type::PTR)?,
+            _ => self.value(callee_type)?,
         };
         let mut sets: SmallVec<[AttributeSet; 16]> = smallvec![AttributeSet::EMPTY, result_attributes];
         let mut argument_types = SmallVec::<[Type; 16]>::new();

@@ -99,6 +99,10 @@ impl Reader<'_> {
             }
             b'n' if ty == Type::TOKEN && self.eat_word("none") => Ok(self.module.zero(ty)),
             b'@' => self.global_value(Some(ty)).map(Value::from),
+            // Both stand for the global itself where nothing interposes and nothing checks calls.
+            b'd' | b'n' if self.eat_word("dso_local_equivalent") || self.eat_word("no_cfi") => {
+                self.global_value(Some(ty)).map(Value::from)
+            }
             b'<' | b'[' | b'{' => self.nested(|reader| reader.aggregate(ty)),
             b'c' if self.byte_at(start + 1) == b'"' => self.byte_string(ty),
             b's' if self.eat_word("splat") => self.nested(|reader| reader.splat(start, ty)),
@@ -108,10 +112,12 @@ impl Reader<'_> {
                 self.nested(|reader| reader.expression(start, opcode, ty))
             }
             _ if is_float => self.float(ty),
+            _ if let TypeKind::WideFloat(format) = self.module.types[ty] => {
+                let bits = self.keyword(|word| format.parse(word)).ok_or_else(|| self.not_a_constant(start, ty))?;
+                Ok(self.module.constants.wide_float(ty, bits))
+            }
             _ => Err(match self.peek_word() {
-                word @ (b"blockaddress" | b"dso_local_equivalent" | b"no_cfi" | b"ptrauth") => {
-                    unsupported(start, format_args!("`{}`", word.escape_ascii()))
-                }
+                word @ (b"blockaddress" | b"ptrauth") => unsupported(start, format_args!("`{}`", word.escape_ascii())),
                 _ => self.not_a_constant(start, ty),
             }),
         }

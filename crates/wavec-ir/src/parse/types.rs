@@ -2,7 +2,7 @@
 
 use super::scanner::{Name, is_name_byte};
 use super::{Reader, invalid, limit, unsupported};
-use crate::{Result, Type, TypeKind, limits};
+use crate::{Result, Type, TypeKind, WideFloat, limits};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -73,7 +73,7 @@ impl KnownTypes<'_> {
     }
 }
 
-const UNSUPPORTED_TYPES: &[&[u8]] = &[b"fp128", b"x86_fp80", b"ppc_fp128", b"x86_amx", b"x86_mmx", b"target"];
+const UNSUPPORTED_TYPES: &[&[u8]] = &[b"x86_amx", b"x86_mmx", b"target"];
 
 fn simple_type(word: &[u8]) -> Option<Type> {
     Some(match word {
@@ -90,7 +90,10 @@ fn simple_type(word: &[u8]) -> Option<Type> {
 }
 
 pub(super) fn is_type_word(word: &[u8]) -> bool {
-    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr") || simple_type(word).is_some() || UNSUPPORTED_TYPES.contains(&word)
+    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr")
+        || simple_type(word).is_some()
+        || UNSUPPORTED_TYPES.contains(&word)
+        || WideFloat::from_name(word).is_some()
 }
 
 impl<'a> Reader<'a> {
@@ -220,6 +223,9 @@ impl<'a> Reader<'a> {
             _ => match self.word() {
                 word if UNSUPPORTED_TYPES.contains(&word) => {
                     Err(unsupported(start, format_args!("the type `{}`", word.escape_ascii())))
+                }
+                word if let Some(format) = WideFloat::from_name(word) => {
+                    Ok(self.module.types.intern(TypeKind::WideFloat(format)))
                 }
                 word => simple_type(word).ok_or_else(|| self.expected_at(start, "a type")),
             },

@@ -83,6 +83,7 @@ impl Printer<'_> {
             TypeKind::BFloat => self.put("bfloat"),
             TypeKind::Float => self.put("float"),
             TypeKind::Double => self.put("double"),
+            TypeKind::WideFloat(format) => self.put(format.name()),
             TypeKind::Int(bits) => put!(self, "i{bits}"),
             TypeKind::Pointer(0) => self.put("ptr"),
             TypeKind::Pointer(space) => put!(self, "ptr addrspace({space})"),
@@ -165,6 +166,9 @@ impl Printer<'_> {
         match (constant, &module.types[ty]) {
             (Constant::Int(bit), TypeKind::Int(1)) => put!(self, "{}", bit != 0),
             (Constant::Int(_), _) => put!(self, "{}", module.as_signed(value).unwrap_or_default()),
+            (Constant::WideInt(words), TypeKind::WideFloat(format)) => {
+                self.put(&format.spell(crate::WideFloat::join(words)))
+            }
             (Constant::WideInt(words), _) => self.wide_integer(words, module.types.bits(ty)),
             (Constant::Float(bits), _) => self.float(ty, bits),
             (Constant::Zero, TypeKind::Pointer(_)) => self.put("null"),

@@ -13,7 +13,7 @@ fn is_integer(types: &Types, ty: Type) -> bool {
 
 #[inline]
 fn is_float(types: &Types, ty: Type) -> bool {
-    types.is_float(ty) || types.is_float(types.scalar(ty))
+    types.is_float(ty) || types.is_float(types.scalar(ty)) || types.is_wide_float(ty)
 }
 
 fn is_pointer(types: &Types, ty: Type) -> bool {

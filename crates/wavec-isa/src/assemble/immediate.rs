@@ -9,7 +9,14 @@ type Parsed<T> = Result<T, String>;
 
 const DEEPEST_EXPRESSION: u32 = 32;
 /// From the loosest to the tightest, as in GNU as.
-const OPERATORS: [&[&str]; 3] = [&["+", "-"], &["|", "&", "^"], &["*", "/", "%", "<<", ">>"]];
+const OPERATORS: [&[&str]; 6] = [
+    &["||"],
+    &["&&"],
+    &["==", "!=", "<=", ">=", "<", ">"],
+    &["+", "-"],
+    &["|", "&", "^"],
+    &["*", "/", "%", "<<", ">>"],
+];
 const HARDWARE_REGISTERS: [(&str, i64); 14] = [
     ("MODE", 1),
     ("STATUS", 2),
@@ -36,7 +43,8 @@ const MESSAGES: [(&str, i64); 7] = [
     ("MSG_RTN_GET_REALTIME", 131),
 ];
 
-pub(super) fn integer(text: &str) -> Parsed<i64> {
+/// The value of an expression over numbers.
+pub fn integer(text: &str) -> Parsed<i64> {
     let mut rest = text;
     expression(&mut rest, 0, 0).filter(|_| rest.trim().is_empty()).ok_or_else(|| format!("`{text}` is not a number"))
 }
@@ -52,10 +60,23 @@ fn within(number: i64, width: u32, text: &str) -> Parsed<u32> {
 fn expression(rest: &mut &str, level: usize, depth: u32) -> Option<i64> {
     let Some(operators) = OPERATORS.get(level) else { return term(rest, depth) };
     let mut left = expression(rest, level + 1, depth)?;
-    while let Some(operator) = operators.iter().find(|operator| rest.trim_start().starts_with(**operator)) {
+    let comes_next = |rest: &str, operator: &str| {
+        let after = rest.trim_start().strip_prefix(operator);
+        after.is_some_and(|after| !matches!(operator, "|" | "&") || !after.starts_with(operator))
+    };
+    while let Some(operator) = operators.iter().find(|operator| comes_next(rest, operator)) {
         *rest = &rest.trim_start()[operator.len()..];
         let right = expression(rest, level + 1, depth)?;
         left = match *operator {
+            "||" => (left != 0 || right != 0).into(),
+            "&&" => (left != 0 && right != 0).into(),
+            // A comparison that holds is all ones.
+            "==" => -i64::from(left == right),
+            "!=" => -i64::from(left != right),
+            "<=" => -i64::from(left <= right),
+            ">=" => -i64::from(left >= right),
+            "<" => -i64::from(left < right),
+            ">" => -i64::from(left > right),
             "+" => left.wrapping_add(right),
             "-" => left.wrapping_sub(right),
             "|" => left | right,

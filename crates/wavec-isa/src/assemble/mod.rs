@@ -9,6 +9,7 @@ mod operand;
 
 use std::collections::BTreeMap;
 
+pub use self::immediate::integer as evaluate;
 use crate::table::DECODING_ORDER;
 use crate::{Field, Form, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, Processor, Reg, Target, Value};
 use crate::{Operation, encode};

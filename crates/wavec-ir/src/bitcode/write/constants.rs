@@ -6,7 +6,8 @@ use super::stream::{characters, signed};
 use super::{Writer, code_of, number};
 use crate::bitcode::codes::{self, block, constant as code};
 use crate::{
-    Constant, ConstantExpression, Function, GlobalId, GlobalKind, Inst, Metadata, Module, Opcode, Type, Value,
+    Constant, ConstantExpression, Function, GlobalId, GlobalKind, Inst, Metadata, Module, Opcode, Type, TypeKind,
+    Value, WideFloat,
 };
 
 #[derive(Default)]
@@ -118,6 +119,9 @@ impl Writer<'_> {
                     )
                 }
                 (_, Some(Constant::Int(_))) => (code::INTEGER, vec![signed(module.as_signed(value).unwrap_or(0))]),
+                (_, Some(Constant::WideInt(words))) if let TypeKind::WideFloat(format) = module.types[ty] => {
+                    (code::FLOAT, format.to_record(WideFloat::join(words)).to_vec())
+                }
                 (_, Some(Constant::WideInt(words))) => {
                     (code::WIDE_INTEGER, words.iter().map(|&word| signed(word as i64)).collect())
                 }

@@ -105,6 +105,9 @@ impl Writer<'_> {
                 TypeKind::BFloat => (types::BFLOAT, vec![]),
                 TypeKind::Float => (types::FLOAT, vec![]),
                 TypeKind::Double => (types::DOUBLE, vec![]),
+                TypeKind::WideFloat(format) => {
+                    ([types::QUAD, types::X87, types::DOUBLE_DOUBLE][format as usize], vec![])
+                }
                 TypeKind::Int(bits) => (types::INTEGER, vec![bits.into()]),
                 TypeKind::Pointer(space) => (types::POINTER, vec![space.into()]),
                 TypeKind::Vector { element, length } => (types::VECTOR, vec![length.into(), number(element)]),
