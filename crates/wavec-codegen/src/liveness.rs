@@ -15,6 +15,8 @@ const NONE: u32 = u32::MAX;
 /// An SGPR value that spans more blocks than this is not traced. A nest has a mask for each level, and tracing each
 /// through all the levels inside it would cost the square of the depth.
 const LONGEST_TRACE: u32 = 128;
+/// The gaps in a VGPR's life are worth more, so long ones are traced unless there are more than any register file holds.
+const MOST_LONG_VECTORS: usize = 256;
 
 pub fn liveness(function: &Function) -> Liveness {
     trace(function, &Crossings::new(function))
@@ -26,18 +28,18 @@ pub fn trace(function: &Function, crossings: &Crossings) -> Liveness {
     if crossings.values.is_empty() {
         return liveness;
     }
-    let extents = (blocks.len() > LONGEST_TRACE as usize).then(|| Extents::new(function)).flatten();
-    let (mut scalars, mut vectors) = (Vec::new(), Vec::with_capacity(crossings.values.len()));
-    let mut found = Vec::new();
-    for &value in &crossings.values {
-        if function.values[value.index()].bank != Bank::Sgpr {
-            vectors.push(value);
-        } else if let Some(last) = extents.as_ref().and_then(|extents| extents.last_block(crossings.of(value))) {
-            liveness.long_lived.push((value, last));
-        } else {
-            scalars.push(value);
+    let (mut scalars, mut vectors): (Vec<Value>, Vec<Value>) =
+        crossings.values.iter().partition(|value| function.values[value.index()].bank == Bank::Sgpr);
+    for (values, by_lane, most_traced) in [(&mut scalars, false, 0), (&mut vectors, true, MOST_LONG_VECTORS)] {
+        let may_be_long = blocks.len() > LONGEST_TRACE as usize && values.len() > most_traced;
+        let Some(extents) = may_be_long.then(|| Extents::new(function, by_lane)).flatten() else { continue };
+        let ends: Vec<_> = values.iter().map(|&value| extents.last_block(crossings.of(value))).collect();
+        if ends.iter().flatten().count() > most_traced {
+            let mut ends = ends.into_iter();
+            values.retain(|&value| ends.next().flatten().map(|last| liveness.long_lived.push((value, last))).is_none());
         }
     }
+    let mut found = Vec::new();
     for (group, members) in (0..).zip(liveness.long_lived.chunks(64)) {
         for (bit, &(value, _)) in members.iter().enumerate() {
             let written = crossings.of(value).filter(|crossing| crossing.is_def);
@@ -132,6 +134,10 @@ fn accumulate(starts: &mut [u32]) {
     (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
 }
 
+fn edges_of(block: &wavec_mir::Block, by_lane: bool) -> &[BlockId] {
+    if by_lane { &block.lane_successors } else { &block.successors }
+}
+
 struct Predecessors {
     starts: Vec<u32>,
     blocks: Vec<u32>,
@@ -139,8 +145,7 @@ struct Predecessors {
 
 impl Predecessors {
     fn new(function: &Function, by_lane: bool) -> Predecessors {
-        let lists =
-            function.blocks.iter().map(|block| if by_lane { &block.lane_successors } else { &block.successors });
+        let lists = function.blocks.iter().map(|block| edges_of(block, by_lane));
         let mut starts = vec![0; function.blocks.len() + 2];
         lists.clone().flatten().for_each(|to| starts[to.index() + 2] += 1);
         accumulate(&mut starts);
@@ -177,9 +182,10 @@ struct Cycle {
 }
 
 impl Extents {
-    fn new(function: &Function) -> Option<Extents> {
-        let successors =
-            |block: Block| function.blocks[block.index()].successors.iter().map(|next| Block::from_u32(next.0));
+    fn new(function: &Function, by_lane: bool) -> Option<Extents> {
+        let successors = |block: Block| {
+            edges_of(&function.blocks[block.index()], by_lane).iter().map(|next| Block::from_u32(next.0))
+        };
         let cfg = Cfg::new(function.blocks.len(), successors);
         let dominators = Dominators::new(&cfg);
         let edges = cfg.order.iter().flat_map(|&from| successors(from).map(move |to| (to.as_u32(), from.as_u32())));

@@ -188,6 +188,9 @@ pub struct Loops {
     innermost: Vec<u32>,
     outer: Vec<u32>,
     depths: Vec<u32>,
+    /// For each header, a loop further out, so placed that a search of the nest takes a logarithm of its depth (Myers,
+    /// "An Applicative Random-Access Stack", 1983).
+    skips: Vec<u32>,
 }
 
 impl Loops {
@@ -220,13 +223,19 @@ impl Loops {
                 }
             }
         }
-        let mut depths = vec![0; count];
+        let (mut depths, mut skips) = (vec![0; count], vec![NONE; count]);
         for block in cfg.order.iter().map(|block| block.index()) {
             let depth_of = |header: u32| depths.get(header as usize).copied().unwrap_or(0);
             let is_header = innermost[block] as usize == block;
+            if is_header {
+                let skip_of = |header: u32| skips.get(header as usize).copied().unwrap_or(NONE);
+                let (near, far) = (skip_of(outer[block]), skip_of(skip_of(outer[block])));
+                let are_even = depth_of(outer[block]) - depth_of(near) == depth_of(near) - depth_of(far);
+                skips[block] = if are_even { far } else { outer[block] };
+            }
             depths[block] = if is_header { depth_of(outer[block]) + 1 } else { depth_of(innermost[block]) };
         }
-        Loops { is_irreducible, innermost, outer, depths }
+        Loops { is_irreducible, innermost, outer, depths, skips }
     }
 
     /// The header of the innermost loop that holds `block`.
@@ -257,7 +266,17 @@ impl Loops {
         std::iter::successors(self.header_of(block), |&header| self.outer(header))
     }
 
+    /// The outermost loop round `block` that passes `test`. If one passes, those inside it must too.
+    pub fn outermost(&self, block: Block, test: impl Fn(Block) -> bool) -> Option<Block> {
+        let passes = |header: &u32| *header != NONE && test(Block::from_u32(*header));
+        let mut header = Some(self.innermost[block.index()]).filter(passes)?;
+        while let Some(next) = [self.skips[header as usize], self.outer[header as usize]].into_iter().find(passes) {
+            header = next;
+        }
+        Some(Block::from_u32(header))
+    }
+
     pub fn contains(&self, header: Block, block: Block) -> bool {
-        self.around(block).take_while(|&inner| self.depth(inner) >= self.depth(header)).any(|inner| inner == header)
+        self.outermost(block, |inner| self.depth(inner) >= self.depth(header)) == Some(header)
     }
 }

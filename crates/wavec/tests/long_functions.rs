@@ -1,4 +1,4 @@
-//! Functions with too many blocks to write out, where the lives of scalars are bounded and not traced.
+//! Functions with too many blocks to write out, where lives are bounded and not traced, and nests are flattened.
 
 use wavec::emulator::{self, Argument, Launch};
 use wavec::{Options, Target};
@@ -63,5 +63,98 @@ fn a_scalar_read_at_the_top_of_a_loop_outlives_the_nest_inside() {
         let arguments = &mut [Argument::Buffer(&mut result), Argument::Value(&[1, 0, 0, 0])];
         emulator::run(&code, &Launch::new([1; 3], [1; 3]), arguments).unwrap();
         assert_eq!(u32::from_le_bytes(result), on_host(0, 5), "{processor}");
+    }
+}
+
+/// Compiles a kernel that takes one dword for each of four lanes, and gives what it leaves there.
+fn in_four_lanes(text: &str, processor: &str, mut lanes: [u32; 4]) -> [u32; 4] {
+    let mut options = Options::new(processor.parse().unwrap());
+    (options.verify, options.optimise) = (false, false);
+    let code = wavec::compile(text.as_bytes(), &options).unwrap().bytes;
+    let mut bytes: Vec<u8> = lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect();
+    emulator::run(&code, &Launch::new([1; 3], [4, 1, 1]), &mut [Argument::Buffer(&mut bytes)]).unwrap();
+    lanes.iter_mut().zip(bytes.as_chunks().0).for_each(|(lane, &bytes)| *lane = u32::from_le_bytes(bytes));
+    lanes
+}
+
+const EACH_LANE: &str = "define amdgpu_kernel void @lanes(ptr addrspace(1) %all) {
+    entry:
+        %lane = call i32 @llvm.amdgcn.workitem.id.x()
+        %mine = getelementptr i32, ptr addrspace(1) %all, i32 %lane
+        %given = load i32, ptr addrspace(1) %mine\n";
+
+/// Each lane repeats the loop whose number it is given, and every counter is read after the whole nest.
+#[test]
+fn hundreds_of_counters_outlive_a_divergent_nest() {
+    const LOOPS: u32 = 400;
+    let mut text = format!("{EACH_LANE} br label %top0\n");
+    for (level, inner) in (0..LOOPS).zip(1..) {
+        let before = level.checked_sub(1).map_or("entry".to_owned(), |outer| format!("top{outer}"));
+        text += &format!(
+            "top{level}:
+                %count{level} = phi i32 [0, %{before}], [%next{level}, %after{inner}]
+                br label %top{inner}
+            after{inner}:
+                %next{level} = add i32 %count{level}, 1
+                %key{level} = mul i32 %next{level}, %given
+                %again{level} = icmp eq i32 %key{level}, {level}
+                br i1 %again{level}, label %top{level}, label %after{level}\n"
+        );
+    }
+    text += &format!("top{LOOPS}: br label %after{LOOPS}\n after0: %sum0 = add i32 0, 0\n");
+    for (level, next) in (0..LOOPS).zip(1..) {
+        text +=
+            &format!("%term{level} = mul i32 %next{level}, {level}\n %sum{next} = add i32 %sum{level}, %term{level}\n");
+    }
+    text += &format!("store i32 %sum{LOOPS}, ptr addrspace(1) %mine\n ret void }}");
+    let given = [1, 200, 399, 1000];
+    let expected = given.map(|given| (0..LOOPS).sum::<u32>() + if given < LOOPS { given } else { 0 });
+    for processor in ["gfx942", "gfx1100"] {
+        assert_eq!(in_four_lanes(&text, processor, given), expected, "{processor}");
+    }
+}
+
+/// A ladder that is entered at either end is a nest of cycles with two entries each, half as deep as it is long.
+#[test]
+fn a_deep_nest_of_irreducible_cycles_is_walked_as_written() {
+    const RUNGS: u32 = 60;
+    let step = |state: u32, rung: u32| state.wrapping_mul(1_664_525).wrapping_add(rung);
+    let mut text = format!(
+        "{EACH_LANE} %state = alloca i32, addrspace(5)
+         store i32 %given, ptr addrspace(5) %state
+         %is_odd = trunc i32 %given to i1
+         br i1 %is_odd, label %rung1, label %rung{RUNGS}
+         rung0: br label %end
+         rung{}: br label %end\n",
+        RUNGS + 1
+    );
+    for rung in 1..=RUNGS {
+        text += &format!(
+            "rung{rung}:
+                %old{rung} = load i32, ptr addrspace(5) %state
+                %scaled{rung} = mul i32 %old{rung}, 1664525
+                %new{rung} = add i32 %scaled{rung}, {rung}
+                store i32 %new{rung}, ptr addrspace(5) %state
+                %climbs{rung} = icmp ugt i32 %new{rung}, 1500000000
+                br i1 %climbs{rung}, label %rung{}, label %rung{}\n",
+            rung + 1,
+            rung - 1
+        );
+    }
+    text += "end: %last = load i32, ptr addrspace(5) %state\n store i32 %last, ptr addrspace(1) %mine\n ret void }";
+    let on_host = |mut state: u32| {
+        let (mut rung, mut highest_from_below) = (if state % 2 == 1 { 1 } else { RUNGS }, 0);
+        let is_from_below = rung == 1;
+        while (1..=RUNGS).contains(&rung) {
+            state = step(state, rung);
+            rung = if state > 1_500_000_000 { rung + 1 } else { rung - 1 };
+            highest_from_below = highest_from_below.max(rung * u32::from(is_from_below));
+        }
+        (state, highest_from_below)
+    };
+    let given = [1001, 2002, 3003, 5005];
+    assert!(given.iter().any(|&state| on_host(state).1 > RUNGS / 2), "no lane reaches the innermost cycle");
+    for processor in ["gfx942", "gfx1100"] {
+        assert_eq!(in_four_lanes(&text, processor, given), given.map(|state| on_host(state).0), "{processor}");
     }
 }

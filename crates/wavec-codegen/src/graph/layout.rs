@@ -52,12 +52,12 @@ impl Layout {
 
     /// The outermost loop round `block` that starts after the place `after`.
     pub fn outermost_loop_after(&self, block: Block, after: u32) -> Option<Block> {
-        self.loops.around(block).take_while(|&header| self.place(header) > after).last()
+        self.loops.outermost(block, |header| self.place(header) > after)
     }
 
-    /// The loops that hold `from` but not `to`, innermost first.
-    pub fn loops_left(&self, from: Block, to: Block) -> impl Iterator<Item = Block> {
-        self.loops.around(from).take_while(move |&header| !self.contains(header, to))
+    /// The outermost loop that holds `from` but not `to`.
+    pub fn outermost_loop_left(&self, from: Block, to: Block) -> Option<Block> {
+        self.loops.outermost(from, |header| !self.contains(header, to))
     }
 }
 
@@ -102,7 +102,7 @@ fn shrink_loops(graph: &Graph, cfg: &Cfg, dominators: &Dominators, loops: &Loops
     let mut parents = vec![Block::ENTRY; cfg.block_count()];
     for &block in &cfg.order {
         let parent = dominators.parent(block);
-        let left = loops.around(parent).take_while(|&header| !loops.contains(header, block)).last();
+        let left = loops.outermost(parent, |header| !loops.contains(header, block));
         parents[block.index()] = left.map_or(parent, |header| dominators.parent(header));
     }
     let tree = Dominators::from_parents(&cfg.order, parents.clone());

@@ -112,7 +112,7 @@ fn add_escapes(graph: &mut Graph, layout: &Layout) {
     let mut escapes = FxHashMap::default();
     let mut read_in = |graph: &mut Graph, val: Val, block: Block| {
         let (node, home) = (val.node(), graph[val.node()].block);
-        let Some(header) = layout.loops_left(home, block).last() else { return val };
+        let Some(header) = layout.outermost_loop_left(home, block) else { return val };
         let escape = *escapes.entry((node, header)).or_insert_with(|| {
             (graph.current, graph.location) = (home, graph[node].location);
             let head = (Op::Escape, graph[node].shape, NodeFlags::PINNED, header.as_u32().into());

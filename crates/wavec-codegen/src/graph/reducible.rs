@@ -8,19 +8,27 @@ use wavec_ir::{Cfg, Predicate};
 
 use super::{Block, Edge, Graph, Shape};
 
+/// Each level of a nest searches all that is inside it again. So at this depth, every cycle that is left gets one header.
+const DEEPEST_NEST: u32 = 16;
+
 pub fn make_reducible(graph: &mut Graph, cfg: &Cfg) {
-    let mut regions = vec![cfg.order.clone()];
+    let mut regions = vec![(cfg.order.clone(), 1)];
     let mut components = Components { region: vec![0; cfg.block_count()], count: 0 };
-    while let Some(region) = regions.pop() {
+    while let Some((region, depth)) = regions.pop() {
         for cycle in components.find(graph, cfg, &region) {
             let inside = components.region[cycle[0].index()];
-            let is_entry =
-                |block: &Block| cfg.predecessors(*block).iter().any(|from| components.region[from.index()] != inside);
+            let is_entry = |&block: &Block| {
+                let is_way_in = |&from: &Block| {
+                    components.region[from.index()] != inside
+                        || depth == DEEPEST_NEST && cfg.rank(from) >= cfg.rank(block)
+                };
+                cfg.predecessors(block).iter().any(is_way_in)
+            };
             let (entries, rest): (Vec<Block>, Vec<Block>) = cycle.iter().copied().partition(is_entry);
             if entries.len() > 1 {
                 add_dispatch(graph, cfg, &entries);
             }
-            regions.push(rest);
+            regions.push((rest, depth + 1));
         }
     }
 }

@@ -31,8 +31,17 @@ pub struct Flow {
     pub is_reconvergence: bool,
     /// The block is the header of a loop that lanes may leave in different rounds.
     pub is_divergent_loop: bool,
+    /// For a header, how many loops diverge among its own and those round it.
+    divergent_loops: u32,
     /// The earliest later block at which lanes may wait while this one runs.
     pub waiting: Option<Block>,
+}
+
+/// An edge that leaves one loop or more.
+struct Exit {
+    from: Block,
+    to: Block,
+    outermost: Block,
 }
 
 pub struct Uniformity {
@@ -46,12 +55,9 @@ impl Uniformity {
         let classes = graph.nodes.iter().map(|node| if start(node.op) { Class::Divergent } else { Class::Scalar });
         let mut uniformity =
             Uniformity { classes: classes.collect(), flows: vec![Flow::default(); graph.blocks.len()] };
-        let mut exits = vec![Vec::new(); graph.blocks.len()];
-        for &block in layout.order() {
-            for edge in &graph[block].edges {
-                layout.loops_left(block, edge.to).for_each(|header| exits[header.index()].push(edge.to));
-            }
-        }
+        let edges = layout.order().iter().flat_map(|&from| graph[from].edges.iter().map(move |edge| (from, edge.to)));
+        let exit = |(from, to)| Some(Exit { from, to, outermost: layout.outermost_loop_left(from, to)? });
+        let exits: Vec<Exit> = edges.filter_map(exit).collect();
         let mut sweeps = 0;
         while uniformity.sweep(graph, layout, &exits) {
             sweeps += 1;
@@ -69,19 +75,45 @@ impl Uniformity {
         self.classes[val.node().index()]
     }
 
+    /// Whether lanes may leave in different rounds a loop that is between `block` and the outside of `outermost`.
+    pub fn leaves_divergent_loop(&self, layout: &Layout, block: Block, outermost: Block) -> bool {
+        self.divergent_loops(layout.loops.header_of(block)) > self.divergent_loops(layout.loops.outer(outermost))
+    }
+
+    fn divergent_loops(&self, header: Option<Block>) -> u32 {
+        header.map_or(0, |header| self.flows[header.index()].divergent_loops)
+    }
+
+    /// Lanes wait at an exit from the start of the outermost divergent loop that it leaves. Gives the two, by their places.
+    fn exits_that_wait(&mut self, layout: &Layout, exits: &[Exit]) -> Vec<(u32, Block)> {
+        for &header in layout.order().iter().filter(|&&block| layout.loops.is_header(block)) {
+            let outside = self.divergent_loops(layout.loops.outer(header));
+            let flow = &mut self.flows[header.index()];
+            flow.divergent_loops = outside + u32::from(flow.is_divergent_loop);
+        }
+        let start = |exit: &Exit| {
+            let outside = self.divergent_loops(layout.loops.outer(exit.outermost));
+            let header = layout.loops.outermost(exit.from, |header| self.divergent_loops(Some(header)) > outside)?;
+            Some((layout.place(header), exit.to))
+        };
+        let mut waits: Vec<_> = exits.iter().filter_map(start).collect();
+        waits.sort_unstable_by_key(|&(place, _)| Reverse(place));
+        waits
+    }
+
     /// Returns whether something changed that an earlier block depends on.
-    fn sweep(&mut self, graph: &Graph, layout: &Layout, exits: &[Vec<Block>]) -> bool {
-        let mut waiting = BinaryHeap::new();
+    fn sweep(&mut self, graph: &Graph, layout: &Layout, exits: &[Exit]) -> bool {
+        let (mut waiting, mut exits_that_wait) = (BinaryHeap::new(), self.exits_that_wait(layout, exits));
+        // Each run of loops that is found to diverge adds one at its innermost, and takes one away outside its outermost.
+        let mut diverging = vec![0i32; if exits.is_empty() { 0 } else { graph.blocks.len() }];
         let mut again = false;
         for (place, &block) in (0..).zip(layout.order()) {
             while waiting.peek() == Some(&Reverse(place)) {
                 waiting.pop();
             }
-            if self.flows[block.index()].is_divergent_loop {
-                for &exit in &exits[block.index()] {
-                    self.flows[exit.index()].is_parked = true;
-                    waiting.push(Reverse(layout.place(exit)));
-                }
+            while let Some((_, exit)) = exits_that_wait.pop_if(|wait| wait.0 == place) {
+                self.flows[exit.index()].is_parked = true;
+                waiting.push(Reverse(layout.place(exit)));
             }
             let earliest = waiting.peek().map(|place| layout.order()[place.0 as usize]);
             self.flows[block.index()].waiting = earliest;
@@ -106,12 +138,24 @@ impl Uniformity {
                     self.flows[edge.to.index()].is_parked = true;
                     waiting.push(Reverse(target));
                 }
-                for header in layout.loops_left(block, edge.to) {
-                    if diverges || earliest.is_some_and(|at| layout.contains(header, at)) {
-                        again |= !std::mem::replace(&mut self.flows[header.index()].is_divergent_loop, true);
-                    }
+                let Some(outermost) = layout.outermost_loop_left(block, edge.to) else { continue };
+                let innermost = match earliest.filter(|&at| layout.contains(outermost, at)) {
+                    _ if diverges => layout.loops.header_of(block),
+                    Some(at) => layout
+                        .outermost_loop_left(block, at)
+                        .map_or(layout.loops.header_of(block), |left| layout.loops.outer(left)),
+                    None => None,
+                };
+                if let Some(innermost) = innermost {
+                    diverging[innermost.index()] += 1;
+                    layout.loops.outer(outermost).into_iter().for_each(|outside| diverging[outside.index()] -= 1);
                 }
             }
+        }
+        for &header in layout.order().iter().rev().filter(|&&at| !exits.is_empty() && layout.loops.is_header(at)) {
+            let runs = diverging[header.index()];
+            again |= runs > 0 && !std::mem::replace(&mut self.flows[header.index()].is_divergent_loop, true);
+            layout.loops.outer(header).into_iter().for_each(|outer| diverging[outer.index()] += runs);
         }
         again
     }
@@ -124,10 +168,8 @@ impl Uniformity {
         let joined = args.iter().fold(Class::Scalar, |class, &arg| class.max(self.class(arg)));
         let vector = joined.max(Class::Uniform);
         match node.op {
-            Op::Escape => {
-                let header = Block::from_u32(node.data as u32);
-                let mut left = layout.loops.around(node.block).take_while(|&inner| layout.contains(header, inner));
-                if left.any(|inner| self.flows[inner.index()].is_divergent_loop) { Class::Divergent } else { joined }
+            Op::Escape if self.leaves_divergent_loop(layout, node.block, Block::from_u32(node.data as u32)) => {
+                Class::Divergent
             }
             Op::Ballot | Op::FirstLane | Op::Read(_) => Class::Scalar,
             Op::InverseBallot | Op::Atomic | Op::Call => Class::Divergent,

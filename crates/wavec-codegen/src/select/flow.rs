@@ -317,8 +317,8 @@ impl Selector<'_> {
     pub fn escape(&mut self, id: NodeId) -> Operand {
         let val = self.graph.args(id)[0];
         let header = Block::from_u32(self.graph[id].data as u32);
-        let left = self.loops.iter().position(|open| open.header == header).unwrap_or(0);
-        if !self.loops[left..].iter().any(|open| self.uniformity.flows[open.header.index()].is_divergent_loop) {
+        let left = self.layout.loops.depth(header) as usize - 1;
+        if !self.uniformity.leaves_divergent_loop(self.layout, self.graph[id].block, header) {
             return self.operand(val);
         } else if self.graph.shape(val) == Shape::BOOL {
             let mask = self.new_mask();
