@@ -245,6 +245,11 @@ fn layout<'a>(line: &'a str, names: &mut Names<'a>) -> String {
     format!("Layout::new(&[{operands}], &[{fields}], {syntax}, {})", variable_bits(line))
 }
 
+/// gfx1201's true16 opcodes are there for other compilers' code and for assembly. As in llc, selection takes the others.
+fn is_only_read(name: &str, machine: &str) -> bool {
+    name.contains("_t16") && machine.starts_with("12")
+}
+
 /// Among pseudo opcodes with one encoding, the lowest rank is the one that compiled code uses.
 fn rank(name: &str, machine: &str) -> i32 {
     let has = |part: &str| i32::from(name.contains(part));
@@ -255,6 +260,7 @@ fn rank(name: &str, machine: &str) -> i32 {
         - has("_gfx9")
         - has("_opsel")
         - has("_f8_f8")
+        + i32::from(is_only_read(name, machine))
         + wanted("VBUFFER", "12")
         + wanted("_gfx11", "11")
 }
@@ -271,7 +277,9 @@ fn write_operations<'a>(
         // An opcode with no suffix has no other form to be told from.
         let forms = [row.form].into_iter().chain((row.name == row.operation).then_some("Plain"));
         for form in forms {
-            for machine in (0..MACHINES.len()).filter(|&machine| row.encodings[machine] != NONE) {
+            let offers =
+                |&machine: &usize| row.encodings[machine] != NONE && !is_only_read(row.name, MACHINES[machine]);
+            for machine in (0..MACHINES.len()).filter(offers) {
                 let held = &mut best.entry(row.operation).or_default().entry(form).or_insert([NONE; 10])[machine];
                 if *held == NONE || rank(row.name, MACHINES[machine]) < rank(rows[*held].name, MACHINES[machine]) {
                     *held = index;

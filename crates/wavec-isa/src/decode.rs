@@ -59,11 +59,17 @@ fn read(opcode: Opcode, encoding: &Encoding, pieces: u128, literal: u32, target:
         if info.is_low128() && info.is_half() && code & OTHER_IS_SCALAR == 0 && layout.placements[index].room() != 0 {
             modifiers = modifiers.with_bit(Field::OpSel, info.half_bit(), code & TOP_INDEX_BIT != 0);
             code &= !TOP_INDEX_BIT;
+        } else if info.is_low128() && code & (OTHER_IS_SCALAR | TOP_INDEX_BIT) == TOP_INDEX_BIT {
+            // That is a high half, which only the true16 twin can say.
+            return None;
         } else if info.role == Role::VdstY {
             code |= !codes[0] & 1;
         }
         values[index] = value_of(code, info, literal, target)?;
-        // A null address register is how the encoding spells the form without one.
+        // A null address register is how the encoding spells the form without one. gfx9 has `exec_hi` for that.
+        if info.role == Role::Saddr && values[index] == Value::Reg(Reg::EXEC_HI) && !target.is_rdna() {
+            return None;
+        }
         let optional = info.role == Role::Saddr || (info.role == Role::Soffset && opcode.is(OpFlags::SMEM));
         if optional && values[index] == Value::Reg(Reg::NULL) && (opcode.def_count() > 0 || info.role == Role::Saddr) {
             return None;

@@ -6,7 +6,7 @@
 use crate::operand::{fits, traits};
 use crate::table::{Layout, Piece};
 use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
-use crate::{Modifiers, Processor, Setting, Value, ValueType, cache, inline_code};
+use crate::{Modifiers, Operation, Processor, Setting, Value, ValueType, cache, inline_code};
 
 pub(crate) const OTHER_IS_SCALAR: u16 = 1 << 8;
 pub(crate) const OTHER_IS_AGPR: u16 = 1 << 9;
@@ -169,7 +169,9 @@ impl Operands {
             _ if room == 0 && !info.is_always_literal() => 0,
             Value::Reg(reg) => {
                 let mut code = register_code(reg, info, target).ok_or(illegal)?;
-                if !is_aligned(reg, info.dwords(target), target) {
+                if !is_aligned(reg, info.dwords(target), target)
+                    && self.opcode.operation() != Operation::DS_READ_B96_TR_B6
+                {
                     return Err(Problem::Misaligned(index));
                 }
                 if info.is_low128() && info.is_half() && reg.bank() == Bank::Vgpr {
@@ -231,7 +233,7 @@ pub(crate) fn constant_code(
         Value::Literal(literal) => literal,
         Value::Constant(bits) => match inline_code(bits, info.value_type) {
             Some(code) if info.accepts_inline_constant() => return Some((code, None)),
-            _ if opcode.operation() == crate::Operation::S_MOV_B64 => u32::try_from(bits).ok()?,
+            _ if opcode.operation() == Operation::S_MOV_B64 => u32::try_from(bits).ok()?,
             _ => info.value_type.literal_for(bits)?,
         },
     };

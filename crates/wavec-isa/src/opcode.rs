@@ -162,6 +162,8 @@ impl Opcode {
             Field::Abs => !is_listed(Field::NegHi),
             Field::Sext => self.is(OpFlags::SDWA),
             Field::OpSel if self.is(OpFlags::TRUE16) => return true,
+            // They choose a byte of each scale.
+            Field::OpSel | Field::OpSelHi => self.is(OpFlags::MFMA),
             _ => false,
         };
         is_listed(field) || (per_source && self.shape().has_source_modifiers)
@@ -221,6 +223,19 @@ impl Opcode {
         let Some((stem, rest)) = self.name().split_once("F8F6F4") else { return self };
         let [a, b] = [Field::Cbsz, Field::Blgp].map(|field| [8, 8, 6, 6, 4, 8, 8, 8][modifiers.get(field) as usize]);
         Opcode::from_name(&format!("{stem}F8F6F4_f{a}_f{b}{}", &rest["_f8_f8".len()..])).unwrap_or(self)
+    }
+
+    /// The true16 twin of a `fake16` opcode. It has the same bytes, and tells which operands are only a low half.
+    pub fn with_halves(self, target: Target) -> Opcode {
+        let twin =
+            self.name().split_once("_fake16").and_then(|(stem, end)| Opcode::from_name(&format!("{stem}_t16{end}")));
+        let roles = |opcode: Opcode| opcode.operands().iter().map(|info| info.role);
+        twin.filter(|&twin| target.encodes(twin) && roles(twin).eq(roles(self))).unwrap_or(self)
+    }
+
+    /// Whether an inline constant fills both halves of a packed source.
+    pub fn splats_constants(self, target: Target) -> bool {
+        self.operation() == Operation::V_PK_FMAC_F16 && target.generation() >= Generation::Gfx11
     }
 
     /// The two halves of a VOPD opcode, each in its 32-bit form.

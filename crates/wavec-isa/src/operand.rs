@@ -146,6 +146,11 @@ impl OperandInfo {
         if self.is_lane_mask() { target.mask_dwords() } else { self.dwords }
     }
 
+    /// The size that assembly shows. The data of a GWS instruction is one dword, which CDNA wants at the start of a pair.
+    pub(crate) fn written_dwords(&self, target: Target) -> u8 {
+        if self.role == Role::Data0 && self.is_lane_mask() { 1 } else { self.dwords(target) }
+    }
+
     #[inline]
     pub const fn accepts(&self, bank: Bank) -> bool {
         self.has(1 << bank as u32)
@@ -236,11 +241,14 @@ impl OperandInfo {
         }
     }
 
-    /// The operand's bit in [`crate::Field::OpSel`]. A tied input shares the result's.
+    /// The operand's bit in [`crate::Field::OpSel`]. A tied input shares its result's.
     #[inline]
     pub const fn half_bit(&self) -> usize {
         match (self.source_index(), self.tied_to) {
             (Some(index), None) => index,
+            // A swap has two results.
+            (_, Some(1)) => 0,
+            _ if matches!(self.role, Role::Src0Out) => 0,
             _ => 3,
         }
     }

@@ -129,7 +129,7 @@ impl<'a> Assembly<'a> {
         )?;
         match (value, self.symbol) {
             (Value::Reg(reg), _) => {
-                RegisterName { reg, dwords: info.dwords(self.target), target: self.target }.fmt(out)?;
+                RegisterName { reg, dwords: info.written_dwords(self.target), target: self.target }.fmt(out)?;
                 if info.is_half() && reg.bank() == Bank::Vgpr {
                     out.write_str(if modifiers.bit(Field::OpSel, info.half_bit()) { ".h" } else { ".l" })?;
                 }
@@ -224,15 +224,17 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn memory_modifiers(&self, out: &mut Formatter<'_>, offset_is_printed: bool) -> fmt::Result {
+    fn memory_modifiers(&self, out: &mut Formatter<'_>, syntax: &str) -> fmt::Result {
         let (opcode, offset) = (self.instruction.opcode, self.instruction.modifiers.offset());
-        if self.has(Field::Offset) && !offset_is_printed && (offset != 0 || opcode.is(OpFlags::SMEM)) {
+        if self.has(Field::Offset) && !syntax.contains("$o") && (offset != 0 || opcode.is(OpFlags::SMEM)) {
             write!(out, " offset:{offset}")?;
         }
         self.optional(out, Field::Offset0, "offset0")?;
         self.optional(out, Field::Offset1, "offset1")?;
-        if self.has(Field::Gds) && self.get(Field::Gds) != 0 {
+        if syntax.ends_with("gds") || (self.has(Field::Gds) && self.get(Field::Gds) != 0) {
             out.write_str(" gds")?;
+        } else if opcode.operation() == Operation::BUFFER_STORE_LDS_DWORD {
+            out.write_str(" lds")?;
         }
         if !self.has(Field::CachePolicy) {
             return Ok(());
@@ -264,14 +266,21 @@ impl<'a> Assembly<'a> {
         let all = (1 << sources) - 1;
         self.optional(out, Field::BitOp3, "bitop3")?;
         let op_sel = self.get(Field::OpSel);
-        if opcode.is(OpFlags::VOP3) && op_sel != 0 {
+        // llvm-mc takes the halves of a `v_cndmask_b16` from its registers alone.
+        let is_vgpr =
+            |role| self.instruction.operand(role).and_then(Value::reg).is_some_and(|it| it.bank() == Bank::Vgpr);
+        let registers_tell = opcode.operation() == Operation::V_CNDMASK_B16
+            && (op_sel & 1 == 0 || is_vgpr(Role::Src0))
+            && (op_sel & 2 == 0 || is_vgpr(Role::Src1));
+        if opcode.is(OpFlags::VOP3) && op_sel != 0 && !registers_tell {
             let has_result_bit = opcode.encodes(Field::OpSel, self.target) & 8 != 0 && !opcode.is(OpFlags::VOP3P);
             list(out, "op_sel", op_sel & all | (op_sel >> 3) << sources, sources + u32::from(has_result_bit), 1)?;
         }
-        if self.has(Field::OpSelHi) {
+        let selects_scales = opcode.name().starts_with("V_MFMA") && opcode.encodes(Field::OpSelHi, self.target) != 0;
+        if self.has(Field::OpSelHi) || selects_scales {
             let usual = if self.has_negation_lists() { all } else { 0 };
             let encoded = opcode.encodes(Field::OpSelHi, self.target);
-            if (self.get(Field::OpSelHi) ^ usual) & encoded != 0 {
+            if (self.get(Field::OpSelHi) ^ usual) & encoded != 0 || selects_scales {
                 list(out, "op_sel_hi", self.get(Field::OpSelHi), sources, 1)?;
             }
         }
@@ -327,7 +336,7 @@ impl<'a> Assembly<'a> {
 impl crate::Opcode {
     /// How many sources a list such as `op_sel:[0,1]` has an entry for.
     pub(crate) fn listed_sources(self) -> u32 {
-        if self.name().starts_with("V_PERMLANE") || self.is(OpFlags::MFMA) {
+        if self.name().starts_with("V_PERMLANE") {
             return 2;
         }
         let source = |slot: &Slot| match *slot {
@@ -370,7 +379,7 @@ impl Display for Assembly<'_> {
         out.write_str(encoding.mnemonic())?;
         let syntax = encoding.layout().syntax.text();
         let mut has_format = self.has(Field::Format);
-        for word in syntax.split_whitespace().filter(|word| *word != "lds") {
+        for word in syntax.split_whitespace().filter(|word| !["lds", "gds"].contains(word)) {
             if word.ends_with("en") && std::mem::take(&mut has_format) {
                 write!(out, " format:{}", self.get(Field::Format))?;
             }
@@ -390,12 +399,13 @@ impl Display for Assembly<'_> {
             write!(out, " format:{}", self.get(Field::Format))?;
         }
         if opcode.is(OpFlags::MEMORY) {
-            self.memory_modifiers(out, syntax.contains("$o"))?;
+            self.memory_modifiers(out, syntax)?;
         } else if opcode.is(OpFlags::VALU) {
             self.vector_modifiers(out)?;
         } else if let ("", Some(Value::Constant(code @ 1..))) = (syntax, self.instruction.operand(Role::Simm16)) {
             write!(out, " {code}")?;
         }
-        out.write_str(if syntax.ends_with("lds") { " lds" } else { "" })
+        let loads_to_lds = syntax.ends_with("lds") && opcode.operation() != Operation::BUFFER_STORE_LDS_DWORD;
+        out.write_str(if loads_to_lds { " lds" } else { "" })
     }
 }

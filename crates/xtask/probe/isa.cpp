@@ -48,6 +48,8 @@ struct Machine {
 };
 std::vector<Machine> machines;
 const int CDNA = 3, WAVE32 = 5;
+// The table's column for each machine. The last two are gfx1201 again, with the true16 opcodes that llc leaves off there.
+const int COLUMNS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 6, 9}, FIRST_TRUE16_TWIN = 10;
 const TargetInstrInfo *instructions;
 std::map<string, unsigned> opcodes, registers;
 
@@ -64,7 +66,7 @@ const std::map<int, string> OPERAND_NAMES = {
     {121, "VdstX"}, {122, "VdstY"}, {124, "Src0X"}, {126, "Src1X"}, {128, "Src0Y"}, {130, "Src1Y"}, {132, "Src2Y"},
     {135, "Src2X"}, {136, "Imm"}};
 const std::map<string, int> FIELD_WIDTHS = {
-    {"Offset", 32}, {"CachePolicy", 7}, {"Gds", 1}, {"Offset0", 8}, {"Offset1", 8}, {"Clamp", 1}, {"Omod", 2},
+    {"Offset", 32}, {"CachePolicy", 5}, {"Gds", 1}, {"Offset0", 8}, {"Offset1", 8}, {"Clamp", 1}, {"Omod", 2},
     {"Format", 7}, {"DppCtrl", 9}, {"RowMask", 4}, {"BankMask", 4}, {"BoundCtrl", 1}, {"DstSel", 3}, {"DstUnused", 2},
     {"Src0Sel", 3}, {"Src1Sel", 3}, {"BitOp3", 8}, {"ByteSel", 2}, {"Cbsz", 3}, {"Blgp", 3}, {"Abid", 4},
     {"FetchInactive", 1}, {"IndexKey", 2}, {"Dpp8", 24}};
@@ -226,7 +228,8 @@ string measurePieces(const Machine &machine, const MCInst &plain, const std::vec
     string source = operand.isModifier() ? operand.role.substr(1) : "$" + to_string(indices[i]);
     if (has(source, "Mods")) {
       int n = source[4] - '0';
-      bool packed = flag(real, 12);
+      // A scaled MFMA has the modifiers of the packed instruction that loads its scales.
+      bool packed = flag(real, 12) || has(nameOf(real), "MFMA_SCALE");
       measure("Neg", n, number(1));
       measure(packed && !has(nameOf(real), "_MIX") ? "NegHi" : "Abs", n, number(2));
       measure("OpSel", n, number(4));
@@ -309,8 +312,8 @@ unsigned realOpcode(unsigned pseudo, int machine) {
   else if (StringRef(name).ends_with("_term") || StringRef(name).ends_with("_soft")) pseudo = opcodes[name.substr(0, name.size() - 5)];
   if (!instructions->get(pseudo).isPseudo()) {
     const char *generation[] = {"_gfx9", "_gfx9", "_gfx9", "_gfx9", "_gfx10", "_gfx11", "_gfx12", "_gfx10", "_gfx11", "_gfx12"};
-    bool wrongWave = has(name, "V_DUAL") && machine > 6;
-    return StringRef(name).ends_with(generation[machine]) && !wrongWave ? pseudo : 0;
+    bool wrongWave = has(name, "V_DUAL") && COLUMNS[machine] > 6;
+    return StringRef(name).ends_with(generation[COLUMNS[machine]]) && !wrongWave ? pseudo : 0;
   }
   int real = ((const SIInstrInfo *)machines[machine].subtarget->getInstrInfo())->pseudoToMCOpcode(pseudo);
   // Of gfx9's two encodings of a scalar access with a register offset, llvm-mc picks the older.
@@ -338,7 +341,7 @@ string describeEncoding(unsigned pseudo, unsigned real, int index) {
   int latency = timing->isValid() && !timing->isVariant() ? model.computeInstrLatency(*machine.subtarget, *timing) : 0;
   string text;
   raw_string_ostream stream(text);
-  stream << "encoding " << index << " " << mnemonic << " ";
+  stream << "encoding " << COLUMNS[index] << " " << mnemonic << " ";
   for (int dword = 0; dword < size / 4; dword++)
     stream << (dword ? "_" : "") << format_hex_no_prefix(uint32_t(base >> 32 * dword), 8);
   stream << " " << latency << " |" << measurePieces(machine, plain, operands, indices, size) << " |" << syntax << "\n";
@@ -399,8 +402,11 @@ int main() {
   LLVMContext context;
   Module module("", context);
   auto *function = Function::Create(FunctionType::get(Type::getVoidTy(context), false), Function::ExternalLinkage, "f", module);
-  for (auto cpu : {"gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1030", "gfx1100", "gfx1201"}) {
-    TargetMachine *machine = target->createTargetMachine(triple, cpu, machines.size() > 6 ? "+wavefrontsize64" : "", {}, {});
+  for (auto cpu : {"gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1030", "gfx1100", "gfx1201",
+                   "gfx1201", "gfx1201"}) {
+    string features = COLUMNS[machines.size()] > 6 ? "+wavefrontsize64," : "";
+    if (machines.size() >= FIRST_TRUE16_TWIN) features += "+real-true16";
+    TargetMachine *machine = target->createTargetMachine(triple, cpu, features, {}, {});
     const TargetSubtargetInfo *subtarget = machine->getSubtargetImpl(*function);
     auto *mc = new MCContext(triple, machine->getMCAsmInfo(), machine->getMCRegisterInfo(), subtarget);
     machines.push_back({subtarget, target->createMCCodeEmitter(*machine->getMCInstrInfo(), *mc),
@@ -420,9 +426,11 @@ int main() {
     if (matches(name, leftOut) || !(instructions->get(opcode).isPseudo() || matches(name, ownReal))) continue;
     string encodings;
     bool onCdna = false, onRdna = false, fake16 = false;
+    std::set<int> filled;
     for (unsigned machine = 0; machine < machines.size(); machine++)
-      if (unsigned real = realOpcode(opcode, machine)) {
+      if (unsigned real = filled.count(COLUMNS[machine]) ? 0 : realOpcode(opcode, machine)) {
         string encoding = describeEncoding(opcode, real, machine);
+        if (!encoding.empty()) filled.insert(COLUMNS[machine]);
         (machine <= CDNA ? onCdna : onRdna) |= !encoding.empty();
         fake16 |= has(name, "16_") && (has(name, "_fake16") || has(name, "_t16")) && machine > 4;
         encodings += encoding;

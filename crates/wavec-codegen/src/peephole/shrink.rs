@@ -164,7 +164,12 @@ pub fn shorten_sources(function: &Function, inst: &mut Inst) {
 /// gets the short form that it has there.
 #[inline]
 fn home_of(opcode: Opcode, target: Target) -> Target {
-    if target.encodes(opcode) { target } else { other_home_of(opcode, target) }
+    let is_chosen = || target.opcode(opcode.operation(), opcode.form()) == Some(opcode);
+    if target.encodes(opcode) && (!opcode.is(OpFlags::TRUE16) || is_chosen()) {
+        target
+    } else {
+        other_home_of(opcode, target)
+    }
 }
 
 #[cold]

@@ -117,7 +117,8 @@ impl Selector<'_> {
             self.assign(result, addend);
             let in_place = target
                 .opcode(opcode.operation(), Form::MacVgprCd)
-                .filter(|_| args.len() == 3 && opcode.is(OpFlags::MFMA));
+                .filter(|_| args.len() == 3 && opcode.is(OpFlags::MFMA))
+                .map(|tied| if modifiers == Modifiers::NONE { tied } else { tied.with_matrix_formats(modifiers) });
             self.emit(in_place.unwrap_or(opcode), modifiers, Some(result), &sources);
             self.set_result_flags(RegFlags::DEF);
         }

@@ -53,7 +53,8 @@ pub(super) fn is_modifier(word: &str) -> bool {
 
 /// What the text means when it says nothing.
 pub(super) fn defaults(opcode: Opcode, target: Target) -> Modifiers {
-    let is_packed = opcode.has_field(Field::NegHi) && opcode.encodes(Field::Abs, target) == 0;
+    let is_packed = (opcode.has_field(Field::NegHi) && opcode.encodes(Field::Abs, target) == 0)
+        || opcode == Opcode::V_MFMA_LD_SCALE_B32;
     let usual = [
         (Field::RowMask, 15),
         (Field::BankMask, 15),
@@ -61,6 +62,8 @@ pub(super) fn defaults(opcode: Opcode, target: Target) -> Modifiers {
         (Field::DstUnused, 2),
         (Field::Src0Sel, 6),
         (Field::Src1Sel, 6),
+        // One unsigned normalised byte.
+        (Field::Format, 1),
     ];
     let start = Modifiers::NONE.with(Field::OpSelHi, if is_packed { (1 << opcode.listed_sources()) - 1 } else { 0 });
     let present = usual.into_iter().filter(|(field, _)| opcode.slots().contains(&Slot::Field(*field)));
@@ -71,7 +74,8 @@ pub(super) fn defaults(opcode: Opcode, target: Target) -> Modifiers {
 pub(super) fn apply(word: &str, opcode: Opcode, modifiers: &mut Modifiers, target: Target) -> Result<Field, String> {
     let (field, value) = read(word, opcode, *modifiers, target)?;
     // These have no operand of their own in MIR, but the encoding has room for them.
-    let is_unlisted = matches!(field, Field::OpSel | Field::OpSelHi) && opcode.encodes(field, target) != 0;
+    let is_unlisted =
+        matches!(field, Field::OpSel | Field::OpSelHi | Field::FetchInactive) && opcode.encodes(field, target) != 0;
     if !opcode.has_field(field) && !is_unlisted {
         return Err(format!("`{word}` is not valid here"));
     }

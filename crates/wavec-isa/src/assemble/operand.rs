@@ -40,9 +40,16 @@ pub(super) fn read(
         *modifiers = modifiers.with_bit(Field::OpSel, info.half_bit(), word.ends_with('h'));
     }
     match register(half.unwrap_or(word), target) {
-        Some((reg, dwords)) if dwords == info.dwords(target) || dwords == 0 => Ok(Value::Reg(reg)),
+        Some((reg, dwords)) if dwords == info.written_dwords(target) || dwords == 0 => Ok(Value::Reg(reg)),
         Some(_) => Err(format!("`{word}` is the wrong size: the operand has {} dwords", info.dwords(target))),
-        None => constant(word, info),
+        None => constant(word, info).map(|value| match value {
+            Value::Constant(bits)
+                if opcode.splats_constants(target) && inline_code(bits, info.value_type).is_some() =>
+            {
+                Value::Constant((bits & 0xffff) * 0x1_0001)
+            }
+            value => value,
+        }),
     }
 }
 
