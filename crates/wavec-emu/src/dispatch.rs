@@ -3,6 +3,7 @@
 use wavec_isa::Processor;
 use wavec_object::{CodeObject, Kernel, SectionKind, ValueKind};
 
+use crate::check::Races;
 use crate::memory::{Global, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::program::Program;
 use crate::{Argument, Error, Launch, Observer};
@@ -13,6 +14,7 @@ const MAX_SCRATCH: u64 = 1 << 18;
 pub struct Dispatch<'a> {
     pub launch: &'a Launch,
     pub observer: &'a dyn Observer,
+    pub races: Races<'a>,
     pub kernel: Kernel,
     pub program: Program<'a>,
     pub memory: Global,
@@ -41,6 +43,7 @@ impl<'a> Dispatch<'a> {
         launch: &'a Launch,
         arguments: &[Argument],
         observer: &'a dyn Observer,
+        races: Races<'a>,
     ) -> Result<Dispatch<'a>, Error> {
         let kernel = find_kernel(object, &launch.kernel)?;
         check_shape(&kernel, launch)?;
@@ -64,6 +67,7 @@ impl<'a> Dispatch<'a> {
         let mut dispatch = Dispatch {
             launch,
             observer,
+            races,
             program: Program::new(object, &kernel, image, base),
             kernel,
             memory,

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use wavec_object::CodeObject;
 
+use crate::check::Races;
 use crate::dispatch::Dispatch;
-use crate::{Error, schedule};
+use crate::{Error, FaultKind, schedule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Argument {
@@ -125,8 +126,21 @@ pub fn run(
     arguments: &mut [Argument],
     observer: &dyn Observer,
 ) -> Result<Report, Error> {
-    let dispatch = Dispatch::new(object, launch, arguments, observer)?;
-    let report = schedule::run(&dispatch)?;
+    let dispatch = Dispatch::new(object, launch, arguments, observer, Races::Logged(Default::default()))?;
+    let outcome = schedule::run(&dispatch);
+    if let Some(log) = dispatch.races.log() {
+        let checks = Checks { uninitialised: true, deadlock: true, ..Checks::NONE };
+        let quiet = Launch { checks, profile: false, trace: false, ..launch.clone() };
+        let matters = |suspects| {
+            let replay = Dispatch::new(object, &quiet, arguments, &(), Races::Replayed(&log, suspects));
+            let outcome = replay.and_then(|replay| schedule::run(&replay));
+            matches!(outcome, Err(Error::Fault(fault)) if fault.kind == FaultKind::Uninitialised)
+        };
+        if let Some(number) = log.culprit(matters) {
+            return Err(Error::Fault(Box::new(log.races[number].fault(&dispatch))));
+        }
+    }
+    let report = outcome?;
     dispatch.copy_back(arguments);
     Ok(report)
 }

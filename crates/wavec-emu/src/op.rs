@@ -145,7 +145,7 @@ fn touches(operands: Operands, only_implicit: bool) -> Outcome<(Touches, Touches
         }
         Ok(())
     };
-    for (value, info) in operands.instruction.operands().iter().zip(opcode.operands()) {
+    for (value, info) in operands.instruction.operands().iter().zip(opcode.with_halves(target).operands()) {
         let Some(reg) = value.reg().filter(|_| !only_implicit) else { continue };
         if info.tied_to.is_some() && opcode.is(OpFlags::TIED_SOURCE_NOT_READ) {
             continue;

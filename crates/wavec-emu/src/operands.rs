@@ -5,6 +5,10 @@ use wavec_isa::{Bank, Field, Instruction, OpFlags, OperandInfo, Operation, Reg, 
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::registers::{DISCARD, EXEC, Registers, SCALARS, VCC};
 
+/// Fields that an encoding may have though MIR gives them no operand. No other ALU field has their bits.
+pub const UNSHARED_FIELDS: [Field; 6] =
+    [Field::Neg, Field::Abs, Field::NegHi, Field::OpSel, Field::OpSelHi, Field::FetchInactive];
+
 /// The registers that a kernel's descriptor gives each wave.
 #[derive(Clone, Copy, Debug)]
 pub struct Allocation {
@@ -109,8 +113,8 @@ impl Operands<'_> {
     /// Zero for a field that the opcode lacks, whose bits may belong to another.
     pub fn field(&self, field: Field) -> u32 {
         let opcode = self.instruction.opcode;
-        let is_shared = !matches!(field, Field::Neg | Field::Abs | Field::NegHi | Field::OpSel | Field::OpSelHi);
-        if is_shared && !opcode.has_field(field) { 0 } else { self.instruction.modifiers.get(field) }
+        let is_own = UNSHARED_FIELDS.contains(&field) || opcode.has_field(field);
+        if is_own { self.instruction.modifiers.get(field) } else { 0 }
     }
 
     pub fn bit(&self, field: Field, index: usize) -> bool {

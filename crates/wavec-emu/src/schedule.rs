@@ -111,11 +111,7 @@ impl Worker<'_> {
                 let message = format!("the waves have executed more than {} instructions", dispatch.launch.step_limit);
                 return Err(self.fault(*Stop::new(FaultKind::StepLimit, message), group, wave));
             }
-            if self.residents[group].waves.iter().all(|wave| wave.state == State::Ended) {
-                self.residents.swap_remove(group).waves.iter().for_each(|wave| self.demand.add(&wave.clock));
-                dispatch.observer.workgroup_finished();
-                self.stepper.changed = true;
-            }
+            self.retire_if_ended(group);
             if std::mem::take(&mut self.stepper.changed) {
                 self.board.version.fetch_add(1, SeqCst);
                 (quiet_since, patience) = (self.stepper.instructions, PATIENCE);
@@ -123,9 +119,18 @@ impl Worker<'_> {
                 // Backing off keeps the examinations a small part of a long computation.
                 patience *= if self.examine()? { 1 } else { 4 };
                 quiet_since = self.stepper.instructions;
+                // The examination runs waves too, and may have taken one to its end.
+                (0..self.residents.len()).rev().for_each(|group| self.retire_if_ended(group));
             }
         }
         Ok(())
+    }
+
+    fn retire_if_ended(&mut self, group: usize) {
+        if self.residents[group].waves.iter().all(|wave| wave.state == State::Ended) {
+            self.residents.swap_remove(group).waves.iter().for_each(|wave| self.demand.add(&wave.clock));
+            self.stepper.dispatch.observer.workgroup_finished();
+        }
     }
 
     fn admit(&mut self) {

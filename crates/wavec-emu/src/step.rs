@@ -193,6 +193,10 @@ impl<'a> Stepper<'a> {
             Control::Sleep => return Ok(Some(Pause::Yield)),
             Control::Trap => return Err(Stop::new(FaultKind::Trap, "the kernel trapped")),
             Control::End => {
+                if let Some((stop, pc)) = wave.padding.unexplained() {
+                    wave.pc = pc;
+                    return Err(stop);
+                }
                 wave.state = State::Ended;
                 return Ok(Some(Pause::End));
             }

@@ -2,7 +2,7 @@
 
 use wavec_isa::{Generation, Reg};
 
-use crate::check::{Flights, HazardState, Shadow};
+use crate::check::{Flights, HazardState, Padding, Shadow};
 use crate::dispatch::Dispatch;
 use crate::memory::{Lds, SCRATCH_BASE, Segment};
 use crate::registers::{EXEC, Mode, Registers, SCALARS};
@@ -32,6 +32,7 @@ pub struct Wave {
     pub state: State,
     pub registers: Registers,
     pub shadow: Shadow,
+    pub padding: Padding,
     pub flights: Flights,
     pub hazards: HazardState,
     /// Each lane's bytes, one lane after another.
@@ -58,12 +59,7 @@ impl Workgroup {
         let id = [number % x, number / x % y, number / x / y].map(|index| index as u32);
         let count = dispatch.waves_in_workgroup();
         let waves = (0..count).map(|index| Wave::new(dispatch, id, index)).collect();
-        Workgroup {
-            id,
-            waves,
-            lds: Lds::new(dispatch.lds_bytes as usize, count, dispatch.launch.checks),
-            last_arrival: 0,
-        }
+        Workgroup { id, waves, lds: Lds::new(dispatch, id), last_arrival: 0 }
     }
 
     /// Lets waves through a barrier that all have reached. One that has ended holds nobody back.
@@ -102,10 +98,11 @@ impl Wave {
             pc: (dispatch.kernel.entry_address as u32).wrapping_add(skipped),
             state: State::Running,
             registers: Registers::new(rows, lanes, Mode(mode)),
-            shadow: Shadow::new(rows, dispatch.launch.checks.uninitialised),
+            shadow: Shadow::new(rows, dispatch.launch.checks.uninitialised, dispatch.races.is_replay()),
+            padding: Padding::default(),
             flights: Flights::default(),
             hazards: HazardState::default(),
-            scratch: Segment::new(scratch_bytes),
+            scratch: Segment::new(scratch_bytes, dispatch),
             scratch_address: SCRATCH_BASE + ((index + 1) * scratch_bytes.next_multiple_of(1024)) as u64,
             clock: Clock::default(),
             signalled: 0,

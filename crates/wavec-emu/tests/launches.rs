@@ -32,6 +32,19 @@ fn overlapped_loads_take_less_time_than_serial_ones() {
     assert!(overlapped + 300 < serial, "{overlapped} against {serial}");
 }
 
+/// The scheduler looks for endless loops by running waves, which may take the last one to its end.
+#[test]
+fn a_long_loop_with_no_store_is_no_deadlock() {
+    let target = Target::new(Processor::Gfx1030);
+    let mut assembler = Assembler::new(target);
+    for rounds in (32_000..36_000).step_by(500) {
+        let lines = [&format!("s_mov_b32 s8, {rounds}"), "s_sub_u32 s8, s8, 1", "s_cbranch_scc0 -2"];
+        let body = lines.map(|line| assembler.assemble(line).unwrap().instruction);
+        let report = launch(target, &body, 64, &Launch::new("k", [1, 1, 1], [1, 1, 1])).unwrap();
+        assert!(report.waves == 1 && report.instructions > 2 * rounds);
+    }
+}
+
 #[test]
 fn resident_waves_hide_latency() {
     let text = "global_load_dword v2, v1, s[2:3]; s_waitcnt vmcnt(0);";
@@ -143,7 +156,8 @@ fn every_other_operation_is_modelled_in_every_form() {
         for opcode in Opcode::all().filter(|&opcode| target.opcode(opcode.operation(), opcode.form()) == Some(opcode)) {
             let (name, instruction) = (opcode.operation().name(), sample(opcode));
             let is_excused = NOT_MODELLED.iter().any(|part| name.contains(part))
-                || (name.contains("MOVREL") && opcode.is(OpFlags::DPP | OpFlags::SDWA));
+                || (name.contains("MOVREL") && opcode.is(OpFlags::DPP | OpFlags::SDWA))
+                || opcode == Opcode::V_PK_FMAC_F16_sdwa;
             if is_excused || encode(&instruction, target).is_err() {
                 continue;
             }

@@ -3,12 +3,13 @@
 use wavec_isa::{Field, OpFlags};
 
 use super::kernel::{Kernel, Type, each};
+use super::modifiers::are_clear;
 use crate::float::Format;
 use crate::operands::Operands;
 
 pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
     let clamp = operands.field(Field::Clamp) != 0;
-    let Some(rest) = name.strip_prefix("DOT") else { return differences(name, clamp) };
+    let Some(rest) = name.strip_prefix("DOT") else { return differences(name, clamp).map(Kernel::saturating) };
     let mut words = rest.split('_');
     let count: u32 = words.next()?.trim_end_matches('C').parse().ok()?;
     let (result, first) = (words.next()?, words.next()?);
@@ -17,15 +18,39 @@ pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
     if let Some(result) = float(result) {
         return Some(float_dot(operands, [float(first)?, float(second)?], result));
     }
+    // `neg` tells which of the first two sources are signed, where the name leaves that open.
+    let signs = if first.starts_with("IU") { 3 } else { 0 };
+    if operands.field(Field::Neg) & !signs != 0 || !are_clear(operands, &[Field::Abs, Field::NegHi]) {
+        return None;
+    }
+    let halves = Halves::of(operands, bits);
     let signed = [0, 1]
         .map(|index| if first.starts_with("IU") { operands.bit(Field::Neg, index) } else { first.starts_with('I') });
     let least = if result == "I32" { i64::from(i32::MIN) } else { 0 };
     let kernel = each(move |a: u32, b: u32, c: u32| {
+        let (a, b) = (halves.chosen(a, 0), halves.chosen(b, 1));
         let products = (0..count).map(|index| element(a, index, bits, signed[0]) * element(b, index, bits, signed[1]));
         let sum = products.sum::<i64>() + element(c, 0, 32, least < 0);
         (if clamp { sum.clamp(least, least + i64::from(u32::MAX)) } else { sum }) as u32
     });
-    Some(kernel.reading_modifiers())
+    Some(kernel.reading_modifiers().saturating())
+}
+
+/// For each of the first two sources, the shifts of the halves that feed the first and the second product.
+#[derive(Clone, Copy)]
+struct Halves([[u32; 2]; 2]);
+
+impl Halves {
+    fn of(operands: Operands, element_bits: u32) -> Halves {
+        Halves([0, 1].map(|index| match operands.is(OpFlags::VOP3P) && element_bits == 16 {
+            true => [Field::OpSel, Field::OpSelHi].map(|field| 16 * u32::from(operands.bit(field, index))),
+            false => [0, 16],
+        }))
+    }
+
+    fn chosen(self, value: u32, source: usize) -> u32 {
+        value >> self.0[source][0] & 0xffff | value >> self.0[source][1] << 16
+    }
 }
 
 pub fn element(dword: u32, index: u32, bits: u32, signed: bool) -> i64 {
@@ -43,16 +68,14 @@ fn float_dot(operands: Operands, formats: [Format; 2], result: Format) -> Kernel
     };
     let flipped = [0, 1].map(|index| signs(Field::Neg, high_negation, index));
     let cleared = [0, 1].map(|index| signs(Field::Abs, Field::Abs, index));
-    let swapped = [0, 1].map(|index| match is_packed && bits == 16 {
-        true => [Field::OpSel, Field::OpSelHi].map(|field| 16 * u32::from(operands.bit(field, index))),
-        false => [0, 16],
-    });
+    let halves = Halves::of(operands, bits);
     let addend_shift = if result.bits() == 16 && operands.bit(Field::OpSel, 2) { 16 } else { 0 };
-    let (addend_neg, addend_abs) = (operands.bit(Field::Neg, 2), operands.bit(Field::Abs, 2));
+    // Beside 8-bit floats, the addend's `neg_hi` stands for `abs`.
+    let addend_abs = operands.bit(if bits == 8 { Field::NegHi } else { Field::Abs }, 2);
+    let addend_neg = operands.bit(Field::Neg, 2);
     let kernel = each(move |a: u32, b: u32, c: u32| {
         let [a, b] = [(a, 0), (b, 1)].map(|(value, index): (u32, usize)| {
-            let chosen = value >> swapped[index][0] & 0xffff | value >> swapped[index][1] << 16;
-            u64::from(chosen & !cleared[index] ^ flipped[index])
+            u64::from(halves.chosen(value, index) & !cleared[index] ^ flipped[index])
         });
         let addend = result.decode((c >> addend_shift).into());
         let addend = if addend_abs { addend.abs() } else { addend };

@@ -7,7 +7,7 @@ use crate::operands::Operands;
 
 pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
     let clamp = operands.field(Field::Clamp) != 0;
-    let common = if clamp { saturating_carry(name) } else { wrapping(name) };
+    let common = if clamp { saturating_carry(name).map(Kernel::saturating) } else { wrapping(name) };
     common.or_else(|| bits(name, operands)).or_else(|| exact(name, clamp))
 }
 
@@ -60,6 +60,14 @@ fn saturating_carry(name: &str) -> Option<Kernel> {
         "ADDC_U32" => each(move |a: u32, b: u32, carry: Flag| up(add(a, b, carry.0))),
         "SUBB_U32" => each(move |a: u32, b: u32, borrow: Flag| down(subtract(a, b, borrow.0))),
         "SUBBREV_U32" => each(move |a: u32, b: u32, borrow: Flag| down(subtract(b, a, borrow.0))),
+        "MAD_U64_U32" => each(|a: u32, b: u32, c: u64| {
+            let product = u64::from(a) * u64::from(b);
+            (product.saturating_add(c), product.overflowing_add(c).1)
+        }),
+        "MAD_I64_I32" => each(|a: i32, b: i32, c: i64| {
+            let sum = (i64::from(a) * i64::from(b)).saturating_add(c);
+            (sum, sum < 0)
+        }),
         _ => return None,
     })
 }
@@ -98,7 +106,7 @@ fn exact(name: &str, clamp: bool) -> Option<Kernel> {
         (if clamp { value.clamp(least, least + (1 << result_bits) - 1) } else { value }) as u32
     });
     let [source, result] = [source_bits, result_bits].map(|bits| Type::Bits(bits.next_multiple_of(16)));
-    Some(kernel.with_sources(&[source, source, result][..count]).with_result(result))
+    Some(kernel.with_sources(&[source, source, result][..count]).with_result(result).saturating())
 }
 
 fn bits(name: &str, operands: Operands) -> Option<Kernel> {

@@ -57,6 +57,8 @@ pub struct Kernel {
     pub sets_flags: bool,
     /// The kernel gives `neg`, `abs` and `op_sel` its own meanings, so sources reach it as they are.
     pub reads_modifiers: bool,
+    /// The kernel obeys `clamp` itself.
+    pub saturates: bool,
     /// The host rounds the result, so it is right only when rounding to nearest.
     pub rounds_to_nearest: bool,
     /// The result is this many bits at this shift, and the rest of the register is kept.
@@ -74,6 +76,10 @@ impl Kernel {
 
     pub fn reading_modifiers(self) -> Kernel {
         Kernel { reads_modifiers: true, ..self }
+    }
+
+    pub fn saturating(self) -> Kernel {
+        Kernel { saturates: true, ..self }
     }
 
     pub fn host_rounded(self) -> Kernel {
@@ -217,6 +223,7 @@ fn described(run: Run, sources: &[Type], result: Type, sets_flags: bool) -> Kern
         result,
         sets_flags,
         reads_modifiers: false,
+        saturates: false,
         rounds_to_nearest: false,
         field: None,
     };

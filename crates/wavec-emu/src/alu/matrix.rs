@@ -156,6 +156,15 @@ impl Product {
         let blocks =
             if is_wmma { 1 } else { operands.dwords(Role::Vdst) * 32 * lanes / (result.bits() as usize * size * size) };
         let (depths, mixes_formats) = ([depth >> u8::from(is_sparse), depth], types[0] == "F8F6F4");
+        let (cbsz, abid) = (operands.field(Field::Cbsz), operands.field(Field::Abid));
+        let broadcasts = !(mixes_formats || is_double || is_sparse);
+        let negates_integers = matches!(result, Element::Integer { .. }) && operands.field(Field::NegHi) != 0;
+        // The manuals forbid these: a broadcast from a block that is not there, and halves of A or B.
+        if (broadcasts && (1 << cbsz > blocks || abid >> cbsz != 0))
+            || (is_wmma && (operands.field(Field::OpSel) & 3 != 0 || negates_integers))
+        {
+            return None;
+        }
         let shape = Shape { operands, size, depths, blocks, lanes, mixes_formats, is_double, is_sparse };
         // Doubles use the bits of `blgp` to negate.
         let negated = |field: Field, index: usize| {

@@ -8,9 +8,12 @@ mod integer;
 mod kernel;
 mod lanes;
 mod matrix;
+mod modifiers;
 mod packed;
 mod real;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use wavec_isa::OpFlags;

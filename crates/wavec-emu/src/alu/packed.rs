@@ -4,7 +4,7 @@ use wavec_isa::{Field, OpFlags, Operation, Role, ValueType, inline_code, inline_
 
 use super::kernel::{Type, each};
 use super::vector::{Part, Slice, Source, together};
-use super::{Alu, kernel};
+use super::{Alu, kernel, modifiers};
 use crate::float::{Format, sticky_sum};
 use crate::operands::{Operands, Place, Uniform};
 use crate::registers::Mode;
@@ -15,7 +15,7 @@ pub fn prepare(operands: Operands) -> Option<Alu> {
     } else if operands.name().contains("_MIX") {
         mixed(operands)
     } else {
-        let name = format!("V_{}", operands.name().strip_prefix("V_PK_")?);
+        let name = format!("V_{}", operands.name().strip_prefix("V_PK_").filter(|_| modifiers::suit_packed(operands))?);
         Some(together([half_of(operands, &name, false)?, half_of(operands, &name, true)?]))
     }
 }
@@ -44,7 +44,12 @@ fn half_of(operands: Operands, name: &str, high: bool) -> Option<Part> {
     };
     let places = operands.sources().map(|index| operands.place_at(index));
     let sources: Vec<Source> = match operands.operation() {
-        Operation::V_PK_FMAC_F16 => places.take(2).chain([Place::Row(row)]).map(|place| element(place, high)).collect(),
+        Operation::V_PK_FMAC_F16 => {
+            let is_splat = operands.instruction.opcode.splats_constants(operands.target())
+                && matches!(operands.instruction.operand(Role::Src0), Some(wavec_isa::Value::Constant(_)));
+            let places = places.take(2).chain([Place::Row(row)]).zip([high && !is_splat, high, high]);
+            places.map(|(place, upper)| element(place, upper)).collect()
+        }
         Operation::V_PK_MOV_B32 => places
             .enumerate()
             .skip(high.into())
@@ -61,7 +66,7 @@ fn half_of(operands: Operands, name: &str, high: bool) -> Option<Part> {
     let mut part = Part::new(kernel(name, operands)?, sources, row + usize::from(wide && high));
     part.slice = if wide { Slice::WHOLE } else { Slice::half(high) };
     part.clamp = operands.field(Field::Clamp) != 0;
-    Some(part)
+    part.with_dpp(operands).filter(|part| modifiers::suit_result(operands, &part.kernel))
 }
 
 fn mixed(operands: Operands) -> Option<Alu> {

@@ -4,7 +4,7 @@ use wavec_isa::{Field, Generation, OpFlags, Operation, Role};
 
 use super::kernel::{Inputs, Kernel, Outputs, Type};
 use super::lanes::Dpp;
-use super::{Alu, Reach};
+use super::{Alu, Reach, modifiers};
 use crate::float::Format;
 use crate::operands::{Operands, Place, Uniform};
 use crate::registers::{EXEC, Lanes, Mode, Registers, VCC, blend, lanes_in};
@@ -32,6 +32,7 @@ pub fn alone(part: Part) -> Alu {
 /// Two operations that both read their sources before either writes.
 pub fn together(parts: [Part; 2]) -> Alu {
     let unsupported_modes = parts[0].unsupported_modes() | parts[1].unsupported_modes();
+    let reach = if parts[0].dpp.is_some() { Reach::OtherLanes } else { Reach::OwnLane };
     let alu = Alu::new(move |registers| {
         vectorised(
             #[inline(always)]
@@ -46,7 +47,7 @@ pub fn together(parts: [Part; 2]) -> Alu {
             },
         );
     });
-    Alu { unsupported_modes, ..alu }
+    Alu { unsupported_modes, ..alu.reaching(reach) }
 }
 
 /// A run of bits in a dword.
@@ -130,6 +131,8 @@ pub struct Part {
     pub rest: Rest,
     pub clamp: bool,
     pub omod: u32,
+    /// Of each float in the result.
+    format: Option<Format>,
     flags_to: Option<usize>,
     sets_exec: bool,
     dpp: Option<Dpp>,
@@ -139,6 +142,7 @@ impl Part {
     pub fn new(kernel: Kernel, sources: impl IntoIterator<Item = Source>, row: usize) -> Part {
         let mut sources = sources.into_iter();
         Part {
+            format: if let Type::Float(format) = kernel.result { Some(format) } else { None },
             kernel,
             sources: std::array::from_fn(|_| sources.next().unwrap_or(Source::plain(Place::ZERO))),
             flags_from: Place::Uniform(Uniform::Pair(VCC)),
@@ -155,6 +159,9 @@ impl Part {
 
     fn of(operands: Operands) -> Option<Part> {
         let kernel = super::kernel(operands.name(), operands)?;
+        if !modifiers::suit_sources(operands, &kernel) || !modifiers::suit_result(operands, &kernel) {
+            return None;
+        }
         let sources = operands.sources().zip(kernel.sources).map(|(index, kind)| match kernel.reads_modifiers {
             true => Source::plain(operands.place_at(index)),
             false => Source::modified(operands, index, kind),
@@ -170,6 +177,7 @@ impl Part {
             part.sets_exec = operands.is(OpFlags::WRITES_EXEC);
         }
         (part.clamp, part.omod) = (operands.field(Field::Clamp) != 0, operands.field(Field::Omod));
+        part.format = modifiers::result_format(operands, &part.kernel);
         part.place_result(operands);
         part.with_dpp(operands)
     }
@@ -246,7 +254,7 @@ impl Part {
         };
         let (low, high) = ([dword(0, 0), dword(1, 0), dword(2, 0)], [dword(0, 1), dword(1, 1), dword(2, 1)]);
         (self.kernel.run)(&Inputs { low, high, flags, exec, mode }, &mut results[slot]);
-        if let Type::Float(format) = self.kernel.result
+        if let Some(format) = self.format
             && (self.clamp || self.omod != 0 || !mode.keeps_denormals())
         {
             self.finish(&mut results[slot], format, mode, exec);
@@ -288,15 +296,18 @@ impl Part {
         let omod = if mode.has(Mode::IEEE) || !mode.flushes_results(format) { 0 } else { self.omod };
         for lane in lanes_in(if self.clamp || omod != 0 { exec } else { 0 }) {
             let bits = u64::from(outputs.low[lane]) | u64::from(outputs.high[lane]) << 32;
-            let value = match format.decode(bits) * [1.0, 2.0, 4.0, 0.5][omod as usize] {
-                value if !self.clamp || (value.is_nan() && !mode.has(Mode::DX10_CLAMP)) => value,
-                value if value > 0.0 => value.min(1.0),
-                _ => 0.0,
+            let element = |shift: u32| {
+                let value = match format.decode(bits >> shift) * [1.0, 2.0, 4.0, 0.5][omod as usize] {
+                    value if !self.clamp || (value.is_nan() && !mode.has(Mode::DX10_CLAMP)) => value,
+                    value if value > 0.0 => value.min(1.0),
+                    _ => 0.0,
+                };
+                mode.round(value, format) << shift
             };
-            let bits = mode.round(value, format);
+            let bits: u64 = (0..self.kernel.result.bits()).step_by(format.bits() as usize).map(element).sum();
             (outputs.low[lane], outputs.high[lane]) = (bits as u32, (bits >> 32) as u32);
         }
-        if mode.flushes_results(format) {
+        if mode.flushes_results(format) && self.kernel.result == Type::Float(format) {
             flush(&mut outputs.low, &mut outputs.high, format);
         }
     }

@@ -1,11 +1,15 @@
 //! What the emulator tracks in order to be stricter than the hardware.
 
 mod hazards;
+mod padding;
+mod race_log;
 mod races;
 mod uninitialised;
 mod waits;
 
 pub use hazards::{HazardState, Hazards};
+pub use padding::{Padding, never_written};
+pub use race_log::Races;
 pub use races::{AccessKind, Accessor, History};
 pub use uninitialised::Shadow;
 pub use waits::{Flights, Queues};

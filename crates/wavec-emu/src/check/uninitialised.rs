@@ -37,9 +37,9 @@ fn store(registers: &mut Registers, slot: usize, values: &Lanes) {
 }
 
 impl Shadow {
-    pub fn new(rows: usize, enabled: bool) -> Shadow {
+    pub fn new(rows: usize, enabled: bool, starts_defined: bool) -> Shadow {
         let status = |slot: usize| {
-            let undefined = if !enabled {
+            let undefined = if !enabled || starts_defined {
                 0
             } else if slot < SCALARS {
                 u32::MAX.into()

@@ -1,25 +1,24 @@
 //! LDS and scratch: memories that start with nothing in them.
 
-use crate::Checks;
 use crate::check::History;
+use crate::dispatch::Dispatch;
 
 /// Both arrays start as zeros, which cost nothing until they are touched: a stack is mostly not.
 pub struct Segment {
     /// Each byte is kept XORed with junk, which is what it reads as at first.
     bytes: Vec<u8>,
-    /// The bits of each byte that have a value.
-    defined: Vec<u8>,
+    /// The undefined bits of each byte, XORed with `blank`.
+    undefined: Vec<u8>,
+    /// The bits that are undefined at first.
+    blank: u8,
 }
 
-const JUNK: u8 = 0xcd;
+pub const JUNK: u8 = 0xcd;
 
 impl Segment {
-    pub fn new(length: usize) -> Segment {
-        Segment { bytes: vec![0; length], defined: vec![0; length] }
-    }
-
-    pub fn len(&self) -> usize {
-        self.bytes.len()
+    pub fn new(length: usize, dispatch: &Dispatch) -> Segment {
+        let blank = if dispatch.races.is_replay() { 0 } else { u8::MAX };
+        Segment { bytes: vec![0; length], undefined: vec![0; length], blank }
     }
 
     /// Up to four bytes, and their undefined bits.
@@ -30,14 +29,16 @@ impl Segment {
             ref few => few.iter().rfold(0, |value, &byte| value << 8 | u32::from(byte)),
         };
         let mask = u32::MAX >> (32 - 8 * length);
-        ((gather(&self.bytes) ^ u32::from_le_bytes([JUNK; 4])) & mask, !gather(&self.defined) & mask)
+        let unmasked = |bytes: &[u8], first: u8| (gather(bytes) ^ u32::from_le_bytes([first; 4])) & mask;
+        (unmasked(&self.bytes, JUNK), unmasked(&self.undefined, self.blank))
     }
 
     /// Returns whether the byte changed.
     #[inline]
     pub fn write(&mut self, offset: usize, byte: u8, undefined: u8) -> bool {
-        let new = (byte ^ JUNK, !undefined);
-        (std::mem::replace(&mut self.bytes[offset], new.0), std::mem::replace(&mut self.defined[offset], new.1)) != new
+        let new = (byte ^ JUNK, undefined ^ self.blank);
+        (std::mem::replace(&mut self.bytes[offset], new.0), std::mem::replace(&mut self.undefined[offset], new.1))
+            != new
     }
 }
 
@@ -47,7 +48,10 @@ pub struct Lds {
 }
 
 impl Lds {
-    pub fn new(bytes: usize, waves: usize, checks: Checks) -> Lds {
-        Lds { segment: Segment::new(bytes), history: History::new(bytes, waves, checks) }
+    pub fn new(dispatch: &Dispatch, workgroup: [u32; 3]) -> Lds {
+        // The padding is for a wide load that starts in the last bytes.
+        let (bytes, waves) = (dispatch.lds_bytes.next_multiple_of(16) as usize, dispatch.waves_in_workgroup());
+        let history = History::new(workgroup, bytes, waves, dispatch.launch.checks);
+        Lds { segment: Segment::new(bytes, dispatch), history }
     }
 }

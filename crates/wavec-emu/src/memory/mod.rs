@@ -15,7 +15,7 @@ use wavec_isa::OpFlags;
 
 pub use address::scratch_descriptor;
 pub use global::Global;
-pub use local::{Lds, Segment};
+pub use local::{JUNK, Lds, Segment};
 pub use port::Port;
 
 use crate::fault::Outcome;

@@ -2,7 +2,7 @@
 
 use super::{Lds, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::FaultKind;
-use crate::check::{Accessor, Queues};
+use crate::check::{Accessor, Queues, never_written};
 use crate::dispatch::Dispatch;
 use crate::fault::{Outcome, Stop};
 use crate::wave::Wave;
@@ -22,6 +22,18 @@ pub struct Port<'a> {
 pub struct Data {
     pub dwords: [u32; 4],
     pub undefined: [u32; 4],
+}
+
+impl Data {
+    pub fn low(&self) -> u64 {
+        u64::from(self.dwords[0]) | u64::from(self.dwords[1]) << 32
+    }
+
+    /// The undefined bits of the first bytes.
+    #[inline]
+    pub fn junk(&self, bytes: usize) -> u128 {
+        self.undefined.iter().rfold(0, |bits, &dword| bits << 32 | u128::from(dword)) & u128::MAX >> (128 - 8 * bytes)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +61,7 @@ impl Port<'_> {
         let (offset, verb) = (address as u32, if writes { "write" } else { "read" });
         let place = match Space::of(address) {
             Space::Global => format!("{address:#x}, {}", self.dispatch.memory.describe(address, writes)),
-            Space::Lds => format!("LDS address {offset:#x}, and the workgroup has {} bytes", self.lds.segment.len()),
+            Space::Lds => format!("LDS address {offset:#x}, and the workgroup has {} bytes", self.dispatch.lds_bytes),
             Space::Scratch => {
                 format!("scratch address {offset:#x}, and a lane has {} bytes", self.dispatch.scratch_bytes)
             }
@@ -63,7 +75,7 @@ impl Port<'_> {
     #[inline]
     fn local_offset(&self, address: u64, bytes: usize, lane: usize) -> Option<usize> {
         let (start, length) = match Space::of(address) {
-            Space::Lds => (0, self.lds.segment.len()),
+            Space::Lds => (0, self.dispatch.lds_bytes as usize),
             _ => (lane * self.dispatch.scratch_bytes as usize, self.dispatch.scratch_bytes as usize),
         };
         (address as u32 as usize + bytes <= length).then_some(start + address as u32 as usize)
@@ -85,15 +97,18 @@ impl Port<'_> {
             }
             return Ok(data);
         }
-        let Some(offset) = self.local_offset(address, bytes, lane) else {
+        // As in global memory, an aligned load may run past the end of LDS.
+        let is_widened = space == Space::Lds && address.is_multiple_of(bytes.next_power_of_two() as u64);
+        let Some(offset) = self.local_offset(address, if is_widened { 1 } else { bytes }, lane) else {
             return self.out_of_bounds(address, bytes, false, Some(lane)).map(|()| data);
         };
-        if space == Space::Lds {
-            self.lds.history.read(offset, bytes, by).map_err(|stop| stop.in_lane(lane))?;
-        }
         let segment = if space == Space::Lds { &self.lds.segment } else { &self.wave.scratch };
         for index in 0..bytes.div_ceil(4) {
             (data.dwords[index], data.undefined[index]) = segment.read(offset + 4 * index, (bytes - 4 * index).min(4));
+        }
+        if space == Space::Lds {
+            let spoilt = self.lds.history.read(offset, bytes, lane, by).map_err(|stop| stop.in_lane(lane))?;
+            (0..4).for_each(|index| data.undefined[index] |= (spoilt >> (32 * index)) as u32);
         }
         Ok(data)
     }
@@ -107,9 +122,12 @@ impl Port<'_> {
             let Some(location) = self.dispatch.memory.locate(address, bytes, true) else {
                 return self.out_of_bounds(address, bytes, true, Some(lane));
             };
-            if let Some(byte) = undefined.iter().position(|&bits| bits != 0) {
-                let message = format!("byte {byte} of the data was never written, and reaches a global store");
-                return Err(Stop::new(FaultKind::Uninitialised, message).in_lane(lane));
+            match data.junk(bytes) {
+                // What a race gave is no padding.
+                junk @ 1.. if self.dispatch.races.is_replay() => {
+                    return Err(never_written(junk.trailing_zeros() / 8, lane));
+                }
+                junk => self.wave.padding.store(address, values, junk, lane, self.wave.pc)?,
             }
             self.changed |= location.write(values);
             return Ok(());
@@ -120,7 +138,7 @@ impl Port<'_> {
         for (offset, (&value, &undefined)) in (offset..).zip(values.iter().zip(undefined)) {
             if space == Space::Lds {
                 let changes = self.lds.segment.write(offset, value, undefined);
-                self.lds.history.write(offset, changes, by).map_err(|stop| stop.in_lane(lane))?;
+                self.lds.history.write(offset, changes, lane, by).map_err(|stop| stop.in_lane(lane))?;
                 self.changed |= changes;
             } else {
                 self.changed |= self.wave.scratch.write(offset, value, undefined);
@@ -129,38 +147,48 @@ impl Port<'_> {
         Ok(())
     }
 
-    /// An atomic operation on four or eight bytes. Returns what was there.
+    /// An atomic operation on four or eight bytes. Returns what was there. `passed_on` has the bits that a
+    /// compare-and-swap expects and stores alike with no regard to their value.
     pub fn update(
         &mut self,
         address: u64,
         bytes: usize,
         change: impl Fn(u64) -> u64,
+        passed_on: u64,
         lane: usize,
         by: &Accessor,
     ) -> Outcome<Data> {
         let split = |value: u64| [value as u32, (value >> 32) as u32, 0, 0];
-        let (mut old, space) = (Data::default(), Space::of(address));
+        let (memory, space) = (&self.dispatch.memory, Space::of(address));
         self.note(space);
         if !address.is_multiple_of(bytes as u64) {
             let message = format!("an atomic operation on {bytes} bytes at {address:#x}, which is not aligned");
             return Err(Stop::new(FaultKind::OutOfBounds, message).in_lane(lane));
-        } else if space == Space::Global {
-            let Some(location) = self.dispatch.memory.locate(address, bytes, true) else {
-                return self.out_of_bounds(address, bytes, true, Some(lane)).map(|()| old);
-            };
-            let value = location.update(bytes, &change);
-            self.changed |= (change(value) ^ value) << (64 - 8 * bytes) != 0;
-            return Ok(Data { dwords: split(value), ..old });
         }
-        let Some(offset) = self.local_offset(address, bytes, lane) else {
-            return self.out_of_bounds(address, bytes, true, Some(lane)).map(|()| old);
+        // An atomic on a byte or a half is one on its dword. That may pass the end, if it changes nothing there.
+        let sizes = || (if bytes == 4 { 1 } else { bytes }..=bytes).rev();
+        let changes_past = |size: usize, old: u64| size < bytes && (change(old) ^ old) as u32 >> (8 * size) != 0;
+        let refused = |port: &Self| port.out_of_bounds(address, bytes, true, Some(lane)).map(|()| Data::default());
+        if space == Space::Global {
+            let found = sizes().find_map(|size| Some((size, memory.locate(address, size, true)?)));
+            let Some((size, location)) = found else { return refused(self) };
+            let old = location.update(bytes, |old| if changes_past(size, old) { old } else { change(old) });
+            self.changed |= (change(old) ^ old) << (64 - 8 * bytes) != 0;
+            let data = Data { dwords: split(old), undefined: split(passed_on) };
+            return if changes_past(size, old) { refused(self) } else { Ok(data) };
+        }
+        let Some(size) = sizes().find(|&size| self.local_offset(address, size, lane).is_some()) else {
+            return refused(self);
         };
-        let segment = if space == Space::Lds { &self.lds.segment } else { &self.wave.scratch };
-        (0..bytes / 4)
-            .for_each(|index| (old.dwords[index], old.undefined[index]) = segment.read(offset + 4 * index, 4));
-        let [value, junk] = [old.dwords, old.undefined].map(|dwords| u64::from(dwords[0]) | u64::from(dwords[1]) << 32);
-        let undefined = (change(value & !junk) ^ change(value | junk)) | (change(value) ^ change(value ^ junk));
-        self.write(address, bytes, &Data { dwords: split(change(value)), undefined: split(undefined) }, lane, by)?;
-        Ok(old)
+        let old = self.read(address, bytes, lane, by)?;
+        let (value, junk) = (old.low(), old.junk(bytes) as u64);
+        if changes_past(size, value) {
+            return refused(self);
+        }
+        let others = junk & !passed_on;
+        let spread = (change(value & !others) ^ change(value | others)) | (change(value) ^ change(value ^ others));
+        let new = Data { dwords: split(change(value)), undefined: split(spread | junk & passed_on) };
+        self.write(address, size, &new, lane, by)?;
+        Ok(Data { undefined: split(junk | passed_on), ..old })
     }
 }

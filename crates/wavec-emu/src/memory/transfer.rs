@@ -77,6 +77,7 @@ pub enum Transfer {
         change: Change,
         bytes: usize,
         operands: [Option<usize>; 2],
+        compares: bool,
         result: Option<usize>,
     },
     ToLds {
@@ -98,6 +99,7 @@ impl Transfer {
                 change: atomic::change(operation, 4 * dwords)?,
                 bytes: 4 * dwords,
                 operands: rows,
+                compares,
                 result,
             });
         }
@@ -108,6 +110,7 @@ impl Transfer {
                 change: atomic::change(name.strip_prefix("DS_")?, bytes)?,
                 bytes,
                 operands: [data, second],
+                compares: name.starts_with("DS_CMPST"),
                 result,
             });
         }
@@ -140,7 +143,7 @@ impl Transfer {
             Transfer::ToLds { .. } => AccessKind::FromMemory,
             _ => AccessKind::Plain,
         };
-        let by = Accessor::new(port.wave, kind);
+        let by = Accessor::new(port.wave, kind, &port.dispatch.races);
         let at = |lane: usize, distance: u32| match addresses.of[lane] {
             address if distance == 0 => address,
             address => SHARED_APERTURE | u64::from((address as u32).wrapping_add(distance)),
@@ -168,25 +171,24 @@ impl Transfer {
                     }
                 }
             }
-            Transfer::Atomic { change, bytes, operands, result } => {
+            Transfer::Atomic { change, bytes, operands, compares, result } => {
                 let (width, allocation) =
                     (Width { bytes: *bytes, signed: false, half: None }, &port.dispatch.program.allocation);
                 for lane in lanes_in(addresses.lanes) {
                     let mut old = Data::default();
                     if usize::from(addresses.room[lane]) >= *bytes {
-                        let mut values = [0; 2];
-                        for (value, row) in values.iter_mut().zip(operands.iter().flatten()) {
-                            port.wave.shadow.require_rows(
-                                *row..row + width.dwords(),
-                                1 << lane,
-                                u32::MAX,
-                                "an atomic operation",
-                                allocation,
-                            )?;
-                            let dwords = collect(port, *row, lane, width).dwords;
-                            *value = u64::from(dwords[0]) | u64::from(dwords[1]) << 32;
+                        let [first, second] =
+                            operands.map(|row| row.map_or(Data::default(), |row| collect(port, row, lane, width)));
+                        // A compare-and-swap of a byte or a half hands back the rest of the dword as it found it.
+                        let junk = first.junk(*bytes) & second.junk(*bytes);
+                        let passed_on =
+                            if *compares && *bytes == 4 && junk as u32 != u32::MAX { junk as u32 } else { 0 };
+                        for &row in operands.iter().flatten() {
+                            let (rows, purpose) = (row..row + width.dwords(), "an atomic operation");
+                            port.wave.shadow.require_rows(rows, 1 << lane, !passed_on, purpose, allocation)?;
                         }
-                        old = port.update(at(lane, 0), *bytes, |old| change(old, values[0], values[1]), lane, &by)?;
+                        let change = |old| change(old, first.low(), second.low());
+                        old = port.update(at(lane, 0), *bytes, change, passed_on.into(), lane, &by)?;
                     }
                     result.iter().for_each(|&row| deliver(port, row, lane, &old, width, false));
                 }
