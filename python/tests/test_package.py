@@ -98,6 +98,18 @@ def test_arrays_that_overlap_alias(copy):
     assert numbers.tolist() == [0, 3, 4, 5, 6, 5, 6, 7]
 
 
+def test_a_run_writes_back_only_what_its_kernel_changed(copy, monkeypatch):
+    numbers, run = np.arange(8, dtype=np.int32), wavec._native.run
+
+    def run_beside_another_thread(*arguments):
+        numbers[1::2] = -1
+        return run(*arguments)
+
+    monkeypatch.setattr(wavec._native, "run", run_beside_another_thread)
+    wavec.run(copy, numbers[4::2], np.int32(0), numbers[::2], block=1)
+    assert numbers.tolist() == [4, -1, 2, -1, 4, -1, 6, -1]
+
+
 def test_a_fault_names_the_argument_and_changes_nothing(copy):
     numbers, out = np.arange(4, dtype=np.int32), np.full(4, 9, np.int32)
     with pytest.raises(wavec.FaultError, match="argument 2, which has 12 bytes") as caught:

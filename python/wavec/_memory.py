@@ -45,25 +45,29 @@ class Memory:
             for number, region in enumerate(self.regions)
             for index in region.arguments
         }
-
-    def contents(self) -> list[bytes]:
-        return [bytes(region.padding) + read(region.start, region.end) for region in self.regions]
+        self.contents = [bytes(region.padding) + bytes(view(region.start, region.end)) for region in self.regions]
 
     def write_back(self, results: list[bytes]) -> None:
-        """Changes nothing if the kernel wrote to an array that is read-only."""
+        """Writes only the bytes that the kernel changed, since another thread may own those between them.
+
+        Changes nothing if the kernel wrote to an array that is read-only.
+        """
         writes = []
-        for region, result in zip(self.regions, results, strict=True):
+        for region, before, after in zip(self.regions, self.contents, results, strict=True):
+            if before == after:
+                continue
+            old, new = (np.frombuffer(each, np.uint8)[region.padding :] for each in (before, after))
+            changed = old != new
             is_read_only = not any(self.arrays[index].flags.writeable for index in region.arguments)
             for index in region.arguments:
                 start, end = bounds(self.arrays[index])
-                offset = region.padding + start - region.start
-                piece = result[offset : offset + end - start]
+                part = slice(start - region.start, end - region.start)
                 if self.arrays[index].flags.writeable:
-                    writes.append((start, piece))
-                elif is_read_only and piece != read(start, end):
+                    writes.append((np.frombuffer(view(start, end), np.uint8), new[part], changed[part]))
+                elif is_read_only and changed[part].any():
                     raise ValueError(f"the kernel wrote to argument {index}, which is a read-only array")
-        for start, piece in writes:
-            ctypes.memmove(start, piece, len(piece))
+        for place, values, chosen in writes:
+            np.copyto(place, values, where=chosen)
 
 
 def bounds(array: Array) -> tuple[int, int]:
@@ -76,5 +80,5 @@ def bounds(array: Array) -> tuple[int, int]:
     return first + below, first + above + array.itemsize
 
 
-def read(start: int, end: int) -> bytes:
-    return bytes((ctypes.c_char * (end - start)).from_address(start))
+def view(start: int, end: int) -> memoryview:
+    return memoryview((ctypes.c_ubyte * (end - start)).from_address(start))

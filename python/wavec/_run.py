@@ -92,7 +92,7 @@ def run(
         "jobs": jobs,
         "max_steps": max_steps,
     }
-    instructions, cycles, waves, results = _native.run(code_object, settings, given, memory.contents())
+    instructions, cycles, waves, results = _native.run(code_object, settings, given, memory.contents)
     memory.write_back(results)
     return Report(instructions, cycles, waves)
 

@@ -1,7 +1,7 @@
 //! `wavec compile`
 
 use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -88,7 +88,12 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let input = arguments.input.as_path();
     let named_after_input = || if input == "-" { input.to_owned() } else { input.with_extension(extension) };
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);
-    check_destination(input, &destination, matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir))?;
+    files::keep_inputs(arguments.link.iter().map(PathBuf::as_path).chain([input]), &destination)?;
+    let is_text = matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir);
+    ensure!(
+        is_text || destination.as_os_str() != "-" || !std::io::stdout().is_terminal(),
+        "a code object is not text: name a file with -o, or use --emit asm"
+    );
 
     let output = wavec::compile(&files::read_module(input)?, &options)
         .map_err(|error| Diagnostic::new(error.library().map_or(input, |index| &arguments.link[index]), error))?;
@@ -98,26 +103,6 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
     if arguments.time_passes {
         print_timings(&output.timings)?;
-    }
-    Ok(())
-}
-
-fn check_destination(input: &Path, destination: &Path, is_text: bool) -> anyhow::Result<()> {
-    // Sizes are compared first, since resolving a path takes a system call for each of its parts.
-    let size = |path: &Path| path.metadata().map(|metadata| metadata.len()).ok();
-    if destination == "-" {
-        ensure!(
-            is_text || !std::io::stdout().is_terminal(),
-            "a code object is not text: name a file with -o, or use --emit asm"
-        );
-    } else if size(input) == size(destination)
-        && let Ok(existing) = destination.canonicalize()
-    {
-        ensure!(
-            input.canonicalize().ok() != Some(existing),
-            "the output {} would replace the input",
-            destination.display()
-        );
     }
     Ok(())
 }

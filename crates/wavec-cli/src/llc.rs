@@ -1,6 +1,5 @@
 //! `wavec llc`: LLVM's `llc`, as far as its flags go, over wavec's own passes.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use anstream::eprintln;
@@ -83,6 +82,9 @@ pub fn run(words: &Words) -> Result<()> {
     let flags: Flags = words.parse()?;
     if let Some(triple) = flags.mtriple.as_ref().filter(|triple| !triple.starts_with("amdgcn")) {
         bail!("the triple `{triple}` is not supported: wavec compiles for amdgcn");
+    }
+    if flags.filetype != FileType::Null {
+        files::keep_inputs([&*flags.input], &flags.output_path())?;
     }
     let input = files::read_module(&flags.input)?;
     let is_mir = flags.language.as_ref().map_or(flags.input.extension() == Some("mir".as_ref()), |it| it == "mir");
@@ -183,9 +185,7 @@ fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
             eprintln!("warning: the input is not verified further: {fault}");
         }
         for pass in &passes {
-            // A pass may count on what selection promises, which a file need not keep.
-            catch_unwind(AssertUnwindSafe(|| (pass.run)(function, &options)))
-                .map_err(|_| anyhow!("`{}` is not in the form that {} needs", function.name, pass.name))??;
+            (pass.run)(function, &options)?;
             clock.lap(pass.name);
             flags.show(pass.name, function, &machine.module);
             if options.verify && fault.is_none() {

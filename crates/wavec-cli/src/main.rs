@@ -80,7 +80,18 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+/// `EX_SOFTWARE`, so that a script can tell wavec's own bug from a refusal.
+const OWN_BUG: u8 = 70;
+
 fn main() -> ExitCode {
+    // The panic's own message has been printed by then.
+    std::panic::catch_unwind(run_command).unwrap_or_else(|_| {
+        eprintln!("{ERROR}error: a bug in wavec{ERROR:#}: it panicked");
+        ExitCode::from(OWN_BUG)
+    })
+}
+
+fn run_command() -> ExitCode {
     let words = command_line();
     if words.get(1).is_some_and(|subcommand| subcommand == "compile") {
         heap::open();
@@ -119,8 +130,6 @@ fn command_line() -> Vec<OsString> {
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {
-    /// `EX_SOFTWARE`, so that a script can tell wavec's own bug from a refusal.
-    const OWN_BUG: u8 = 70;
     if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
         // A reader such as `head` has had all that it wants.
         return ExitCode::SUCCESS;

@@ -120,6 +120,9 @@ impl Flags {
 
 pub fn run(words: &Words) -> Result<()> {
     let flags: Flags = words.parse()?;
+    if !flags.disable_output {
+        files::keep_inputs([&*flags.input], &flags.output)?;
+    }
     let input = files::read_module(&flags.input)?;
     let mut module =
         read(&input).map_err(|error| Diagnostic::new(&flags.input, wavec::Error::from_ir(&error, &input)))?;

@@ -61,13 +61,16 @@ pub fn run(words: &Words) -> Result<()> {
         large_threshold: flags.large_threshold,
         merge_threshold: flags.merge_threshold,
     };
-    for (index, part) in wavec_opt::split(module, &options).into_iter().enumerate() {
+    let parts = wavec_opt::split(module, &options);
+    let name = |index: usize| {
         let mut name = flags.output.clone().into_os_string();
         name.push(index.to_string());
-        files::write(
-            name.as_ref(),
-            &if flags.text { wavec_ir::print(&part).into_bytes() } else { wavec_ir::write_bitcode(part) },
-        )?;
+        PathBuf::from(name)
+    };
+    (0..parts.len()).try_for_each(|index| files::keep_inputs([&*flags.input], &name(index)))?;
+    for (index, part) in parts.into_iter().enumerate() {
+        let bytes = if flags.text { wavec_ir::print(&part).into_bytes() } else { wavec_ir::write_bitcode(part) };
+        files::write(&name(index), &bytes)?;
     }
     Ok(())
 }

@@ -103,12 +103,13 @@ fn no_pass_crashes_on_odd_instructions() {
         "$vgpr0 = COPY 7; %0:vgpr_32 = COPY $noreg; $scc = COPY %0",
         "$vgpr0 = V_INDIRECT_REG_READ_GPR_IDX_B32_V2 $vgpr0_vgpr1, $sgpr0, 9999; S_ENDPGM 0",
         "S_CBRANCH_SCC1 %bb.0, implicit $scc",
+        "S_NOP 0; bb.1:",
         "INLINEASM &\"$9\", 1, 9",
         "$vgpr255 = V_ADD_F32_e64 0, $agpr255, 0, %bb.0, 0, 0; S_WAITCNT -1; S_SET_GPR_IDX_ON 0, 0",
     ];
     for pass in known.trim().split_once("the passes are ").unwrap().1.split(", ") {
         for body in bodies {
-            // `llc` itself fails on any exit status but 0 and 1.
+            // `llc` itself fails on any exit status but 0 and 1, and a panic is 70.
             let _ = llc(&format!("-x mir -mcpu=gfx900 -run-pass={pass}"), &function(body));
         }
     }

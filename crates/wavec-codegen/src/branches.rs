@@ -25,7 +25,9 @@ pub fn simplify_branches(function: &mut Function) {
             .sum::<usize>()
             > 1
     };
-    if !function.known.contains(Known::PLAIN_BRANCHES) && function.blocks.iter().any(is_odd) {
+    // MIR that is written by hand may run off its end.
+    let is_open = !function.blocks.last().is_some_and(never_falls_through);
+    if is_open || (!function.known.contains(Known::PLAIN_BRANCHES) && function.blocks.iter().any(is_odd)) {
         return;
     }
     let blocks = &mut function.blocks;
@@ -64,8 +66,12 @@ fn target_of(branch: &Inst) -> Option<usize> {
         .and_then(|operand| if let Operand::Block(target) = operand { Some(target.index()) } else { None })
 }
 
+fn never_falls_through(block: &Block) -> bool {
+    block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN))
+}
+
 fn take_exit(block: &mut Block, index: usize) -> Exit {
-    let ends = block.insts.last().is_some_and(|inst| inst.is(OpFlags::NO_FALLTHROUGH | OpFlags::RETURN));
+    let ends = never_falls_through(block);
     let mut exit = Exit { conditional: None, otherwise: (!ends).then_some(index + 1) };
     while let Some(branch) = block.insts.pop_if(|inst| inst.is(OpFlags::BRANCH) && target_of(inst).is_some()) {
         match branch.opcode {

@@ -182,10 +182,14 @@ pub fn run(words: &Words) -> Result<()> {
         eprintln!("warning: wavec's verifier does not accept the input, so only the test judges the candidates");
     }
     let default = if flags.in_place { flags.input.clone() } else { PathBuf::from("reduced").with_extension(suffix) };
+    let output = flags.output.clone().unwrap_or(default);
+    let inputs =
+        flags.test.as_deref().into_iter().chain(flags.test_arg.iter().map(Path::new)).chain(flags.launch.files());
+    files::keep_inputs(inputs.chain((!flags.in_place).then_some(&*flags.input)), &output)?;
     let program = Program {
         flags: &flags,
         suffix,
-        output: flags.output.clone().unwrap_or(default),
+        output,
         limits: workbench::limits(flags.timeout)?,
         progress: ProgressBar::new_spinner(),
         target,

@@ -31,6 +31,13 @@ pub struct Flags {
     arg: Vec<String>,
 }
 
+impl Flags {
+    /// The files that the buffers are read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.arg.iter().filter_map(|text| Some(argument::files(text)?.0))
+    }
+}
+
 /// How compiled code can go wrong. A reduction keeps to the way that its input does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Symptom {

@@ -89,6 +89,14 @@ fn is_npy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
+/// The file that a `buf:` is read from, and the one that it is written to.
+pub fn files(text: &str) -> Option<(&Path, Option<&Path>)> {
+    let names = text.strip_prefix("buf:")?;
+    Some(
+        names.split_once(':').map_or((names.as_ref(), None), |(input, output)| (input.as_ref(), Some(output.as_ref()))),
+    )
+}
+
 pub fn parse(text: &str) -> Result<(Argument, Sink)> {
     let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
     let typed = || rest.split_once(':').context("expected a type, a colon, and more");
@@ -97,8 +105,7 @@ pub fn parse(text: &str) -> Result<(Argument, Sink)> {
         "local" => Argument::Local(rest.parse()?),
         "bytes" => Argument::Bytes(hex::decode(rest)?),
         "buf" => {
-            let (input, output) = rest.split_once(':').map_or((rest, None), |(input, output)| (input, Some(output)));
-            let (input, mut layout) = (Path::new(input), None);
+            let ((input, output), mut layout) = (files(text).context("expected a colon and a file")?, None);
             let mut bytes = files::read(input)?;
             if is_npy(input) {
                 bytes = layout.insert(npy::Layout::of(&bytes)?).elements(&bytes);

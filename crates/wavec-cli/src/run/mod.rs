@@ -5,7 +5,7 @@ mod npy;
 mod profile;
 
 use std::io::{BufWriter, Stdout, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result};
@@ -115,6 +115,22 @@ impl Observer for Terminal {
 }
 
 impl Arguments {
+    /// `buf:X:X` asks for its file to be replaced. No other output may replace an input, or another output.
+    fn keep_files(&self) -> Result<()> {
+        let buffers = || self.values.iter().filter_map(|text| argument::files(text));
+        let inputs = || buffers().map(|(input, _)| input).chain([&*self.file]);
+        let mut outputs: Vec<&Path> = Vec::new();
+        for (own, output) in buffers().filter_map(|(input, output)| Some((input, output?))) {
+            if !files::is_same(own, output) {
+                files::keep_inputs(inputs(), output)?;
+            }
+            outputs.push(output);
+        }
+        self.stats.iter().try_for_each(|stats| files::keep_inputs(inputs(), stats))?;
+        outputs.extend(self.stats.as_deref());
+        files::keep_outputs(&outputs)
+    }
+
     fn launch(&self, object: &CodeObject) -> Result<Launch> {
         let mut launch = wavec::emulator::Launch::new(self.grid, self.block);
         (launch.kernel, launch.allow) = (self.kernel.clone(), self.allow.iter().map(Check::fault).collect());
@@ -125,6 +141,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    arguments.keep_files()?;
     let bytes = files::read(&arguments.file)?;
     let object = CodeObject::parse(&bytes).with_context(|| arguments.file.display().to_string())?;
     let launch = arguments.launch(&object)?;

@@ -14,6 +14,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(file: &[u8]) -> Result<Layout> {
+        check_header(file)?;
         let mut data = file;
         let header = NpyHeader::from_reader(&mut data).context("it is not a .npy file")?;
         let DType::Plain(element) = header.dtype() else { bail!("the array holds records, not numbers") };
@@ -55,6 +56,27 @@ impl Layout {
     }
 }
 
+/// The header is a Python literal, whose parser takes time that is exponential in its depth, and multiplies its lengths
+/// unchecked. That of an array of numbers is a short dictionary with one tuple.
+fn check_header(file: &[u8]) -> Result<()> {
+    /// NumPy's own limit.
+    const LONGEST: usize = 10_000;
+    let (length, rest) = match *file.strip_prefix(b"\x93NUMPY").context("it is not a .npy file")? {
+        [1, _, a, b, ref rest @ ..] => (u32::from_le_bytes([a, b, 0, 0]), rest),
+        [_, _, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]), rest),
+        _ => bail!("the file ends in its header"),
+    };
+    let header = rest.get(..length as usize).context("the file ends in its header")?;
+    ensure!(header.len() <= LONGEST, "the header has {length} bytes, and the limit is {LONGEST}");
+    ensure!(header.trim_ascii_start().starts_with(b"{"), "the header is not a dictionary");
+    ensure!(header.iter().filter(|byte| b"{[(".contains(byte)).count() <= 2, "the array holds records, not numbers");
+    let shape = header.iter().position(|byte| b"[(".contains(byte)).map_or(&[][..], |start| &header[start..]);
+    let lengths = String::from_utf8_lossy(shape.split(|byte| b"])".contains(byte)).next().unwrap_or_default());
+    let mut lengths = lengths.split(|letter: char| !letter.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let count = lengths.try_fold(1u64, |count, digits| count.checked_mul(digits.parse::<u64>().ok()?.max(1)));
+    count.map(drop).context("the array's shape has 2^64 elements or more")
+}
+
 /// A file that holds an array of `uint8`.
 pub fn of_bytes(bytes: &[u8]) -> Result<Vec<u8>> {
     let mut file = Vec::new();
@@ -79,6 +101,20 @@ mod tests {
         assert_eq!(elements, [1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6, 0]);
         assert_eq!(layout.file(&elements), file);
         assert!(Layout::of(&file[..file.len() - 1]).is_err());
+    }
+
+    #[test]
+    fn a_header_that_would_hang_or_overflow_its_parser_is_refused() {
+        let start = "{'descr': '<u2', 'fortran_order': False, 'shape': ";
+        let cases = [
+            ("[".repeat(60), "not a dictionary"),
+            (format!("{start}{}", "(".repeat(60)), "holds records"),
+            (format!("{start}(4294967296, 4294967296, 2)}}"), "2^64 elements"),
+        ];
+        for (header, cause) in cases {
+            let file = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+            assert!(Layout::of(&file).err().unwrap().to_string().contains(cause), "{header}");
+        }
     }
 
     #[test]
