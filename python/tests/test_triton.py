@@ -93,6 +93,27 @@ def test_a_kernel_s_mistake_is_a_fault_at_its_source_line():
     assert caught.value.kind == "out-of-bounds"
 
 
+@triton.jit
+def dual_of_one_parity(out):
+    pair: tl.constexpr = """v_mov_b32 v20, 1.0
+        v_mov_b32 v22, 2.0
+        v_dual_mov_b32 v24, v20 :: v_dual_mov_b32 v25, v22
+        v_add_f32 $0, v24, v25"""
+    clobbers: tl.constexpr = "=v,~{v20},~{v22},~{v24},~{v25}"
+    tl.store(out, tl.inline_asm_elementwise(pair, clobbers, [], tl.float32, is_pure=False, pack=1))
+
+
+def test_a_hazard_that_llvm_misses_is_cured_by_wavec_and_a_warning_in_llvm_s_code():
+    ours, theirs = np.zeros((2, 1), np.float32)
+    with emulate("gfx1100"), warnings.catch_warnings():
+        warnings.simplefilter("error")
+        dual_of_one_parity[(1,)](ours)
+    wavec.triton.disable()
+    with emulate("gfx1100"), pytest.warns(wavec.triton.HazardWarning, match="dual-source-parity"):
+        dual_of_one_parity[(1,)](theirs)
+    assert ours == theirs == 3
+
+
 def test_the_autotuner_chooses_by_modelled_cycles():
     configs = [triton.Config({"BLOCK": block}, num_warps=1) for block in (4, 512)]
     tuned = triton.autotune(configs, key=["n"], restore_value=["y"])(kernels.saxpy)

@@ -10,6 +10,7 @@ mod constructors;
 mod convention;
 mod dead_code;
 mod driver;
+mod early_clobbers;
 pub mod emit;
 mod error;
 mod frame;

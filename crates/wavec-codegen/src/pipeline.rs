@@ -5,8 +5,8 @@ use wavec_mir::Function;
 
 use crate::graph::{self, Layout, Uniformity};
 use crate::{
-    Error, Options, Program, Result, alloc, branches, dead_code, frame, late, lower, peephole, pseudos, select,
-    whole_wave,
+    Error, Options, Program, Result, alloc, branches, dead_code, early_clobbers, frame, late, lower, peephole, pseudos,
+    select, whole_wave,
 };
 
 pub struct Pass {
@@ -32,6 +32,7 @@ macro_rules! simple {
 pub const PASSES: &[Pass] = &[
     simple!("dead-mi-elimination", dead_code::remove_dead_code),
     simple!("si-fold-operands", peephole::fold_operands),
+    simple!("mark-early-clobbers", early_clobbers::mark_early_clobbers),
     Pass { name: "si-wqm", run: |function, _| whole_wave::enter_whole_wave_mode(function) },
     Pass { name: "si-pre-allocate-wwm-regs", run: |function, _| whole_wave::reserve_whole_wave_registers(function) },
     Pass {
@@ -63,6 +64,7 @@ pub const PASSES: &[Pass] = &[
     simple!("si-pre-emit-peephole", peephole::tidy_before_emission),
     Pass { name: "expand-inline-asm", run: |function, _| late::expand_inline_asm(function) },
     simple!("move-shift-amounts", late::move_shift_amounts),
+    simple!("work-around-errata", late::work_around_errata),
     simple!("si-memory-legalizer", late::apply_memory_model),
     simple!("si-insert-waitcnts", late::insert_waits),
     simple!("post-RA-hazard-rec", late::cure_hazards),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use wavec_isa::decode;
+use wavec_isa::{Instruction, decode};
 use wavec_object::{CodeObject, Kernel, SectionKind, SymbolKind};
 
 use crate::fault::{Outcome, Stop};
@@ -51,6 +51,12 @@ impl<'a> Program<'a> {
         let decoded = decode(&self.image[pc as usize..self.text.end], self.allocation.target);
         let (instruction, size) = decoded.map_err(|error| Stop::new(FaultKind::Unsupported, error.to_string()))?;
         Op::new(instruction, pc + size as u32, self).map(Box::new)
+    }
+
+    /// The instruction at `pc`, whether or not it is modelled, and where the next one starts.
+    pub fn instruction(&self, pc: u32) -> Option<(Instruction, u32)> {
+        let (instruction, size) = decode(self.image.get(pc as usize..self.text.end)?, self.allocation.target).ok()?;
+        Some((instruction, pc + size as u32))
     }
 
     /// The program counter for a jump to `address`.

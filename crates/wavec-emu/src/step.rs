@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use wavec_isa::OpFlags;
 
 use crate::alu::{Alu, Reach};
-use crate::check::{Hazards, Queues};
+use crate::check::{Hazards, Queues, trap_fault};
 use crate::control::Control;
 use crate::dispatch::Dispatch;
 use crate::fault::{Outcome, Stop};
@@ -40,7 +40,7 @@ pub enum Pause {
 
 impl<'a> Stepper<'a> {
     pub fn new(dispatch: &'a Dispatch<'a>) -> Stepper<'a> {
-        let hazards = Hazards::new(dispatch.kernel.target);
+        let hazards = Hazards::new(&dispatch.program.allocation);
         Stepper { dispatch, instructions: 0, changed: false, profile: FxHashMap::default(), hazards }
     }
 
@@ -191,7 +191,7 @@ impl<'a> Stepper<'a> {
                     .for_each(|dword| wave.define(result + dword, (wave.clock.now >> (32 * dword)) as u32));
             }
             Control::Sleep => return Ok(Some(Pause::Yield)),
-            Control::Trap => return Err(Stop::new(FaultKind::Trap, "the kernel trapped")),
+            Control::Trap => return Err(trap_fault(op, program)),
             Control::End => {
                 if let Some((stop, pc)) = wave.padding.unexplained() {
                     wave.pc = pc;

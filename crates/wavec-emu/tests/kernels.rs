@@ -15,7 +15,9 @@ fn main() {
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let text = std::fs::read_to_string(&path).unwrap();
         for cpu in setting(&text, "cpu").expect("a test names its processors").split_whitespace() {
-            let (text, target) = (text.clone(), Target::new(Processor::from_name(cpu).unwrap()));
+            let (processor, features) = cpu.split_once(',').unwrap_or((cpu, ""));
+            let (text, target) =
+                (text.clone(), Target::new(Processor::from_name(processor).unwrap()).with_features(features));
             trials.push(Trial::test(format!("{}@{cpu}", path.file_stem().unwrap().display()), move || {
                 test(&text, target)
             }));
@@ -64,6 +66,8 @@ fn test(text: &str, target: Target) -> Result<(), Failed> {
 fn run(text: &str, target: Target, cured: bool, adjust: impl Fn(Launch) -> Launch) -> Result<Vec<u32>, String> {
     let size = |name, default| setting(text, name).map_or(default, number);
     let bytes = support::object(target, &assemble(text, target, cured), |descriptor| {
+        descriptor.next_free_vgpr = size("vgprs", descriptor.next_free_vgpr);
+        descriptor.accum_offset = descriptor.accum_offset.min(descriptor.next_free_vgpr);
         descriptor.group_segment_size = size("lds", 0);
         descriptor.private_segment_size = size("scratch", 0);
         descriptor.enable_private_segment = descriptor.private_segment_size > 0;

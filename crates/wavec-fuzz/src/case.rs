@@ -132,7 +132,15 @@ impl Case {
         let launch =
             Launch { seed: self.seed, step_limit: 1 << 22, ..Launch::new("k", [self.grid, 1, 1], [self.block, 1, 1]) };
         let object = CodeObject::parse(&bytes).map_err(|error| Failure::Fault(error.to_string()))?;
-        wavec_emu::run(&object, &launch, &mut found, &()).map_err(|error| Failure::Fault(error.to_string()))?;
+        let mut outcome = wavec_emu::run(&object, &launch, &mut found, &());
+        if matches!(compiler, Compiler::Llvm(_))
+            && outcome.as_ref().is_err_and(|error| error.to_string().contains("LLVM 22"))
+        {
+            let checks = wavec_emu::Checks { hazards: false, ..launch.checks };
+            found = self.arguments(&program);
+            outcome = wavec_emu::run(&object, &Launch { checks, ..launch }, &mut found, &());
+        }
+        outcome.map_err(|error| Failure::Fault(error.to_string()))?;
         for (argument, (expected, found)) in expected.iter().zip(&found).enumerate() {
             let mut pairs = dwords(expected).zip(dwords(found)).enumerate();
             if let Some((dword, (expected, found))) = pairs.find(|(_, (expected, found))| expected != found) {

@@ -1,6 +1,6 @@
 //! What a function expects from whoever starts it.
 
-use wavec_isa::{Processor, Target};
+use wavec_isa::{Erratum, Target};
 
 use crate::RegSet;
 
@@ -44,9 +44,9 @@ impl KernelInputs {
         self.pointer_sgprs() + self.preloaded_dwords
     }
 
-    /// Where the workgroup ids start. In wave32, gfx1100 fills the SGPRs wrongly unless there are at least sixteen.
+    /// Where the workgroup ids start.
     pub fn first_system_sgpr(&self, target: Target) -> u8 {
-        let has_erratum = target.processor == Processor::Gfx1100 && target.wave_size == 32;
+        let has_erratum = target.has_erratum(Erratum::FewUserSgprs);
         let ids = self.workgroup_id.iter().filter(|&&on| on).count() as u8;
         if self.is_shader {
             self.argument_registers[0]

@@ -139,7 +139,12 @@ fn check_operand(function: &Function, inst: &Inst, info: &OperandInfo, operand: 
     if let (Operand::Physical { first, .. }, Bank::Sgpr) = (operand, bank) {
         require(info.accepts_scalar(first), || "cannot be this special register".to_owned())?;
     }
-    let untied = inst.opcode.operands().iter().zip(&inst.operands).filter(|(other, _)| other.tied_to.is_none());
+    let untied = inst
+        .opcode
+        .operands()
+        .iter()
+        .zip(&inst.operands)
+        .filter(|(other, _)| other.tied_to.is_none() && other.role != Role::VdstIn);
     let is_clobbered = |(_, other): (_, &Operand)| !other.is_def() && other.overlaps(operand);
     // An MFMA may accumulate in place.
     let may_overlap = !info.is_early_clobber() || inst.is(OpFlags::MFMA);

@@ -1,6 +1,8 @@
 """The emulator as a Triton driver. Kernels take Triton's own way to a launch, so they are specialised as for a GPU."""
 
 import contextlib
+import functools
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from unittest import mock
@@ -17,6 +19,14 @@ from wavec._memory import Array, bounds
 SCALAR_TYPES = {"i1": "?", "u1": "?", "fp16": "f2", "fp32": "f4", "fp64": "f8"} | {
     f"{sign}{8 * size}": f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)
 }
+
+
+class HazardWarning(UserWarning):
+    """LLVM's code for a kernel breaks a rule of the hardware that LLVM 22 is known to miss."""
+
+
+def escapes_llvm(fault: wavec.FaultError) -> bool:
+    return fault.kind == "hazard" and "LLVM 22" in str(fault).partition("\n")[0]
 
 
 class Tensor(Array):
@@ -94,13 +104,26 @@ class Driver:
         [probe] = wavec.kernels(wavec.compile("define amdgpu_kernel void @probe() { ret void }", cpu))
         self.target = GPUTarget("hip", probe.cpu, probe.wave_size)
         self.settings: dict[str, Any] = {"allow": allow, "seed": seed, "jobs": jobs}
+        self.excused: set[bytes] = set()
         self.reports: list[wavec.Report] = []
         self.utils = self
 
     def launch(self, code_object: bytes, arguments: list[Any], grid: tuple[int, ...], metadata: Any) -> None:
         block = metadata.num_warps * metadata.warp_size
-        report = wavec.run(code_object, *arguments, grid=grid, block=block, lds_bytes=metadata.shared, **self.settings)
-        self.reports.append(report)
+        run = functools.partial(
+            wavec.run, code_object, *arguments, grid=grid, block=block, lds_bytes=metadata.shared, **self.settings
+        )
+        if code_object not in self.excused:
+            try:
+                self.reports.append(run())
+                return
+            except wavec.FaultError as fault:
+                if getattr(metadata, "wavec", None) or not escapes_llvm(fault):
+                    raise
+                # The kernel's author can do nothing about it. A failed run has changed no array.
+                warnings.warn(f"in LLVM's code for `{metadata.name}`: {fault}", HazardWarning, stacklevel=1)
+                self.excused.add(code_object)
+        self.reports.append(run(allow=[*self.settings["allow"], "hazard"]))
 
     def get_current_target(self) -> Any:
         return self.target
@@ -148,7 +171,8 @@ def emulate(cpu: str, *, allow: Sequence[str] = (), seed: int = 0, jobs: int = 1
     """Inside this, in any thread, Triton compiles for `cpu` and launches on the emulator, with NumPy arrays as tensors.
 
     The compiler is the one that a GPU would get: wavec after `enable()`, and otherwise LLVM. A kernel's mistake raises
-    `wavec.FaultError`. The list that this gives gains a report for each launch. The options are those of `wavec.run`.
+    `wavec.FaultError`, but a hazard that LLVM is known to leave in its own code is a `HazardWarning`. The list that this
+    gives gains a report for each launch. The options are those of `wavec.run`.
     """
     emulator = Driver(cpu, allow, seed, jobs)
     with (

@@ -159,6 +159,9 @@ pub fn segments_with_contents(
                     }
                 },
             );
+            for value in read_while_writing(inst).filter(|value| wanted[value.index()]) {
+                lives.extend(value, slot + 1, || on_entry[value.index()]);
+            }
         }
         slot += 1;
         block_ends.extend((!liveness.long_lived.is_empty()).then_some(slot));
@@ -171,6 +174,18 @@ pub fn segments_with_contents(
         fill_gaps(segments.edit(value.index()), block_ends[last.index()], on_entry[value.index()]);
     }
     segments
+}
+
+/// A WMMA that accumulates in place still reads its other sources as it writes, so they cannot share the accumulator's
+/// registers even where they hold the same bits.
+#[inline]
+fn read_while_writing(inst: &Inst) -> impl Iterator<Item = Value> {
+    let sources = if inst.is(OpFlags::WMMA | OpFlags::SWMMAC) { &inst.operands[1..] } else { &[] };
+    sources.iter().filter(|source| !source.overlaps(inst.operands[0])).flat_map(|&source| {
+        let (first, dwords) =
+            if let Operand::Virtual { first, dwords, .. } = source { (first, dwords) } else { (Value(0), 0) };
+        (0..dwords).map(move |offset| first.plus(offset))
+    })
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 //! Needs physical registers and short forms, and runs before waits are placed. Each candidate takes the nearest partner
 //! within a small window, moving either of the two next to the other.
 
-use wavec_isa::{Bank, Generation, Modifiers, OpFlags, Opcode, Reg, Role, Target, inline_code};
+use wavec_isa::{Bank, Erratum, Generation, Modifiers, OpFlags, Opcode, Reg, Role, Target, inline_code};
 use wavec_mir::{Function, Inst, Operand, Operands};
 
 /// A longer reach finds few more partners, and moves uses nearer to the loads that they wait for.
@@ -36,10 +36,12 @@ pub fn pair_for_dual_issue(function: &mut Function) {
         return;
     }
     let (mut pairing, mut halves) = (Pairing { target, opcodes: [[None; _]; _] }, Vec::new());
+    // Where parity matters, sources count as lying in two banks and not four.
+    let source_banks = if target.has_erratum(Erratum::DualSourceParity) { 2 } else { 4 };
     for block in &mut function.blocks {
         let insts = &mut block.insts;
         halves.clear();
-        halves.extend(insts.iter().map(Half::of));
+        halves.extend(insts.iter().map(|inst| Half::of(inst, source_banks)));
         let mut has_gaps = false;
         for first in 0..insts.len() {
             let Some(half) = halves[first] else { continue };
@@ -128,7 +130,7 @@ type Shape = [bool; 2];
 
 impl Half {
     #[inline]
-    fn of(inst: &Inst) -> Option<Half> {
+    fn of(inst: &Inst, source_banks: u16) -> Option<Half> {
         if !inst.is(OpFlags::VOP1 | OpFlags::VOP2) || inst.modifiers != Modifiers::NONE {
             return None;
         }
@@ -139,7 +141,7 @@ impl Half {
         for (port, (info, operand)) in infos[1..].iter().zip(&operands[1..]).enumerate() {
             match *operand {
                 Operand::Physical { first, .. } if first.bank() == Bank::Vgpr => {
-                    half.banks |= 1 << (4 * port) << (first.0 % if port == 2 { 2 } else { 4 })
+                    half.banks |= 1 << (4 * port) << (first.0 & if port == 2 { 1 } else { source_banks - 1 })
                 }
                 Operand::Physical { first, .. } => half.scalars[0] = Some(first),
                 Operand::Imm(bits)

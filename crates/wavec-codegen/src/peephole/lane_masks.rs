@@ -4,7 +4,7 @@
 //! the same few pairs. Spare SGPRs cost no occupancy, so a mask that lives inside one block moves to a pair that nothing
 //! else touches. In a loop it would overwrite itself, so it stays, and the hazard pass cures what is left.
 
-use wavec_isa::{Bank, Generation, OpFlags, Reg};
+use wavec_isa::{Bank, Erratum, OpFlags, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use crate::convention::{SCRATCH_SGPRS, is_callee_saved};
@@ -16,7 +16,7 @@ const FIRST_SPARE: u16 = 40;
 const LONGEST_LIFE: usize = 64;
 
 pub fn separate_lane_masks(function: &mut Function) {
-    if function.target.generation() != Generation::Gfx11 || function.target.wave_size != 64 {
+    if !function.target.has_erratum(Erratum::MaskReadThenWrite) {
         return;
     }
     let (mut spare, mut written_later) = (spare_pairs(function), Registers::default());

@@ -290,11 +290,26 @@ impl Selector<'_> {
         self.memory_instruction(operation, memory, address, None, &operands).part(0, dwords)
     }
 
+    fn displaced(&mut self, address: Val, bytes: i32) -> Operand {
+        let (sum, [low, high]) = (self.register(Bank::Sgpr, 2), [0, 1].map(|index| self.dword(address, index)));
+        self.salu_into(S_ADD_U32, sum.part(0, 1), &[low, Operand::Imm(bytes)]);
+        self.salu_into(S_ADDC_U32, sum.part(1, 1), &[high, Operand::Imm(bytes >> 31)]);
+        sum
+    }
+
     fn scalar_load(&mut self, memory: &Memory, address: Val) -> Operand {
-        let split = self.base_and_offset(address).filter(|&(_, offset)| {
-            memory.offset >= 0 && self.is_foldable(address) && self.graph.constant(offset).is_none()
+        // The hardware aligns each part of the address by itself, and takes no negative offset. The whole is aligned, so
+        // the last part is once the others are.
+        let low_bits = memory.bytes.min(4).ilog2();
+        let kept = memory.offset.max(0) >> low_bits << low_bits;
+        let is_aligned = |part: Val| self.graph.trailing_zeros(part) >= low_bits;
+        let split = self.base_and_offset(address).filter(|&(base, offset)| {
+            self.is_foldable(address)
+                && self.graph.constant(offset).is_none()
+                && (is_aligned(offset) || is_aligned(base))
         });
         let (form, sources) = match split {
+            _ if kept != memory.offset => (Form::Imm, [self.displaced(address, memory.offset - kept), NOTHING]),
             Some((base, offset)) => (Form::SgprImm, [self.operand(base), self.dword(offset, 0)]),
             None => (Form::Imm, [self.operand(address), NOTHING]),
         };
@@ -305,7 +320,7 @@ impl Selector<'_> {
             .find(|&(bytes, operation)| bytes <= memory.bytes - start && self.target.has(operation))
         {
             let (opcode, modifiers) =
-                (self.opcode(operation, form), Modifiers::NONE.with_offset(memory.offset + i32::from(start)));
+                (self.opcode(operation, form), Modifiers::NONE.with_offset(kept + i32::from(start)));
             self.emit(
                 opcode,
                 modifiers,

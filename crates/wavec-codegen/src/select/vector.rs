@@ -1,7 +1,7 @@
 //! Integer operations on the vector unit, two at a time where one instruction does both.
 
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Bank, Form, Generation, Modifiers, Opcode, ValueType, inline_code};
+use wavec_isa::{Bank, Erratum, Form, Modifiers, Opcode, ValueType, inline_code};
 use wavec_mir::Operand;
 
 use super::Selector;
@@ -172,8 +172,8 @@ impl Selector<'_> {
     }
 
     fn multiply_add(&mut self, sign: Sign, sources: [Operand; 3]) -> Operand {
-        // gfx11 must not write the result over a source.
-        let opcode = match (self.target.generation() == Generation::Gfx11, sign) {
+        // These opcodes keep the result apart from the sources.
+        let opcode = match (self.target.has_erratum(Erratum::MadReadsOwnResult), sign) {
             (true, Unsigned) => Opcode::V_MAD_U64_U32_gfx11_e64,
             (true, Signed) => Opcode::V_MAD_I64_I32_gfx11_e64,
             (false, Unsigned) => Opcode::V_MAD_U64_U32_e64,

@@ -2,7 +2,8 @@
 //! little more than they do. `WAVEC_RANDOM_FUNCTIONS` sets how many functions each target gets.
 
 use fastrand::Rng;
-use wavec_isa::{Opcode, Target};
+use wavec_isa::hazard::{AllRules, Hazard, Rigour, Step};
+use wavec_isa::{OpFlags, Opcode, Target};
 use wavec_mir::{Function, Inst, Interface, Operand, Spaces};
 
 use crate::{HAZARDS, TARGETS, WAITS, after, after_llvm, kernel, lines, target, try_kernel};
@@ -78,7 +79,7 @@ fn random_functions(target: Target, templates: &[&str]) -> Vec<Function> {
         }
         let mut function = kernel(target, &text);
         for inst in function.blocks.iter_mut().flat_map(|block| &mut block.insts) {
-            if inst.is(wavec_isa::OpFlags::FLAT) {
+            if inst.is(OpFlags::FLAT) {
                 inst.access.spaces = [Spaces::FLAT, Spaces::GLOBAL][rng.usize(..2)];
             }
         }
@@ -131,14 +132,52 @@ fn waits() {
 fn hazards() {
     // There LLVM cures `mask-read-then-write` again each time that it runs, in its own code too.
     let is_gfx11_wave64 = |function: &Function| function.target == target("gfx1100,+wavefrontsize64,+cumode");
-    compare(HAZARDS, &[COMMON, FOR_HAZARDS], &TARGETS, is_gfx11_wave64, 1);
+    compare(HAZARDS, &[COMMON, FOR_HAZARDS], &TARGETS, is_gfx11_wave64, 4);
 }
 
 #[test]
 fn matrix_hazards() {
-    // wavec also respects older MFMAs, so it may cost more.
+    // wavec also respects older MFMAs and those of other kinds, so it may cost more.
     // Where loops overlap, LLVM can take an MFMA on other registers for the one that it looks for.
     let is_tangled =
         |function: &Function| function.blocks.iter().filter(|block| block.successors.len() > 1).count() > 1;
-    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 5);
+    compare(HAZARDS, &[FOR_MATRICES], &["gfx90a", "gfx942", "gfx950"], is_tangled, 10);
+}
+
+/// The first hazard on a random path through the function.
+fn hazard_on_a_path(function: &Function, rigour: Rigour, rng: &mut Rng) -> Option<Hazard> {
+    let (mut rules, mut block) = (AllRules::new(rigour), &function.blocks[0]);
+    for _ in 0..12 {
+        for inst in block.insts.iter().filter(|inst| !inst.is(OpFlags::META)) {
+            let step = Step::of(&crate::instruction(inst), function.target);
+            // The emulator narrows these two further.
+            let is_plain = |hazard: &Hazard| !matches!(hazard, Hazard::ReplayedClause | Hazard::MaskReadThenWrite);
+            if let Some(hazard) = rules.check(&step, function.target).map(|found| found.0).filter(is_plain) {
+                return Some(hazard);
+            }
+            rules.advance(&step, function.target);
+        }
+        block = &function.blocks[rng.choice(&block.successors)?.index()];
+    }
+    None
+}
+
+/// So the emulator passes wavec's code, and blames LLVM 22 for whatever it finds in LLVM's.
+#[test]
+fn no_path_meets_a_hazard_that_its_compiler_knows() {
+    let mut rng = Rng::with_seed(2);
+    for name in TARGETS.into_iter().filter(|name| !name.ends_with("30,+cumode") && !name.ends_with("xnack")) {
+        let inputs = random_functions(target(name), &[COMMON, FOR_HAZARDS, FOR_MATRICES]);
+        let ours: Vec<Function> = inputs.iter().map(|function| after(HAZARDS, function)).collect();
+        let theirs = after_llvm(HAZARDS, &inputs).unwrap_or_default();
+        let on_llvm = if name.starts_with("gfx12") { Rigour::Hardware } else { Rigour::Llvm22 };
+        for (functions, rigour) in [(ours, Rigour::Hardware), (theirs, on_llvm)] {
+            for function in functions.iter().flat_map(|function| [function; 4]) {
+                let found = hazard_on_a_path(function, rigour, &mut rng);
+                // LLVM can also lose count where a block falls into a join, which a path does not show.
+                let found = found.filter(|_| rigour == Rigour::Hardware || function.blocks.len() <= 2);
+                assert_eq!(found, None, "{name}, {rigour:?}: {}", lines(function).join("; "));
+            }
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! The late passes, on code given as assembly.
 
 mod against_llvm;
+mod errata;
 mod hazards;
 mod inline_asm;
 mod memory_model;
@@ -49,21 +50,28 @@ fn after(passes: &[&str], function: &Function) -> Function {
     function
 }
 
-/// The instructions as assembly. A branch gives its block's number.
+/// A branch gives its block's number.
+fn instruction(inst: &Inst) -> Instruction {
+    let values = inst.operands.iter().map(|&operand| match (operand, operand.physical()) {
+        (Operand::Block(block), _) => Value::Constant(block.0.into()),
+        (_, Some((reg, _))) => Value::Reg(reg),
+        _ => Value::Constant(operand.constant().unwrap()),
+    });
+    Instruction::new(inst.opcode, values, inst.modifiers)
+}
+
+/// The instructions as assembly.
 fn lines(function: &Function) -> Vec<String> {
-    let line = |inst: &Inst| {
-        let values = inst.operands.iter().map(|&operand| match (operand, operand.physical()) {
-            (Operand::Block(block), _) => Value::Constant(block.0.into()),
-            (_, Some((reg, _))) => Value::Reg(reg),
-            _ => Value::Constant(operand.constant().unwrap()),
-        });
-        Instruction::new(inst.opcode, values, inst.modifiers).display(function.target).to_string()
-    };
+    let line = |inst: &Inst| instruction(inst).display(function.target).to_string();
     let real = function.insts().filter(|inst| !inst.is(OpFlags::META) && inst.opcode != Opcode::S_ENDPGM);
     // LLVM gives gfx90a's write-back policy bits that its encoding lacks.
     let mut lines: Vec<String> = real.map(|inst| line(inst).replace("buffer_wbl2 glc scc", "buffer_wbl2")).collect();
     lines.chunk_by_mut(|a, b| a.starts_with("s_wait") && b.starts_with("s_wait")).for_each(|waits| waits.sort());
     lines
+}
+
+fn llvm(tool: &str) -> Command {
+    Command::new(std::env::var_os("LLVM_BIN").map_or(PathBuf::from("/usr/lib/llvm-22/bin"), PathBuf::from).join(tool))
 }
 
 /// What llc's `passes` make of the functions, which share a target. `None` where LLVM 22 is not installed.
@@ -72,9 +80,8 @@ fn after_llvm(passes: &[&str], functions: &[Function]) -> Option<Vec<Function>> 
     functions.iter_mut().enumerate().for_each(|(index, function)| function.name = format!("f{index}"));
     let (target, file) = (functions[0].target, tempfile::Builder::new().suffix(".mir").tempfile().unwrap());
     std::fs::write(&file, print_module(&functions, &|_| unreachable!())).unwrap();
-    let tools = std::env::var_os("LLVM_BIN").map_or(PathBuf::from("/usr/lib/llvm-22/bin"), PathBuf::from);
     let flags = [format!("-mcpu={}", target.processor.name()), format!("-run-pass={}", passes.join(","))];
-    let Ok(output) = Command::new(tools.join("llc")).args(flags).arg(file.path()).args(["-o", "-"]).output() else {
+    let Ok(output) = llvm("llc").args(flags).arg(file.path()).args(["-o", "-"]).output() else {
         eprintln!("skipped: LLVM 22 is not installed");
         return None;
     };

@@ -42,8 +42,8 @@ fn dual_issue() {
     let cases = [
         ("v_and_b32_e32 v0, 1, v2; v_mul_f32_e32 v1, v4, v5", "v_dual_mul_f32 v1, v4, v5 :: v_dual_and_b32 v0, 1, v2"),
         (
-            "v_add_f32_e32 v0, v2, v3; v_sub_f32_e32 v1, v6, v5",
-            "v_dual_add_f32 v0, v2, v3 :: v_dual_subrev_f32 v1, v5, v6",
+            "v_add_f32_e32 v0, v2, v3; v_sub_f32_e32 v1, v4, v5",
+            "v_dual_add_f32 v0, v2, v3 :: v_dual_subrev_f32 v1, v5, v4",
         ),
         (
             "v_mov_b32_e32 v0, 0; v_not_b32_e32 v2, v2; v_mov_b32_e32 v1, v2",
@@ -61,5 +61,9 @@ fn dual_issue() {
     for (before, expected) in cases {
         check("gcn-create-vopd", "gfx1100", before, expected);
     }
+    // Only gfx11 needs each port's sources to differ in parity.
+    let even = "v_mul_f32_e32 v0, v2, v4; v_mul_f32_e32 v1, v8, v6";
+    check("gcn-create-vopd", "gfx1100", even, "");
+    check("gcn-create-vopd", "gfx1201", even, "v_dual_mul_f32 v0, v2, v4 :: v_dual_mul_f32 v1, v8, v6");
     check("gcn-create-vopd", "gfx1100,+wavefrontsize64", "v_mov_b32_e32 v0, 0; v_mov_b32_e32 v1, 0", "");
 }

@@ -4,21 +4,24 @@
 //! one to the next is remembered: a finite automaton, built as the kernel runs.
 
 use rustc_hash::FxHashMap;
-use wavec_isa::hazard::{AllRules, Cure, Hazard, Step};
-use wavec_isa::{Generation, OpFlags, Operation, Target};
+use wavec_isa::hazard::{AllRules, Breach, Cure, Hazard, Remedy, Rigour, Step};
+use wavec_isa::{Erratum, OpFlags, Target};
 
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
 use crate::op::{Op, Touch, Touches};
+use crate::operands::Allocation;
 use crate::registers::SCALARS;
 
 /// Where a wave's path has left the rules. Waves start in the default.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct HazardState(u32);
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Path {
     rules: AllRules,
+    /// What these miss, LLVM 22's code may break.
+    llvm_rules: AllRules,
     /// On gfx11, what the last two transcendental instructions wrote. The rules do not tell a register's halves apart.
     transcendental_results: [Touches; 2],
     /// The scalar results of the instruction that left a drain owed. The rules want it at once; LLVM delays it until they are read.
@@ -30,38 +33,54 @@ struct Path {
 const LONGEST_CHECKED_CLAUSE: u8 = 5;
 
 impl Path {
-    fn hazard(&self, op: &Op, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
+    fn new() -> Path {
+        Path {
+            rules: AllRules::new(Rigour::Hardware),
+            llvm_rules: AllRules::new(Rigour::Llvm22),
+            transcendental_results: Default::default(),
+            owing_results: Touches::new(),
+            clause_length: 0,
+        }
+    }
+
+    fn hazard(&self, rules: &AllRules, op: &Op, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
         let is_read =
             |result: &Touch| op.uses.iter().any(|used| used.slot == result.slot && used.halves & result.halves != 0);
-        self.rules.check(step, target).filter(|(hazard, _)| match hazard {
+        rules.check(step, target).filter(|(hazard, _)| match hazard {
             // LLVM looks only a few instructions back, and its break before a store is no more than a precaution.
             Hazard::ReplayedClause => {
                 self.clause_length < LONGEST_CHECKED_CLAUSE && !op.instruction.opcode.is(OpFlags::MAY_STORE)
             }
-            // LLVM's cure rests on all the paths to an instruction, so along any one its code can break this rule.
-            Hazard::SgprReadThenWrite => false,
             Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
             Hazard::MaskReadThenWrite => self.owing_results.iter().any(is_read),
             _ => true,
         })
     }
 
+    fn breach(&self, op: &Op, step: &Step, target: Target) -> Option<Breach> {
+        let (hazard, cure) = self.hazard(&self.rules, op, step, target)?;
+        let escapes_llvm = self.hazard(&self.llvm_rules, op, step, target).is_none();
+        Some(Breach { hazard, remedy: Remedy::Insert(cure), escapes_llvm })
+    }
+
     fn advance(&mut self, op: &Op, step: &Step, target: Target) {
-        let (opcode, generation) = (op.instruction.opcode, target.generation());
-        // LLVM follows the rules only within a function, and its code is to pass.
-        if opcode.is(OpFlags::CALL) || opcode.operation() == Operation::S_SETPC_B64 {
-            *self = Path::default();
-            return;
-        }
-        if generation == Generation::Gfx11 && target.wave_size == 64 && self.rules.check(step, target).is_none() {
+        let opcode = op.instruction.opcode;
+        if target.has_erratum(Erratum::MaskReadThenWrite) && self.rules.check(step, target).is_none() {
             self.owing_results = op.defs.iter().copied().filter(|touch| usize::from(touch.slot) < SCALARS).collect();
         }
         self.rules.advance(step, target);
-        let is_in_clause = generation == Generation::Gfx9 && opcode.is(OpFlags::SMEM | OpFlags::VMEM);
+        self.llvm_rules.advance(step, target);
+        let is_in_clause = !target.is_rdna() && opcode.is(OpFlags::SMEM | OpFlags::VMEM);
         self.clause_length = if is_in_clause { LONGEST_CHECKED_CLAUSE.min(self.clause_length + 1) } else { 0 };
-        if generation == Generation::Gfx11 && opcode.is(OpFlags::TRANS) {
+        if target.has_erratum(Erratum::TransThenValu) && opcode.is(OpFlags::TRANS) {
             self.transcendental_results = [op.defs.clone(), self.transcendental_results[0].clone()];
         }
+    }
+}
+
+impl From<Breach> for Box<Stop> {
+    fn from(breach: Breach) -> Box<Stop> {
+        Stop::new(FaultKind::Hazard, breach.to_string())
     }
 }
 
@@ -69,6 +88,8 @@ const RECENT: usize = 1 << 12;
 
 pub struct Hazards {
     target: Target,
+    /// The VGPRs and AGPRs that a wave owns.
+    registers: u16,
     states: Vec<Path>,
     numbers: FxHashMap<Path, HazardState>,
     steps: FxHashMap<(HazardState, u32), HazardState>,
@@ -77,10 +98,11 @@ pub struct Hazards {
 }
 
 impl Hazards {
-    pub fn new(target: Target) -> Hazards {
-        let numbers = [(Path::default(), HazardState(0))].into_iter().collect();
+    pub fn new(allocation: &Allocation) -> Hazards {
+        let (target, registers) = (allocation.target, (allocation.vgprs + allocation.agprs) as u16);
+        let numbers = [(Path::new(), HazardState(0))].into_iter().collect();
         let recent = vec![((HazardState(0), u32::MAX), HazardState(0)); RECENT];
-        Hazards { target, states: vec![Path::default()], numbers, steps: FxHashMap::default(), recent }
+        Hazards { target, registers, states: vec![Path::new()], numbers, steps: FxHashMap::default(), recent }
     }
 
     /// `op` is the instruction at `pc`.
@@ -97,18 +119,8 @@ impl Hazards {
     #[cold]
     fn learn(&mut self, state: HazardState, pc: u32, op: &Op) -> Outcome<HazardState> {
         let (mut path, step) = (self.states[state.0 as usize].clone(), Step::of(&op.instruction, self.target));
-        if let Some((hazard, cure)) = path.hazard(op, &step, self.target) {
-            let cure = match cure {
-                Cure::WaitStates(1) => "1 more wait state".into(),
-                Cure::WaitStates(count) => format!("{count} more wait states"),
-                Cure::Drain(operand) => format!("an s_waitcnt_depctr {operand:#x}"),
-                Cure::VectorNop => "a v_nop".into(),
-                Cure::VectorMove(_) => "a vector instruction other than v_nop".into(),
-            };
-            return Err(Stop::new(
-                FaultKind::Hazard,
-                format!("{}: the instruction needs {cure} before it", hazard.name()),
-            ));
+        if let Some(breach) = step.misuse(self.target, self.registers).or_else(|| path.breach(op, &step, self.target)) {
+            return Err(breach.into());
         }
         path.advance(op, &step, self.target);
         let next = *self.numbers.entry(path).or_insert_with_key(|path| {

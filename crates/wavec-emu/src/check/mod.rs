@@ -4,6 +4,7 @@ mod hazards;
 mod padding;
 mod race_log;
 mod races;
+mod traps;
 mod uninitialised;
 mod waits;
 
@@ -11,5 +12,6 @@ pub use hazards::{HazardState, Hazards};
 pub use padding::{Padding, never_written};
 pub use race_log::Races;
 pub use races::{AccessKind, Accessor, History};
+pub use traps::trap_fault;
 pub use uninitialised::Shadow;
 pub use waits::{Flights, Queues};

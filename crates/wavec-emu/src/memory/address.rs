@@ -1,6 +1,7 @@
 //! The address that each lane of a vector memory instruction names.
 
-use wavec_isa::{Field, Form, Generation, OpFlags, Reg, Role, Target};
+use wavec_isa::hazard::{Breach, Hazard, Remedy};
+use wavec_isa::{Erratum, Field, Form, Generation, OpFlags, Reg, Role, Target};
 
 use super::port::Space;
 use super::{PRIVATE_APERTURE, Port, SCRATCH_BASE, SHARED_APERTURE};
@@ -116,6 +117,10 @@ impl Addressing {
             ),
             Kind::Scratch => {
                 check_flat_scratch(port)?;
+                let has_both_parts = self.dwords > 0 && !matches!(self.scalar, Uniform::Constant(_));
+                if has_both_parts && allocation.target.has_erratum(Erratum::ScratchAddressCarry) {
+                    check_low_bits(port, self.row, displacement, addresses.lanes)?;
+                }
                 // Before gfx12 the hardware takes the registers as unsigned, and their sum does not wrap.
                 let wraps = allocation.target.generation() == Generation::Gfx12;
                 each(&|address| match address.wrapping_add(displacement) {
@@ -194,4 +199,13 @@ fn in_buffer(port: &Port, words: [u32; 4], index: Option<u32>, offset: u32, scal
     };
     let address = base + u64::from(scalar_offset) + u64::from(offset) + u64::from(record) * u64::from(stride);
     Ok((address & ((1 << 48) - 1), room))
+}
+
+fn check_low_bits(port: &Port, row: usize, displacement: u64, lanes: u64) -> Outcome {
+    let carries = |&lane: &usize| u64::from(port.wave.registers.vector[row][lane] & 3) + (displacement & 3) > 3;
+    let Some(lane) = lanes_in(lanes).find(carries).filter(|_| port.dispatch.launch.checks.hazards) else {
+        return Ok(());
+    };
+    let remedy = Remedy::Rewrite("the vector and scalar parts of the address must not carry out of their two low bits");
+    Err(Box::<Stop>::from(Breach { hazard: Hazard::ScratchAddressCarry, remedy, escapes_llvm: false }).in_lane(lane))
 }

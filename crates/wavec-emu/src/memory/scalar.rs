@@ -1,6 +1,7 @@
 //! Scalar loads.
 
 use wavec_isa::Role;
+use wavec_isa::hazard::{Breach, Hazard, Remedy};
 
 use super::Port;
 use crate::fault::Outcome;
@@ -31,6 +32,24 @@ impl Load {
         })
     }
 
+    /// `offset` is the sum of the register's and the instruction's.
+    fn breach(&self, base: u64, offset: u64) -> Option<Breach> {
+        let low_bits = self.bytes.min(4) as u64 - 1;
+        let parts = [base, self.offset as u64, offset.wrapping_sub(self.offset as u64)];
+        let (hazard, reason, escapes_llvm) = if (offset as i64) < 0 {
+            (Hazard::NegativeScalarOffset, "the offsets of a scalar load must not add up to less than zero", false)
+        } else if parts.iter().map(|part| part & low_bits).sum::<u64>() > low_bits {
+            (
+                Hazard::SplitScalarAddress,
+                "the hardware aligns each part of the address, and so reads an earlier one",
+                true,
+            )
+        } else {
+            return None;
+        };
+        Some(Breach { hazard, remedy: Remedy::Rewrite(reason), escapes_llvm })
+    }
+
     pub fn execute(&self, port: &mut Port) -> Outcome {
         let (registers, shadow, allocation) =
             (&port.wave.registers, &port.wave.shadow, &port.dispatch.program.allocation);
@@ -40,6 +59,9 @@ impl Load {
         shadow.require_uniform(self.register_offset, "an address", allocation)?;
         let (mut base, offset) =
             (registers.pair(self.base), self.register_offset.read(registers).wrapping_add_signed(self.offset));
+        if let Some(breach) = self.breach(base, offset).filter(|_| port.dispatch.launch.checks.hazards) {
+            return Err(breach.into());
+        }
         let mut bytes = self.bytes;
         if self.in_buffer {
             let size = (base >> 48 & 0x3fff).max(1) * u64::from(registers.scalar[self.base + 2]);

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub use self::immediate::integer as evaluate;
 use crate::table::DECODING_ORDER;
-use crate::{Field, Form, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, Processor, Reg, Target, Value};
+use crate::{Field, Form, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, Processor, Reg, Role, Target, Value};
 use crate::{Operation, encode};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -180,7 +180,8 @@ fn fit<'a>(opcode: Opcode, whole: &'a str, words: &[&'a str], target: Target) ->
 /// Fills in the tied operands, which the text gives only once.
 fn complete(opcode: Opcode, mut values: [Option<Value>; MAX_OPERANDS], modifiers: Modifiers) -> Instruction {
     for (index, info) in opcode.operands().iter().enumerate() {
-        if let Some(def) = info.tied_to.map(usize::from) {
+        // LLVM leaves a few old results untied, though they have no field of their own.
+        if let Some(def) = info.tied_to.map(usize::from).or((info.role == Role::VdstIn).then_some(0)) {
             (values[index], values[def]) = (values[index].or(values[def]), values[def].or(values[index]));
         }
     }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::{Cure, Hazard, Span, Step, Tracker, include};
-use crate::{Dependency, Generation, OpFlags, Opcode, Operation, Reg, Role, Target, Waits};
+use super::{Cure, Hazard, Rigour, Span, Step, Tracker, include};
+use crate::{Dependency, Erratum, OpFlags, Opcode, Operation, Reg, Role, Target, Waits};
 
 /// A VGPR result that may not have reached the register file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,17 +37,37 @@ pub struct Forwarding {
     masks_read: u128,
     /// The fields of `s_waitcnt_depctr` that must drain next.
     owed: u16,
+    /// The latest SGPR that a vector instruction read was a lane mask.
+    after_mask_read: bool,
+    /// A bit for each hardware register that the latest instruction changed as a side effect.
+    changed_state: u8,
+    rigour: Rigour,
 }
 
-fn drain(fields: u16) -> Cure {
-    Cure::Drain(Dependency::NOTHING & !fields)
-}
-
-fn has_wave64_errata(target: Target) -> bool {
-    target.generation() == Generation::Gfx11 && target.wave_size == 64
-}
+/// Bits for `changed_state`.
+const STATUS: u8 = 1 << 2;
+const PRIVILEGED_STATE: u8 = 1 << 4;
 
 impl Forwarding {
+    pub fn new(rigour: Rigour) -> Forwarding {
+        Forwarding { rigour, ..Forwarding::default() }
+    }
+
+    /// Closes what the far side of a call or a return could meet.
+    fn before_leaving(&self) -> Option<Cure> {
+        if self.after_mask_read {
+            Some(Cure::ScalarRead)
+        } else if self.after_cmpx {
+            Some(Cure::VectorMove(Reg::vgpr(0)))
+        } else if !self.wmma_results.is_empty() {
+            Some(Cure::VectorNop)
+        } else if !self.pending.is_empty() {
+            Some(Cure::drain(Dependency::VaVdst.mask()))
+        } else {
+            (self.float_atomic_shadow > 1).then(|| Cure::WaitStates(self.float_atomic_shadow - 1))
+        }
+    }
+
     /// Whether nothing that came before can matter any more, and only the few kinds of instruction that start a hazard
     /// would change that.
     #[inline]
@@ -56,7 +76,9 @@ impl Forwarding {
             && self.wmma_results.is_empty()
             && !self.after_cmpx
             && self.float_atomic_shadow == 0
-            && !has_wave64_errata(target)
+            && self.changed_state == 0
+            && !target.has_erratum(Erratum::PartialForwarding)
+            && !target.has_erratum(Erratum::MaskReadThenWrite)
     }
 
     fn is_partly_forwarded(&self, next: &Step) -> bool {
@@ -71,7 +93,8 @@ impl Forwarding {
     }
 
     fn track_results(&mut self, step: &Step, target: Target) {
-        let (is_trans, tracks_all) = (step.is(OpFlags::TRANS), has_wave64_errata(target));
+        let is_trans = step.is(OpFlags::TRANS) && target.has_erratum(Erratum::TransThenValu);
+        let tracks_all = target.has_erratum(Erratum::PartialForwarding);
         let is_drain = step.opcode == Opcode::S_WAITCNT_DEPCTR && Dependency::VaVdst.is_drained_by(step.simm16);
         if is_drain || step.is(OpFlags::VMEM | OpFlags::DS) {
             self.pending.clear();
@@ -99,6 +122,10 @@ impl Forwarding {
         if step.opcode == Opcode::S_WAITCNT_DEPCTR {
             self.owed &= step.simm16;
         }
+        // Each function sees only its own masks, so at a call the cure is another read of an SGPR.
+        if self.rigour < Rigour::Compiler && !self.after_mask_read && step.leaves_function() {
+            self.masks_read = 0;
+        }
         let written = step.results().fold(vcc(OpFlags::WRITES_VCC), |bits, span| bits | span.sgpr_bits());
         if written & self.masks_read != 0 && step.is(OpFlags::SALU | OpFlags::VALU) {
             let field = match step.is(OpFlags::VALU) {
@@ -110,10 +137,12 @@ impl Forwarding {
         }
         self.masks_read &= !written;
         if step.is(OpFlags::VALU) {
-            self.masks_read |= vcc(OpFlags::READS_VCC);
-        }
-        if matches!(step.operation(), V_CNDMASK_B32 | V_CNDMASK_B16 | V_ADDC_U32 | V_SUBB_U32 | V_SUBBREV_U32) {
-            self.masks_read |= step.operand(Role::Src2).sgpr_bits();
+            let takes_mask =
+                matches!(step.operation(), V_CNDMASK_B32 | V_CNDMASK_B16 | V_ADDC_U32 | V_SUBB_U32 | V_SUBBREV_U32);
+            let mask = vcc(OpFlags::READS_VCC) | if takes_mask { step.operand(Role::Src2).sgpr_bits() } else { 0 };
+            self.masks_read |= mask;
+            self.after_mask_read =
+                mask != 0 || self.after_mask_read && step.sources().all(|span| span.sgpr_bits() == 0);
         }
     }
 }
@@ -122,19 +151,23 @@ impl Tracker for Forwarding {
     #[inline]
     fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
         if self.owed != 0 && next.opcode != Opcode::S_WAITCNT_DEPCTR && !next.is(OpFlags::META) {
-            return Some((Hazard::MaskReadThenWrite, drain(self.owed)));
+            return Some((Hazard::MaskReadThenWrite, Cure::drain(self.owed)));
         } else if self.float_atomic_shadow > 0 && next.opcode == Opcode::S_DENORM_MODE {
             return Some((Hazard::FloatAtomicThenDenormMode, Cure::WaitStates(self.float_atomic_shadow)));
+        } else if self.changed_state != 0 && next.operation() == Operation::S_GETREG_B32 {
+            let is_changed = u64::from(self.changed_state) >> (next.simm16 & 63) & 1 != 0;
+            return is_changed.then_some((Hazard::StateWriteThenGetreg, Cure::WaitStates(1)));
         } else if !next.is(OpFlags::VALU) {
-            return None;
+            let is_leaving = self.rigour == Rigour::Compiler && next.leaves_function();
+            return is_leaving.then(|| self.before_leaving()).flatten().map(|cure| (Hazard::OpenAtCall, cure));
         } else if self.after_cmpx && next.is_permlane() {
             let source = Some(next.operand(Role::Src0)).filter(|span| span.is_vector());
             return Some((Hazard::CmpxThenPermlane, Cure::VectorMove(source.map_or(Reg::vgpr(0), Span::first))));
         }
-        let all_results = drain(Dependency::VaVdst.mask());
+        let all_results = Cure::drain(Dependency::VaVdst.mask());
         if self.pending.iter().any(|result| result.later_trans.is_some() && next.reads(result.span)) {
             return Some((Hazard::TransThenValu, all_results));
-        } else if has_wave64_errata(target) && self.is_partly_forwarded(next) {
+        } else if target.has_erratum(Erratum::PartialForwarding) && self.is_partly_forwarded(next) {
             return Some((Hazard::PartialForwarding, all_results));
         }
         let multiplies = |result: &Span| {
@@ -147,7 +180,7 @@ impl Tracker for Forwarding {
 
     #[inline]
     fn advance(&mut self, step: &Step, target: Target) {
-        if target.generation() == Generation::Gfx10 {
+        if target.has_erratum(Erratum::FloatAtomicThenDenormMode) {
             if step.is(OpFlags::FLOAT_ATOMIC) && step.is(OpFlags::VMEM) {
                 self.float_atomic_shadow = 3;
             } else if self.float_atomic_shadow > 0 {
@@ -155,10 +188,17 @@ impl Tracker for Forwarding {
                 let elapsed = if is_wait || step.is(OpFlags::VALU) { u8::MAX } else { step.wait_states() };
                 self.float_atomic_shadow = self.float_atomic_shadow.saturating_sub(elapsed);
             }
-            return;
+        }
+        if target.has_erratum(Erratum::StateWriteThenGetreg) && self.rigour > Rigour::Llvm22 && !step.is(OpFlags::META)
+        {
+            self.changed_state = match step.opcode {
+                Opcode::S_SETHALT => STATUS | PRIVILEGED_STATE,
+                Opcode::S_SETPRIO => PRIVILEGED_STATE,
+                _ => 0,
+            };
         }
         if step.is(OpFlags::VALU) {
-            if step.operation() != Operation::V_NOP {
+            if target.has_erratum(Erratum::CmpxThenPermlane) && step.operation() != Operation::V_NOP {
                 self.after_cmpx = step.is(OpFlags::COMPARE) && step.writes_exec();
             }
             self.wmma_results.clear();
@@ -166,11 +206,11 @@ impl Tracker for Forwarding {
                 self.wmma_results.push(step.operand(Role::Vdst));
             }
         }
-        if target.generation() == Generation::Gfx11 {
+        if target.has_erratum(Erratum::TransThenValu) || target.has_erratum(Erratum::PartialForwarding) {
             self.track_results(step, target);
-            if has_wave64_errata(target) {
-                self.track_masks(step);
-            }
+        }
+        if target.has_erratum(Erratum::MaskReadThenWrite) {
+            self.track_masks(step);
         }
     }
 
@@ -189,6 +229,8 @@ impl Tracker for Forwarding {
         }
         include(&mut self.after_cmpx, other.after_cmpx)
             | include(&mut self.masks_read, other.masks_read)
+            | include(&mut self.after_mask_read, other.after_mask_read)
+            | include(&mut self.changed_state, other.changed_state)
             | include(&mut self.owed, other.owed)
             | (before != (self.float_atomic_shadow, self.wmma_results.len(), self.pending.len()))
     }

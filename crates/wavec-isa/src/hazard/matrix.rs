@@ -1,7 +1,7 @@
 //! How many wait states an MFMA needs before others touch its registers.
 
-use super::Step;
-use crate::{OpFlags, Opcode, Operation, Processor, Target};
+use super::{Rigour, Step};
+use crate::{OpFlags, Opcode, Operation, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Unit {
@@ -16,7 +16,7 @@ fn unit(opcode: Opcode, target: Target) -> Unit {
     match opcode.operation() {
         Operation::V_MFMA_F64_4X4X4F64 => Unit::SmallDouble,
         _ if opcode.is(OpFlags::DGEMM) => Unit::LargeDouble,
-        _ if opcode.is(OpFlags::XDL) || target.processor == Processor::Gfx90a => Unit::Xdl,
+        _ if opcode.is(OpFlags::XDL) || target.processor.cdna_version() < 3 => Unit::Xdl,
         _ => Unit::Single,
     }
 }
@@ -26,11 +26,13 @@ fn unit(opcode: Opcode, target: Target) -> Unit {
 pub(super) struct Mfma {
     unit: Unit,
     passes: u8,
+    operation: Operation,
 }
 
 impl Mfma {
     pub fn of(step: &Step, target: Target) -> Mfma {
-        Mfma { unit: unit(step.opcode, target), passes: step.opcode.mfma_passes(step.modifiers, target) }
+        let passes = step.opcode.mfma_passes(step.modifiers, target);
+        Mfma { unit: unit(step.opcode, target), passes, operation: step.operation() }
     }
 
     pub fn is_double(self) -> bool {
@@ -39,13 +41,13 @@ impl Mfma {
 
     /// gfx950's XDL unit is one step longer, except for the shortest instructions.
     fn extra(self, target: Target) -> u8 {
-        u8::from(target.processor == Processor::Gfx950 && self.passes != 2)
+        u8::from(target.processor.cdna_version() >= 4 && self.passes != 2)
     }
 
     /// Before a vector instruction reads the result, or an MFMA multiplies by it.
     pub fn before_read(self, target: Target) -> u8 {
         match self.unit {
-            Unit::LargeDouble if target.processor == Processor::Gfx950 => 19,
+            Unit::LargeDouble if target.processor.cdna_version() >= 4 => 19,
             _ => self.before_write(target),
         }
     }
@@ -73,18 +75,35 @@ impl Mfma {
     }
 
     /// Before the MFMA `next` accumulates onto the result: onto exactly its registers, or only some of them.
-    pub fn before_accumulate(self, next: Opcode, is_exact: bool, target: Target) -> u8 {
-        let (next, is_gfx90a) = (unit(next, target), target.processor == Processor::Gfx90a);
-        match (self.unit, next) {
+    pub fn before_accumulate(self, next: Mfma, is_exact: bool, target: Target, rigour: Rigour) -> u8 {
+        if !is_exact {
+            return self.before_overlap(next.unit, target, rigour);
+        }
+        let forwarded = match (self.unit, next.unit) {
             (Unit::SmallDouble, Unit::SmallDouble) => 4,
-            _ if is_exact => 2 * u8::from(!is_gfx90a && self.passes == 2),
+            _ => 2 * u8::from(target.processor.cdna_version() >= 3 && self.passes == 2),
+        };
+        let keeps_pace = self.passes == next.passes
+            && (self.unit == next.unit || (self.unit, next.unit) == (Unit::Single, Unit::Xdl));
+        let is_forwarded = match rigour {
+            Rigour::Llvm22 => true,
+            Rigour::Hardware => keeps_pace,
+            Rigour::Compiler => keeps_pace && self.operation == next.operation,
+        };
+        if is_forwarded { forwarded } else { forwarded.max(self.before_overlap(next.unit, target, rigour)) }
+    }
+
+    fn before_overlap(self, next: Unit, target: Target, rigour: Rigour) -> u8 {
+        let version = target.processor.cdna_version();
+        match (self.unit, next) {
+            (Unit::Single, Unit::Xdl) if version == 3 && rigour > Rigour::Llvm22 => self.passes,
             (Unit::SmallDouble | Unit::LargeDouble | Unit::Single, Unit::Xdl) => 0,
             (Unit::SmallDouble, _) => 4,
-            (Unit::LargeDouble, _) if target.processor == Processor::Gfx950 => 17,
+            (Unit::LargeDouble, _) if version >= 4 => 17,
             (Unit::LargeDouble, _) => 9,
             (Unit::Single, _) => self.passes,
-            (Unit::Xdl, Unit::Xdl) if is_gfx90a => self.passes,
-            (Unit::Xdl, Unit::Xdl) => self.passes + 1 + u8::from(target.processor == Processor::Gfx950),
+            (Unit::Xdl, Unit::Xdl) if version < 3 => self.passes,
+            (Unit::Xdl, Unit::Xdl) => self.passes + 1 + u8::from(version >= 4),
             (Unit::Xdl, _) => self.passes + 1 + self.extra(target),
         }
     }

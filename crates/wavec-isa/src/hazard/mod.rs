@@ -1,21 +1,25 @@
 //! Sequences of instructions that the hardware gets wrong unless software keeps them apart.
 //!
 //! A [`Tracker`] follows one path through the code. The compiler joins trackers where paths meet and inserts each cure;
-//! the emulator follows the path that a wave takes, and reports the hazard. Where the manuals and LLVM 22 differ, the
-//! rules follow LLVM. `docs/hazards.md` lists them.
+//! the emulator follows the path that a wave takes, and reports the hazard. `docs/hazards.md` lists the rules.
 
+mod clause;
+mod dual_sources;
 mod forwarding;
 mod matrix;
+mod operands;
 mod sgpr_reads;
 mod step;
 mod wait_states;
 
+use dual_sources::DualSources;
 pub use forwarding::Forwarding;
+pub use operands::{is_unmarked_multipass, is_wide_shift, issues_in_halves, sources_of_one_parity, widens_one_fp8};
 pub use sgpr_reads::SgprReads;
-pub use step::{Span, Step};
+pub use step::{Span, Step, narrows_with_scale};
 pub use wait_states::WaitStates;
 
-use crate::{Generation, Reg, Target};
+use crate::{Dependency, Erratum, Reg, Target};
 
 macro_rules! hazards {
     ($($variant:ident $name:literal,)*) => {
@@ -38,6 +42,7 @@ hazards! {
     ValuSgprThenValu "valu-sgpr-then-valu",
     ValuSgprThenLaneSelect "valu-sgpr-then-lane-select",
     ValuVccThenDivFmas "valu-vcc-then-div-fmas",
+    ValuMaskThenZeroFlag "valu-mask-then-zero-flag",
     ValuExecThenDpp "valu-exec-then-dpp",
     ValuExecThenLaneAccess "valu-exec-then-lane-access",
     ValuExecThenMfma "valu-exec-then-mfma",
@@ -51,6 +56,7 @@ hazards! {
     WideStoreThenWrite "wide-store-then-write",
     SaluM0ThenUse "salu-m0-then-use",
     SetregThenAccess "setreg-then-access",
+    VskipThenVector "vskip-then-vector",
     DotThenAccess "dot-then-access",
     MfmaThenAccumulate "mfma-then-accumulate",
     MfmaThenRead "mfma-then-read",
@@ -63,6 +69,29 @@ hazards! {
     PartialForwarding "partial-forwarding",
     MaskReadThenWrite "mask-read-then-write",
     SgprReadThenWrite "sgpr-read-then-write",
+    StateWriteThenGetreg "state-write-then-getreg",
+    DualSourceParity "dual-source-parity",
+    OpenAtCall "open-at-call",
+    ResultOverlapsSource "result-overlaps-source",
+    MaskOverlapsSource "mask-overlaps-source",
+    ShiftAmountInLastVgpr "shift-amount-in-last-vgpr",
+    PlainFp8Conversion "plain-fp8-conversion",
+    NegativeScratchOffset "negative-scratch-offset",
+    ScratchAddressCarry "scratch-address-carry",
+    SplitScalarAddress "split-scalar-address",
+    NegativeScalarOffset "negative-scalar-offset",
+}
+
+/// How much a tracker asks for. Each level asks for all that the one before it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Rigour {
+    /// What LLVM 22 never leaves uncured.
+    Llvm22,
+    /// What the manuals or a confirmed erratum forbid: the emulator's faults.
+    Hardware,
+    /// Also what a source only suspects, and what code on the far side of a call could meet.
+    #[default]
+    Compiler,
 }
 
 /// What must come before an instruction.
@@ -75,6 +104,49 @@ pub enum Cure {
     VectorNop,
     /// A move of this VGPR onto itself, where a `v_nop` is not enough.
     VectorMove(Reg),
+    /// A vector instruction that reads an SGPR and writes nothing.
+    ScalarRead,
+}
+
+impl Cure {
+    /// Waits for these fields of `s_waitcnt_depctr`.
+    #[inline]
+    pub const fn drain(fields: u16) -> Cure {
+        Cure::Drain(Dependency::NOTHING & !fields)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    Insert(Cure),
+    /// The instruction itself must change, for this reason.
+    Rewrite(&'static str),
+}
+
+/// A rule that running code has broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Breach {
+    pub hazard: Hazard,
+    pub remedy: Remedy,
+    /// LLVM 22's own code can do this.
+    pub escapes_llvm: bool,
+}
+
+impl std::fmt::Display for Breach {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let excuse = if self.escapes_llvm { " (LLVM 22 can leave this uncured)" } else { "" };
+        write!(out, "{}{excuse}: ", self.hazard.name())?;
+        let cure = match self.remedy {
+            Remedy::Rewrite(reason) => return out.write_str(reason),
+            Remedy::Insert(Cure::WaitStates(1)) => "1 more wait state".into(),
+            Remedy::Insert(Cure::WaitStates(count)) => format!("{count} more wait states"),
+            Remedy::Insert(Cure::Drain(operand)) => format!("an s_waitcnt_depctr {operand:#x}"),
+            Remedy::Insert(Cure::VectorNop) => "a v_nop".into(),
+            Remedy::Insert(Cure::VectorMove(_)) => "a vector instruction other than v_nop".into(),
+            Remedy::Insert(Cure::ScalarRead) => "a vector instruction that reads an SGPR".into(),
+        };
+        write!(out, "the instruction needs {cure} before it")
+    }
 }
 
 pub trait Tracker: Clone + Default {
@@ -95,30 +167,50 @@ pub trait Tracker: Clone + Default {
     fn enter(&mut self, _block: u32) {}
 }
 
-/// Every rule of a target, along one path.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// Every rule of a target that takes more than one instruction to break, along one path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AllRules {
+    rigour: Rigour,
     wait_states: WaitStates,
     forwarding: Forwarding,
     sgpr_reads: SgprReads,
+    dual_sources: DualSources,
 }
 
 impl AllRules {
-    pub fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
-        match target.generation() {
-            Generation::Gfx9 => self.wait_states.check(next, target),
-            Generation::Gfx10 | Generation::Gfx11 => self.forwarding.check(next, target),
-            Generation::Gfx12 => self.forwarding.check(next, target).or_else(|| self.sgpr_reads.check(next, target)),
+    pub fn new(rigour: Rigour) -> AllRules {
+        AllRules {
+            rigour,
+            wait_states: WaitStates::new(rigour),
+            forwarding: Forwarding::new(rigour),
+            sgpr_reads: SgprReads::new(rigour),
+            dual_sources: DualSources::default(),
         }
     }
 
+    pub fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
+        if !target.is_rdna() {
+            return self.wait_states.check(next, target);
+        }
+        let found = self.forwarding.check(next, target);
+        found.or_else(|| self.sgpr_reads.check(next, target)).or_else(|| self.dual_sources.check(next))
+    }
+
     pub fn advance(&mut self, step: &Step, target: Target) {
-        match target.generation() {
-            Generation::Gfx9 => self.wait_states.advance(step, target),
-            Generation::Gfx10 | Generation::Gfx11 => self.forwarding.advance(step, target),
-            Generation::Gfx12 => {
-                self.forwarding.advance(step, target);
+        if self.rigour == Rigour::Llvm22 && step.leaves_function() {
+            *self = AllRules::new(self.rigour);
+        } else if target.is_rdna() {
+            self.forwarding.advance(step, target);
+        } else {
+            self.wait_states.advance(step, target);
+        }
+        // LLVM 22 does not know the second rule, and cannot follow the first into inline assembly.
+        if self.rigour > Rigour::Llvm22 {
+            if target.has_erratum(Erratum::SgprReadThenWrite) {
                 self.sgpr_reads.advance(step, target);
+            }
+            if target.has_erratum(Erratum::DualSourceParity) {
+                self.dual_sources.advance(step);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! gfx12: once a vector instruction has read a pair of SGPRs, a later write to the pair may not be seen by the reads
 //! that follow it, until the write has drained.
 
-use super::{Cure, Hazard, Span, Step, Tracker, include};
+use super::{Cure, Hazard, Rigour, Span, Step, Tracker, include};
 use crate::{Dependency, OpFlags, Opcode, Reg, Target};
 
 const VCC: u128 = Span::VCC.sgpr_bits();
@@ -13,6 +13,7 @@ pub struct SgprReads {
     /// Exposed SGPRs whose latest scalar write has not drained, and likewise for vector writes.
     scalar_writes: u128,
     vector_writes: u128,
+    rigour: Rigour,
 }
 
 /// VCC counts as one register, whichever half is named.
@@ -26,23 +27,22 @@ fn pair_bit(span: Span) -> u64 {
     if span.first() < Reg::M0 && span != Span::EMPTY { 1 << (span.first().0 / 2) } else { 0 }
 }
 
-fn leaves_function(step: &Step) -> bool {
-    step.opcode == Opcode::S_SETPC_B64
-        || step.opcode == Opcode::S_SWAPPC_B64
-        || (step.is(OpFlags::CALL | OpFlags::RETURN) && step.opcode != Opcode::S_ENDPGM)
-}
-
 impl SgprReads {
     /// At the start of a function that others call.
-    pub const UNKNOWN: SgprReads = SgprReads { exposed_pairs: u64::MAX, scalar_writes: 0, vector_writes: 0 };
+    pub const UNKNOWN: SgprReads = SgprReads { exposed_pairs: u64::MAX, ..SgprReads::new(Rigour::Compiler) };
+
+    pub const fn new(rigour: Rigour) -> SgprReads {
+        SgprReads { exposed_pairs: 0, scalar_writes: 0, vector_writes: 0, rigour }
+    }
 
     /// Takes the step's reads into account, and returns the SGPRs among them whose writes may be stale.
     #[inline]
     fn read(&mut self, step: &Step) -> u128 {
         let (is_valu, mut stale) = (step.is(OpFlags::VALU), 0);
+        let is_compiling = self.rigour == Rigour::Compiler;
         // LLVM takes every trap temporary for `s0`.
         let as_llvm = |span: Span| {
-            if (Reg::ttmp(0)..Reg::M0).contains(&span.first()) {
+            if is_compiling && (Reg::ttmp(0)..Reg::M0).contains(&span.first()) {
                 Span::new(Reg::sgpr(0), span.dwords() as u8)
             } else {
                 span
@@ -50,6 +50,10 @@ impl SgprReads {
         };
         for span in step.sources().map(as_llvm).chain(step.is(OpFlags::READS_VCC).then_some(Span::VCC)) {
             let pair = pair_bit(span);
+            // A compiler knows only what some path may have exposed, and counts on the wait below for all of that.
+            if !is_compiling && !is_valu && bits_of(span) & !VCC != 0 {
+                self.vector_writes &= VCC;
+            }
             if self.exposed_pairs & pair == 0 {
                 self.exposed_pairs |= if is_valu { pair } else { 0 };
                 continue;
@@ -74,14 +78,14 @@ impl Tracker for SgprReads {
             return None;
         }
         let mut after = *self;
-        let read = if leaves_function(next) { u128::MAX } else { after.read(next) };
+        let read = if self.rigour == Rigour::Compiler && next.leaves_function() { u128::MAX } else { after.read(next) };
         let fields = [
             (Dependency::SaSdst, after.scalar_writes),
             (Dependency::VaSdst, after.vector_writes & !VCC),
             (Dependency::VaVcc, after.vector_writes & VCC),
         ];
         let owed = fields.iter().filter(|field| field.1 & read != 0).fold(0, |owed, field| owed | field.0.mask());
-        (owed != 0).then_some((Hazard::SgprReadThenWrite, Cure::Drain(Dependency::NOTHING & !owed)))
+        (owed != 0).then_some((Hazard::SgprReadThenWrite, Cure::drain(owed)))
     }
 
     #[inline]
@@ -94,7 +98,7 @@ impl Tracker for SgprReads {
             self.vector_writes &= kept(Dependency::VaSdst, !VCC) | kept(Dependency::VaVcc, VCC);
         } else if step.is(OpFlags::VALU | OpFlags::SALU) && !step.is(OpFlags::META) {
             self.read(step);
-            if step.is(OpFlags::CALL) {
+            if step.is(OpFlags::CALL) && self.rigour == Rigour::Compiler {
                 self.exposed_pairs = u64::MAX;
             }
             for span in step.results().chain(step.is(OpFlags::WRITES_VCC).then_some(Span::VCC)) {

@@ -1,5 +1,6 @@
 //! An instruction as the hazard rules see it.
 
+use super::Rigour;
 use crate::{Field, Instruction, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Target, Value};
 
 /// Consecutive registers. An operand that is not a register has the empty span.
@@ -43,6 +44,13 @@ impl Span {
     #[inline]
     pub(super) const fn is_vector(self) -> bool {
         self.first >= 256
+    }
+
+    /// A bit for each of this span's dwords that `other` has too.
+    #[inline]
+    pub(super) fn shared_with(self, other: Span) -> u32 {
+        let below = |end: u16| (1u64 << (end.clamp(self.first, self.end) - self.first)) - 1;
+        (below(other.end) & !below(other.first)) as u32
     }
 
     /// A bit for each four registers, wrapped round. Spans that overlap share one.
@@ -122,6 +130,20 @@ impl Step {
         self.opcode.operation()
     }
 
+    pub(super) fn spans(&self) -> &[Span] {
+        &self.spans[..usize::from(self.count)]
+    }
+
+    /// A call or a return. In decoded code a long branch looks the same.
+    #[inline]
+    pub(super) fn leaves_function(&self) -> bool {
+        use Operation::*;
+        match self.is(OpFlags::CALL | OpFlags::RETURN) {
+            true => !matches!(self.operation(), S_ENDPGM | S_ENDPGM_SAVED | S_ENDPGM_ORDERED_PS_DONE),
+            false => self.opcode == Opcode::S_SETPC_B64 || self.opcode == Opcode::S_SWAPPC_B64,
+        }
+    }
+
     pub(super) fn operand(&self, role: Role) -> Span {
         self.opcode.operand_index(role).map_or(Span::EMPTY, |index| self.spans[index])
     }
@@ -194,8 +216,19 @@ impl Step {
     /// Whether the result is merged into part of its register. Like LLVM, this takes a packed instruction's first
     /// `op_sel_hi` bit for the result's `op_sel`.
     #[inline]
-    pub(super) fn writes_part(&self) -> bool {
+    pub(super) fn writes_part(&self, rigour: Rigour) -> bool {
+        use Operation::*;
         const WHOLE_DWORD: u32 = 6;
+        let is_stochastic_fp4 = |operation| {
+            matches!(
+                operation,
+                V_CVT_SCALEF32_SR_PK_FP4_F32 | V_CVT_SCALEF32_SR_PK_FP4_F16 | V_CVT_SCALEF32_SR_PK_FP4_BF16
+            )
+        };
+        // These are known to merge even the lowest part, and their kin are suspected of it.
+        if narrows_with_scale(self.opcode) && (rigour == Rigour::Compiler || is_stochastic_fp4(self.operation())) {
+            return true;
+        }
         if self.is(OpFlags::SDWA) {
             return !self.is(OpFlags::COMPARE) && self.modifiers.get(Field::DstSel) != WHOLE_DWORD;
         }
@@ -206,4 +239,20 @@ impl Step {
                 || self.modifiers.bit(Field::OpSelHi, 0)
                 || (self.is(OpFlags::VOP3_OPSEL) && self.modifiers.bit(Field::OpSel, 2) && is_conversion()))
     }
+}
+
+/// A scaled conversion to floats of 8 or 4 bits, whose result fills only a part of its register.
+#[inline]
+pub fn narrows_with_scale(opcode: Opcode) -> bool {
+    use Operation::*;
+    #[rustfmt::skip]
+    const NARROWING: [Operation; 18] = [
+        V_CVT_SCALEF32_PK_FP8_F32, V_CVT_SCALEF32_PK_FP8_F16, V_CVT_SCALEF32_PK_FP8_BF16,
+        V_CVT_SCALEF32_PK_BF8_F32, V_CVT_SCALEF32_PK_BF8_F16, V_CVT_SCALEF32_PK_BF8_BF16,
+        V_CVT_SCALEF32_PK_FP4_F32, V_CVT_SCALEF32_PK_FP4_F16, V_CVT_SCALEF32_PK_FP4_BF16,
+        V_CVT_SCALEF32_SR_FP8_F32, V_CVT_SCALEF32_SR_FP8_F16, V_CVT_SCALEF32_SR_FP8_BF16,
+        V_CVT_SCALEF32_SR_BF8_F32, V_CVT_SCALEF32_SR_BF8_F16, V_CVT_SCALEF32_SR_BF8_BF16,
+        V_CVT_SCALEF32_SR_PK_FP4_F32, V_CVT_SCALEF32_SR_PK_FP4_F16, V_CVT_SCALEF32_SR_PK_FP4_BF16,
+    ];
+    opcode.is(OpFlags::VOP3_OPSEL) && NARROWING.contains(&opcode.operation())
 }

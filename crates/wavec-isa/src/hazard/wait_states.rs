@@ -4,9 +4,10 @@
 
 use smallvec::SmallVec;
 
+use super::clause::Clause;
 use super::matrix::Mfma;
-use super::{Cure, Hazard, Span, Step, Tracker, include};
-use crate::{Field, OpFlags, Opcode, Operation, Processor, Reg, Role, Setting, Target};
+use super::{Cure, Hazard, Rigour, Span, Step, Tracker};
+use crate::{Erratum, Field, OpFlags, Opcode, Operation, Reg, Role, Setting, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Kind {
@@ -25,6 +26,10 @@ enum Kind {
     WideStoreData,
     M0Write,
     Setreg(u8),
+    /// An `s_setreg` may have changed whether vector instructions are skipped.
+    Vskip,
+    /// A callee has returned, and may have written any VGPR just before.
+    Return,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +46,8 @@ struct Event {
     counts_from: u8,
     /// The block that it happened in.
     block: u32,
+    /// A bit for each dword of an MFMA's result that a later MFMA has replaced.
+    replaced: u32,
 }
 
 impl Event {
@@ -57,69 +64,10 @@ const MFMA_ACCUMULATOR_LIFETIME: u8 = 15;
 /// How many wait states back LLVM looks for an MFMA.
 const LLVM_WINDOW: u8 = 19;
 
-/// A bit for each register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Registers([u64; Reg::COUNT / 64 + 1]);
-
-impl Registers {
-    fn bits(span: Span) -> (usize, u128) {
-        (usize::from(span.first().0 / 64), ((1 << span.dwords()) - 1) << (span.first().0 % 64))
-    }
-
-    fn insert(&mut self, span: Span) {
-        let (word, bits) = Registers::bits(span);
-        self.0[word] |= bits as u64;
-        self.0[word + 1] |= (bits >> 64) as u64;
-    }
-
-    fn overlaps(&self, span: Span) -> bool {
-        let (word, bits) = Registers::bits(span);
-        self.0[word] & bits as u64 | self.0[word + 1] & (bits >> 64) as u64 != 0
-    }
-
-    fn join(&mut self, other: &Registers) -> bool {
-        self.0.iter_mut().zip(other.0).fold(false, |grew, (word, other)| include(word, other) | grew)
-    }
-}
-
-/// Memory instructions of one kind in a row. After a page fault the hardware runs them all again, so none may overwrite
-/// what another reads.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-struct Clause {
-    /// Empty when there is no clause.
-    kinds: OpFlags,
-    has_result: bool,
-    overwrites_itself: bool,
-    read: Registers,
-    written: Registers,
-}
-
-impl Clause {
-    fn is_broken_by(&self, next: &Step) -> bool {
-        next.is(self.kinds)
-            && self.has_result
-            && (next.is(OpFlags::MAY_STORE)
-                || self.overwrites_itself
-                || next.sources().any(|span| self.written.overlaps(span))
-                || next.results().any(|span| self.read.overlaps(span) || next.reads(span)))
-    }
-
-    #[inline]
-    fn advance(&mut self, step: &Step) {
-        if !self.kinds.is_empty() && !step.is(self.kinds) {
-            *self = Clause::default();
-        }
-        if step.is(OpFlags::SMEM | OpFlags::VMEM) {
-            self.kinds = if step.is(OpFlags::SMEM) { OpFlags::SMEM } else { OpFlags::VMEM };
-            step.sources().for_each(|span| self.read.insert(span));
-            for span in step.results() {
-                self.written.insert(span);
-                self.has_result = true;
-                self.overwrites_itself |= self.read.overlaps(span);
-            }
-        }
-    }
-}
+const ZERO_FLAGS: Span = Span::new(Reg::VCCZ, 2);
+const MODE_REGISTER: u8 = 1;
+const TRAP_STATUS_REGISTER: u8 = 3;
+const VSKIP_BIT: u16 = 28;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct WaitStates {
@@ -128,11 +76,12 @@ pub struct WaitStates {
     dgemm_shadow: u8,
     clause: Clause,
     block: u32,
+    rigour: Rigour,
 }
 
-/// gfx942 and gfx950 forward results between vector instructions in more ways, and check fewer of them.
-fn is_cdna3(target: Target) -> bool {
-    matches!(target.processor, Processor::Gfx942 | Processor::Gfx950)
+#[inline]
+fn forwards_unchecked(target: Target) -> bool {
+    target.has_erratum(Erratum::UncheckedForwarding)
 }
 
 /// The rule that needs the most wait states so far.
@@ -151,7 +100,22 @@ impl Worst {
 }
 
 impl WaitStates {
-    fn after_scalar_result(worst: &mut Worst, span: Span, is_compare: bool, next: &Step, target: Target) {
+    pub fn new(rigour: Rigour) -> WaitStates {
+        WaitStates { rigour, ..WaitStates::default() }
+    }
+
+    /// What `event` asks of a call or a return, whose far side cannot know of it. The jump is one wait state itself.
+    fn before_leaving(event: &Event, target: Target) -> u8 {
+        match event.kind {
+            Kind::MfmaResult(mfma) => mfma.before_read(target).max(mfma.before_memory_read(target)) - 1,
+            // A callee starts with a wait, and a caller heeds `Kind::Return`. VCC carries nothing across.
+            Kind::VectorResult { .. } | Kind::LoadResult | Kind::MfmaAccumulator(_) => 0,
+            _ if event.span.overlaps(Span::VCC) => 0,
+            _ => event.lifetime - 1,
+        }
+    }
+
+    fn after_scalar_result(&self, worst: &mut Worst, span: Span, is_compare: bool, next: &Step, target: Target) {
         use Operation::*;
         let (read, operation) = (next.overlaps(span).0, next.operation());
         let (is_exec, reads_vcc) = (span.overlaps(Span::EXEC), span.overlaps(Span::VCC) && next.is(OpFlags::READS_VCC));
@@ -161,17 +125,25 @@ impl WaitStates {
                 || (span.overlaps(Span::new(Reg::FLAT_SCRATCH_LO, 2)) && next.is(OpFlags::FLAT | OpFlags::SCRATCH));
             worst.rule(Hazard::ValuSgprThenVmem, 5, read != 0 || is_implied);
         }
-        if !next.is(OpFlags::VALU) || !(read != 0 || reads_vcc || is_exec) {
+        if !next.is(OpFlags::VALU) {
+            return;
+        }
+        if self.rigour > Rigour::Llvm22 && next.signature & ZERO_FLAGS.signature() != 0 {
+            let reads_flag = |mask: Span, flag: Reg| span.overlaps(mask) && next.reads(Span::new(flag, 1));
+            let is_stale = reads_flag(Span::VCC, Reg::VCCZ) || reads_flag(Span::EXEC, Reg::EXECZ);
+            worst.rule(Hazard::ValuMaskThenZeroFlag, 5, is_stale);
+        }
+        if !(read != 0 || reads_vcc || is_exec) {
             return;
         }
         let selects_lane = matches!(operation, V_READLANE_B32 | V_WRITELANE_B32);
-        worst.rule(Hazard::ValuSgprThenValu, 2, is_cdna3(target) && (read != 0 || reads_vcc));
+        worst.rule(Hazard::ValuSgprThenValu, 2, forwards_unchecked(target) && (read != 0 || reads_vcc));
         worst.rule(Hazard::ValuSgprThenLaneSelect, 4, selects_lane && read & next.role_bit(Role::Src1) != 0);
         worst.rule(Hazard::ValuVccThenDivFmas, 4, reads_vcc && matches!(operation, V_DIV_FMAS_F32 | V_DIV_FMAS_F64));
         if is_exec {
             let is_lane_access = selects_lane || operation == V_READFIRSTLANE_B32;
             worst.rule(Hazard::ValuExecThenDpp, 5, next.is(OpFlags::DPP));
-            worst.rule(Hazard::ValuExecThenLaneAccess, 4, is_cdna3(target) && is_lane_access);
+            worst.rule(Hazard::ValuExecThenLaneAccess, 4, forwards_unchecked(target) && is_lane_access);
             worst.rule(Hazard::ValuExecThenMfma, 4, next.is(OpFlags::MFMA));
             worst.rule(Hazard::CmpxThenPermlane, 4, is_compare && next.is_permlane());
         }
@@ -188,41 +160,46 @@ impl WaitStates {
         }
         if let Kind::VectorResult { .. } | Kind::DotResult(_) = event.kind {
             let is_readlane = matches!(next.operation(), Operation::V_READLANE_B32 | Operation::V_READFIRSTLANE_B32);
-            let is_behind_dgemm = target.processor == Processor::Gfx90a && self.dgemm_shadow > 0;
-            worst.rule(Hazard::ValuThenReadlane, 1, reads && is_readlane && is_cdna3(target));
+            let is_behind_dgemm = target.has_erratum(Erratum::DgemmHidesWrite) && self.dgemm_shadow > 0;
+            worst.rule(Hazard::ValuThenReadlane, 1, reads && is_readlane && forwards_unchecked(target));
             worst.rule(Hazard::ValuThenPermlane, 2, reads && next.is_permlane());
             worst.rule(Hazard::ValuThenDgemmThenMemory, 2, reads && is_memory && is_behind_dgemm);
         }
         match event.kind {
             Kind::VectorResult { is_trans, is_partial } => {
-                let is_forwarded = is_cdna3(target) && is_valu;
+                let is_forwarded = forwards_unchecked(target) && is_valu;
                 worst.rule(Hazard::TransThenValu, 1, is_forwarded && is_trans && reads && !next.is(OpFlags::TRANS));
                 worst.rule(Hazard::PartialWriteThenValu, 1, is_forwarded && is_partial);
                 worst.rule(Hazard::ValuThenMfma, 2, reads && is_mfma && event.lifetime > 1);
             }
             Kind::DotResult(opcode) => {
                 let only_accumulates = opcode == next.opcode && read & !next.role_bit(Role::Src2) == 0;
-                worst.rule(Hazard::DotThenAccess, 3, is_other_access && !only_accumulates);
+                let multiplies = is_mfma && reads && self.rigour > Rigour::Llvm22;
+                worst.rule(Hazard::DotThenAccess, 3, (is_other_access && !only_accumulates) || multiplies);
             }
             Kind::MfmaResult(mfma) if is_mfma => {
-                let accumulator = next.role_bit(Role::Src2);
-                let before = mfma.before_accumulate(
-                    next.opcode,
-                    !event.is_mixed && next.operand(Role::Src2) == event.span,
-                    target,
-                );
-                worst.rule(Hazard::MfmaThenAccumulate, before, read & accumulator != 0);
+                let (accumulator, span) = (next.role_bit(Role::Src2), next.operand(Role::Src2));
+                if event.span.shared_with(span) & !event.replaced != 0 {
+                    let is_exact = !event.is_mixed && span == event.span;
+                    let before = mfma.before_accumulate(Mfma::of(next, target), is_exact, target, self.rigour);
+                    worst.rule(Hazard::MfmaThenAccumulate, before, true);
+                }
                 worst.rule(Hazard::MfmaThenRead, mfma.before_read(target), read & !accumulator != 0);
             }
             Kind::MfmaResult(mfma) => {
                 let before_read = if is_memory { mfma.before_memory_read(target) } else { mfma.before_read(target) };
                 worst.rule(Hazard::MfmaThenRead, before_read, is_other_access && reads);
-                worst.rule(Hazard::MfmaThenWrite, mfma.before_write(target), is_other_access && writes);
+                // The manuals give one figure for a vector instruction's reads and writes. LLVM has a lower one too.
+                let is_as_read = is_valu && self.rigour > Rigour::Llvm22;
+                let before_write = if is_as_read { mfma.before_read(target) } else { mfma.before_write(target) };
+                worst.rule(Hazard::MfmaThenWrite, before_write, is_other_access && writes);
             }
             Kind::MfmaAccumulator(mfma) => {
                 worst.rule(Hazard::MfmaAccumulatorThenWrite, mfma.before_accumulator_write(), is_other_access && writes)
             }
-            Kind::WideStoreData => worst.rule(Hazard::WideStoreThenWrite, event.lifetime, is_valu && writes),
+            Kind::WideStoreData if is_valu => worst.rule(Hazard::WideStoreThenWrite, event.lifetime, writes),
+            // The manuals name any write, though a load takes far longer than this.
+            Kind::WideStoreData => worst.rule(Hazard::WideStoreThenWrite, 1, writes && self.rigour == Rigour::Compiler),
             _ => {}
         }
     }
@@ -256,7 +233,7 @@ impl WaitStates {
     /// Whether nothing that came before can matter any more.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.events.is_empty() && self.dgemm_shadow == 0 && self.clause.kinds.is_empty()
+        self.events.is_empty() && self.dgemm_shadow == 0 && self.clause.is_empty()
     }
 
     /// [`Tracker::advance`], for an instruction whose results no DPP, lane access or MFMA follows closely.
@@ -288,19 +265,70 @@ impl WaitStates {
 
     #[inline]
     fn record(&mut self, kind: Kind, span: Span, lifetime: u8) {
-        self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, counts_from: 0, block: self.block });
+        let block = self.block;
+        self.events.push(Event { kind, span, age: 0, lifetime, is_mixed: false, counts_from: 0, block, replaced: 0 });
     }
 
     fn record_mfma(&mut self, step: &Step, target: Target) {
         let (mfma, result) = (Mfma::of(step, target), step.operand(Role::Vdst));
         let accumulator = step.operand(Role::Src2);
         self.events.retain(|event| event.span != result || (event.kind != Kind::MfmaResult(mfma) && !event.is_mixed));
-        self.record(Kind::MfmaResult(mfma), result, MFMA_RESULT_LIFETIME);
+        self.events.iter_mut().for_each(|event| event.replaced |= event.span.shared_with(result));
+        let mut lifetime = MFMA_RESULT_LIFETIME;
+        if self.rigour == Rigour::Llvm22 {
+            // LLVM stops at the latest MFMA that has to do with a register.
+            self.forget_mfmas(|span| span.overlaps(result));
+            lifetime = LLVM_WINDOW;
+        }
+        self.record(Kind::MfmaResult(mfma), result, lifetime);
         if accumulator != result && accumulator.is_vector() && mfma.before_accumulator_write() > 0 {
             self.record(Kind::MfmaAccumulator(mfma), accumulator, MFMA_ACCUMULATOR_LIFETIME);
         }
         if mfma.is_double() {
             self.dgemm_shadow = 2;
+        }
+    }
+
+    fn forget_mfmas(&mut self, is_hidden: impl Fn(Span) -> bool) {
+        let is_mfma = |event: &Event| matches!(event.kind, Kind::MfmaResult(_) | Kind::MfmaAccumulator(_));
+        self.events.retain(|event| !(is_mfma(event) && is_hidden(event.span)));
+    }
+
+    #[inline]
+    fn record_salu(&mut self, step: &Step) {
+        if step.is(OpFlags::WRITES_M0) || step.overlaps(Span::M0).1 != 0 {
+            self.record(Kind::M0Write, Span::M0, 1);
+        }
+        let knows_vskip = self.rigour > Rigour::Llvm22;
+        if let Some(register) = set_register(step) {
+            self.record(Kind::Setreg(register), Span::EMPTY, 2);
+            let first_bit = step.simm16 >> 6 & 31;
+            let bits = first_bit..=first_bit + (step.simm16 >> 11);
+            if knows_vskip && register == MODE_REGISTER && bits.contains(&VSKIP_BIT) {
+                self.record(Kind::Vskip, Span::EMPTY, 2);
+            }
+        } else if knows_vskip && step.opcode == Opcode::S_SETVSKIP {
+            self.record(Kind::Setreg(MODE_REGISTER), Span::EMPTY, 2);
+        } else if self.rigour == Rigour::Compiler && step.is(OpFlags::CALL) {
+            self.record(Kind::Return, Span::EMPTY, 1);
+        } else if self.rigour == Rigour::Llvm22 && step.is(OpFlags::BRANCH) && !step.is(OpFlags::NO_FALLTHROUGH) {
+            // Where two paths lead back to one block, LLVM measures along the first that it finds.
+            self.forget_mfmas(|_| true);
+        }
+    }
+
+    #[inline]
+    fn record_store(&mut self, step: &Step, target: Target) {
+        let data = step.operand(Role::Vdata);
+        let wait_states = 1 + u8::from(target.has_erratum(Erratum::LateStoreData));
+        // Reading an SGPR offset holds the next instruction back by one. LLVM 22 takes that to be enough.
+        let held_back = match step.operand(Role::Soffset) {
+            Span::EMPTY => 0,
+            _ if self.rigour == Rigour::Llvm22 => wait_states,
+            _ => 1,
+        };
+        if data.dwords() > 2 && wait_states > held_back {
+            self.record(Kind::WideStoreData, data, wait_states - held_back);
         }
     }
 
@@ -313,9 +341,10 @@ impl WaitStates {
                 continue;
             }
             let is_dot = step.is(OpFlags::DOT) && target.is_cdna();
-            let vector = Kind::VectorResult { is_trans: step.is(OpFlags::TRANS), is_partial: step.writes_part() };
+            let is_partial = step.writes_part(self.rigour);
+            let vector = Kind::VectorResult { is_trans: step.is(OpFlags::TRANS), is_partial };
             self.record(if is_dot { Kind::DotResult(step.opcode) } else { vector }, span, 2 + u8::from(is_dot));
-            if is_dot && step.writes_part() {
+            if is_dot && is_partial {
                 self.record(vector, span, 1);
             }
         }
@@ -335,7 +364,12 @@ fn needs_m0_early(step: &Step) -> bool {
         || matches!(step.operation(), S_MOVRELS_B32 | S_MOVRELS_B64 | S_MOVRELD_B32 | S_MOVRELD_B64)
         || matches!(
             step.operation(),
-            S_SENDMSG | S_SENDMSGHALT | S_TTRACEDATA | DS_READ_ADDTID_B32 | DS_WRITE_ADDTID_B32
+            S_SENDMSG
+                | S_SENDMSGHALT
+                | S_TTRACEDATA
+                | BUFFER_STORE_LDS_DWORD
+                | DS_READ_ADDTID_B32
+                | DS_WRITE_ADDTID_B32
         )
 }
 
@@ -355,26 +389,31 @@ impl Tracker for WaitStates {
             let is_fma = matches!(next.operation(), Operation::V_FMA_F64 | Operation::V_FMAC_F64);
             worst.rule(Hazard::DgemmThenFma, self.dgemm_shadow, is_fma);
         }
+        let is_leaving =
+            next.is(OpFlags::CALL | OpFlags::RETURN) && self.rigour == Rigour::Compiler && next.leaves_function();
         for event in self.events.iter().filter(|event| event.age >= event.counts_from) {
             worst.age = event.age;
             match event.kind {
+                _ if is_leaving => worst.rule(Hazard::OpenAtCall, WaitStates::before_leaving(event, target), true),
                 Kind::ScalarResult { is_compare } => {
-                    WaitStates::after_scalar_result(&mut worst, event.span, is_compare, next, target)
-                }
-                // The code on the other side cannot know of it.  The jump itself is one wait state.
-                Kind::MfmaResult(mfma)
-                    if matches!(next.opcode, Opcode::SI_CALL | Opcode::SI_TCRETURN | Opcode::S_SETPC_B64_return) =>
-                {
-                    worst.rule(
-                        Hazard::MfmaThenRead,
-                        mfma.before_read(target).max(mfma.before_memory_read(target)) - 1,
-                        true,
-                    )
+                    self.after_scalar_result(&mut worst, event.span, is_compare, next, target)
                 }
                 Kind::M0Write => worst.rule(Hazard::SaluM0ThenUse, 1, needs_m0_early(next)),
                 Kind::Setreg(register) => {
                     let is_access = set_register(next).is_some() || next.operation() == Operation::S_GETREG_B32;
                     worst.rule(Hazard::SetregThenAccess, 2, is_access && next.simm16 as u8 & 63 == register);
+                    let is_rfe = matches!(next.operation(), Operation::S_RFE_B64 | Operation::S_RFE_RESTORE_B64);
+                    worst.rule(
+                        Hazard::SetregThenAccess,
+                        1,
+                        is_rfe && register == TRAP_STATUS_REGISTER && self.rigour > Rigour::Llvm22,
+                    );
+                }
+                Kind::Vskip => {
+                    worst.rule(Hazard::VskipThenVector, 2, next.is(OpFlags::VALU | OpFlags::VMEM | OpFlags::DS))
+                }
+                Kind::Return => {
+                    worst.rule(Hazard::OpenAtCall, 1, next.is(OpFlags::DPP | OpFlags::MFMA) || next.is_permlane())
                 }
                 _ if next.signature & event.span.signature() == 0 => {}
                 _ => match next.overlaps(event.span) {
@@ -397,21 +436,12 @@ impl Tracker for WaitStates {
             self.record_mfma(step, target);
         } else if step.is(OpFlags::VALU) {
             self.record_valu(step, target);
-        } else if step.is(OpFlags::SALU) {
-            if step.is(OpFlags::WRITES_M0) || step.overlaps(Span::M0).1 != 0 {
-                self.record(Kind::M0Write, Span::M0, 1);
-            }
-            if let Some(register) = set_register(step) {
-                self.record(Kind::Setreg(register), Span::EMPTY, 2);
-            }
+        } else if step.is(OpFlags::SALU | OpFlags::CALL) {
+            self.record_salu(step);
         } else {
             step.results().filter(|span| span.is_vector()).for_each(|span| self.record(Kind::LoadResult, span, 2));
             if step.is(OpFlags::VMEM) && step.is(OpFlags::MAY_STORE) {
-                // Reading an SGPR offset holds the next instruction back for long enough.
-                let data = step.operand(Role::Vdata);
-                if data.dwords() > 2 && step.operand(Role::Soffset) == Span::EMPTY {
-                    self.record(Kind::WideStoreData, data, 1 + u8::from(is_cdna3(target)));
-                }
+                self.record_store(step, target);
             }
         }
     }
@@ -438,14 +468,6 @@ impl Tracker for WaitStates {
             }
             grew = true;
         }
-        let (clause, other) = (&mut self.clause, &other.clause);
-        if !other.kinds.is_empty() {
-            grew |= include(&mut clause.kinds, other.kinds)
-                | include(&mut clause.has_result, other.has_result)
-                | include(&mut clause.overwrites_itself, other.overwrites_itself)
-                | clause.read.join(&other.read)
-                | clause.written.join(&other.written);
-        }
-        grew
+        grew | self.clause.join(&other.clause)
     }
 }

@@ -7,7 +7,7 @@
 mod skim;
 
 use wavec_isa::hazard::{Cure, Forwarding, SgprReads, Step, Tracker, WaitStates};
-use wavec_isa::{Generation, Opcode, Target};
+use wavec_isa::{Erratum, Opcode, Reg, Target};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use super::edit::{Insertions, simm16, with_simm16};
@@ -17,15 +17,14 @@ use skim::Skim;
 const LONGEST_NOP: u8 = 16;
 
 pub fn cure_hazards(function: &mut Function) {
-    match function.target.generation() {
-        Generation::Gfx9 => cure_all(function, WaitStates::default()),
-        Generation::Gfx10 if !function.insts().any(|inst| inst.opcode == Opcode::S_DENORM_MODE) => {}
-        _ => cure_all(function, Forwarding::default()),
+    match function.target.is_rdna() {
+        true => cure_all(function, Forwarding::default()),
+        false => cure_all(function, WaitStates::default()),
     }
 }
 
 pub fn cure_sgpr_hazards(function: &mut Function) {
-    if function.target.generation() == Generation::Gfx12 {
+    if function.target.has_erratum(Erratum::SgprReadThenWrite) {
         cure_all(function, if function.is_kernel() { SgprReads::default() } else { SgprReads::UNKNOWN });
     }
 }
@@ -71,6 +70,10 @@ fn insert_cure(
         Cure::VectorMove(reg) => {
             let operand = Operand::phys(reg, 1);
             Inst::new(Opcode::V_MOV_B32_e32, &[operand.as_def(), operand.with_flags(RegFlags::UNDEF)])
+        }
+        Cure::ScalarRead => {
+            let (nowhere, any) = (Operand::phys(Reg::NULL, target.mask_dwords()), Operand::phys(Reg::sgpr(0), 1));
+            Inst::new(Opcode::V_CMP_EQ_U32_e64, &[nowhere.as_def(), any.with_flags(RegFlags::UNDEF), Operand::Imm(0)])
         }
     };
     state.advance(&step_of(&inst), target);

@@ -2,8 +2,8 @@
 //!
 //! The emulator follows the rules without them, and so checks them.
 
-use wavec_isa::hazard::{Forwarding, SgprReads, Step, Tracker, WaitStates};
-use wavec_isa::{Bank, Field, OpFlags, Operation, Reg, Target};
+use wavec_isa::hazard::{Forwarding, SgprReads, Step, Tracker, WaitStates, narrows_with_scale};
+use wavec_isa::{Bank, Field, OpFlags, Opcode, Operation, Reg, Target};
 use wavec_mir::{Inst, Operand};
 
 /// `code` starts at the instruction in question, and runs to the end of its block.
@@ -26,6 +26,7 @@ fn is_plain(code: &[Inst]) -> bool {
         .union(OpFlags::MFMA)
         .union(OpFlags::MEMORY)
         .union(OpFlags::META)
+        .union(OpFlags::CALL)
         .union(OpFlags::WRITES_VCC)
         .union(OpFlags::WRITES_EXEC)
         .union(OpFlags::WRITES_M0);
@@ -39,10 +40,14 @@ fn is_plain(code: &[Inst]) -> bool {
         let is_scalar_result = |it: &Operand| it.is_def() && it.physical().is_some_and(|it| it.0.bank() == Bank::Sgpr);
         !(next.opcode.flags() | after.opcode.flags()).intersects(WATCHFUL)
             && inst.modifiers.get(Field::OpSel) | inst.modifiers.get(Field::OpSelHi) == 0
+            && !narrows_with_scale(inst.opcode)
             && !inst.operands.iter().any(is_scalar_result)
     } else {
         flags.contains(OpFlags::SALU)
-            && !matches!(inst.operation(), Operation::S_SETREG_B32 | Operation::S_SETREG_IMM32_B32)
+            && !matches!(
+                inst.operation(),
+                Operation::S_SETREG_B32 | Operation::S_SETREG_IMM32_B32 | Operation::S_SETVSKIP
+            )
             && !inst.operands.iter().any(|operand| operand.overlaps(Operand::phys(Reg::M0, 1)))
     }
 }
@@ -69,6 +74,7 @@ impl Skim for Forwarding {
         let starts_hazard = |inst: &Inst| {
             let writes_exec = || inst.defs().any(|def| def.overlaps(Operand::phys(Reg::EXEC_LO, 2)));
             inst.is(OpFlags::TRANS | OpFlags::WMMA | OpFlags::SWMMAC | OpFlags::FLOAT_ATOMIC)
+                || matches!(inst.opcode, Opcode::S_SETHALT | Opcode::S_SETPRIO)
                 || (inst.is(OpFlags::COMPARE) && (inst.is(OpFlags::WRITES_EXEC) || writes_exec()))
         };
         if self.is_idle(target) { code.iter().position(starts_hazard).unwrap_or(code.len()) } else { 0 }

@@ -8,7 +8,7 @@
 mod preheaders;
 mod scoreboard;
 
-use wavec_isa::{Bank, Counter, Field, Generation, OpFlags, Opcode, Operation, Processor, Reg, Target, Waits};
+use wavec_isa::{Bank, Counter, Erratum, Field, Generation, OpFlags, Opcode, Operation, Reg, Target, Waits};
 use wavec_mir::{AccessFlags, Block, Function, Inst, Location, Operand, RegFlags, Spaces};
 
 use super::edit::{Insertions, simm16, with_simm16};
@@ -240,8 +240,7 @@ impl Planner<'_> {
                     }
                     *waits = waits.and(drained);
                 }
-                // gfx900 cannot take a fault while a wave stands at a barrier.
-                Operation::S_BARRIER if self.target.processor == Processor::Gfx900 => {
+                Operation::S_BARRIER if self.target.has_erratum(Erratum::FaultAtBarrier) => {
                     *waits = waits.and(board.without_idle_counters(results_drained(self.target)));
                 }
                 _ => {}

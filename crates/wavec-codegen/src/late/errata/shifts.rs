@@ -1,17 +1,20 @@
-//! On gfx90a a 64-bit shift reads a wrong amount from the last VGPR that the wave was given.
+//! Keeps the amount of a 64-bit shift out of the last VGPR that the wave owns.
 //!
-//! VGPRs are handed out in eights, so an amount in the last of eight is swapped into another register for the length
-//! of the shift, unless the function uses the next register too. This runs before waits and hazards are covered.
+//! VGPRs are handed out in eights, so the last of any eight is at risk unless the function uses the next register too.
+//! The amount goes to the result's low half where that is free, and is otherwise swapped away for the length of the shift.
 
-use wavec_isa::{Bank, Opcode, Operation, Processor, Reg};
+use wavec_isa::hazard::is_wide_shift;
+use wavec_isa::{Bank, Erratum, Opcode, Reg};
 use wavec_mir::{Function, Inst, Operand};
 
-use super::edit::Insertions;
+use crate::late::edit::Insertions;
 
 const GRANULE: u16 = 8;
 
 pub fn move_shift_amounts(function: &mut Function) {
-    if function.target.processor != Processor::Gfx90a || !function.insts().any(|inst| risky_amount(inst).is_some()) {
+    if !function.target.has_erratum(Erratum::ShiftAmountInLastVgpr)
+        || !function.insts().any(|inst| risky_amount(inst).is_some())
+    {
         return;
     }
     let mut is_used = [false; Reg::COUNT];
@@ -26,6 +29,13 @@ pub fn move_shift_amounts(function: &mut Function) {
             let Some(amount) = risky_amount(inst).filter(|amount| !is_used[usize::from(amount.0 + 1)]) else {
                 continue;
             };
+            // A result starts at an even register, so its low half is never the last.
+            let low = inst.operands[0].part(0, 1).as_use();
+            if !inst.operands[2].overlaps(low) {
+                let amount = std::mem::replace(&mut inst.operands[1], low);
+                insertions.before(index, Inst::new(Opcode::V_MOV_B32_e32, &[low.as_def(), amount]));
+                continue;
+            }
             // The amount may be the high half of another operand, which must then move with it.
             let pair = Operand::phys(Reg(amount.0 - 1), 2);
             let is_shared = inst.operands.iter().any(|operand| operand.dwords() == 2 && operand.overlaps(pair));
@@ -51,7 +61,7 @@ pub fn move_shift_amounts(function: &mut Function) {
 
 #[inline]
 fn risky_amount(inst: &Inst) -> Option<Reg> {
-    if !matches!(inst.operation(), Operation::V_LSHLREV_B64 | Operation::V_LSHRREV_B64 | Operation::V_ASHRREV_I64) {
+    if !is_wide_shift(inst.operation()) {
         return None;
     }
     let (amount, _) = inst.operands.get(1)?.physical()?;
