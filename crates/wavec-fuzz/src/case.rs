@@ -8,7 +8,7 @@ use std::process::Command;
 use wavec_emu::{Argument, Launch};
 use wavec_object::CodeObject;
 
-use crate::generate::{self, COUNTERS, INPUT_BYTES, Program};
+use crate::generate::{self, COUNTERS, Gpu, INPUT_BYTES, Program};
 use crate::interpret;
 use crate::promises::with_promises;
 
@@ -68,6 +68,11 @@ pub struct Case {
     pub(crate) optimise: bool,
     /// Instructions carry every flag that holds for them.
     pub(crate) promises: bool,
+    /// Denormals are flushed, of those types whose arithmetic meets none.
+    pub(crate) flushes: bool,
+    /// Functions take their denormal mode from the kernel, and their wave size.
+    pub(crate) dynamic_mode: bool,
+    pub(crate) implied_wave_size: bool,
     pub(crate) max_vgprs: Option<u16>,
     pub(crate) max_sgprs: Option<u16>,
     pub(crate) branch_range: Option<u32>,
@@ -78,32 +83,59 @@ impl Case {
     pub fn new(seed: u64) -> Case {
         let processors: Vec<&str> = wavec::Target::processors().collect();
         let (processor, mut random) = (processors[seed as usize % processors.len()], fastrand::Rng::with_seed(!seed));
-        // The calling convention alone takes over 32 registers of each kind.
-        let has_calls = generate::program(seed, &BTreeSet::new(), false).text.contains("define internal");
-        let budgets = if has_calls { 48 } else { 24 }..=64;
+        let wave64 = !processor.starts_with("gfx9") && random.u8(..3) == 0;
+        let program = generate::program(seed, &BTreeSet::new(), gpu(processor, wave64));
+        // The calling convention alone takes over 32 registers of each kind, and a matrix product may too.
+        let budgets = if program.has_matrices || program.text.contains("define internal") { 48 } else { 24 }..=64;
         Case {
             seed,
             processor,
             disabled: BTreeSet::new(),
             grid: random.u32(1..=2),
-            block: [5, 32, 64, 70][random.usize(..4)],
-            wave64: !processor.starts_with("gfx9") && random.u8(..4) == 0,
+            block: if program.has_matrices { 64 } else { [5, 32, 64, 70][random.usize(..4)] },
+            wave64,
             max_vgprs: (random.u8(..3) == 0).then(|| random.u16(budgets.clone())),
             max_sgprs: (random.u8(..3) == 0).then(|| random.u16(budgets)),
             branch_range: (random.u8(..6) == 0).then(|| random.u32(32..=128)),
             optimise: random.bool(),
             promises: random.bool(),
+            flushes: random.bool(),
+            dynamic_mode: random.bool(),
+            implied_wave_size: random.bool(),
         }
     }
 
-    pub(crate) fn program(&self) -> Program {
-        let mut program = generate::program(self.seed, &self.disabled, self.wave64);
-        if self.promises
-            && let Ok(broken) = interpret::run(&program.text, self.grid, self.block, &mut self.arguments(&program))
-        {
-            program.text = with_promises(&program.text, &broken);
+    /// The program, and what it must leave in its arguments. Its one run also shows what it may promise.
+    pub(crate) fn program(&self) -> (Program, Result<Vec<Argument>, Failure>) {
+        let gpu = gpu(self.processor, self.wave64);
+        let mut program = generate::program(self.seed, &self.disabled, gpu);
+        let (mut arguments, plain) = (self.arguments(&program), program.text.clone() + &self.attributes([true; 2]));
+        let outcome = interpret::run(&plain, [self.grid, self.block, gpu.wave_size], &mut arguments);
+        if let Some(seen) = outcome.as_ref().ok().filter(|_| self.promises) {
+            program.text = with_promises(&program.text, &seen.broken);
         }
-        program
+        program.text += &self.attributes(outcome.as_ref().map_or([true; 2], |seen| seen.denormals));
+        (program, outcome.map(|_| arguments).map_err(Failure::BadProgram))
+    }
+
+    /// LLVM leaves open whether a mode that flushes really does, so it suits only a program that meets no denormal.
+    fn attributes(&self, denormals: [bool; 2]) -> String {
+        let mode = match denormals {
+            [_, false] if self.flushes && self.seed & 8 == 0 => r#" "denormal-fp-math"="preserve-sign""#,
+            [false, _] if self.flushes => r#" "denormal-fp-math-f32"="preserve-sign""#,
+            _ => "",
+        };
+        let wave = if self.wave64 { r#" "target-features"="+wavefrontsize64""# } else { "" };
+        let callees = (
+            if self.dynamic_mode { r#" "denormal-fp-math"="dynamic""# } else { mode },
+            if self.implied_wave_size { "" } else { wave },
+        );
+        let line = |(number, (mode, wave)): (usize, (&str, &str))| {
+            format!(
+                "attributes #{number} = {{ noinline nounwind \"amdgpu-flat-work-group-size\"=\"1,128\"{mode}{wave} }}\n"
+            )
+        };
+        [(mode, wave), callees].into_iter().enumerate().map(line).collect()
     }
 
     fn arguments(&self, program: &Program) -> Vec<Argument> {
@@ -115,15 +147,13 @@ impl Case {
         [input, output, vec![0; 4 * COUNTERS.len()]].map(Argument::Buffer).into_iter().chain(scalars).collect()
     }
 
-    fn expected(&self, program: &Program) -> Result<Vec<Argument>, Failure> {
-        let mut arguments = self.arguments(program);
-        interpret::run(&program.text, self.grid, self.block, &mut arguments).map_err(Failure::BadProgram)?;
-        Ok(arguments)
-    }
-
     pub fn check(&self, compiler: &Compiler) -> Result<(), Failure> {
-        let program = self.program();
-        let expected = self.expected(&program)?;
+        if self.implied_wave_size && matches!(compiler, Compiler::Llvm(_)) {
+            // llc would give each function its own wave size.
+            return Case { implied_wave_size: false, ..self.clone() }.check(compiler);
+        }
+        let (program, expected) = self.program();
+        let expected = expected?;
         let bytes = match compiler {
             Compiler::Wavec => self.by_wavec(&program.text),
             Compiler::Llvm(folder) => self.by_llc(&program.text, folder).map_err(|error| error.to_string()),
@@ -179,7 +209,7 @@ impl Case {
 
     /// The program with its launch and the right results, in the format of `tests/run`.
     pub fn file_test(&self) -> String {
-        let program = self.program();
+        let (program, expected) = self.program();
         let list = |argument: &Argument, gap: &str| {
             dwords(argument).map(|dword| dword.to_string()).collect::<Vec<_>>().join(gap)
         };
@@ -203,11 +233,15 @@ impl Case {
             header += &format!("; options:{options}\n");
         }
         header += &format!("; run: --grid {} --block {}{}\n", self.grid, self.block, spelled.collect::<String>());
-        for argument in self.expected(&program).iter().flat_map(|arguments| &arguments[1..3]) {
+        for argument in expected.iter().flat_map(|arguments| &arguments[1..3]) {
             header += &format!("; expect: {}\n", list(argument, " "));
         }
         header + &program.text
     }
+}
+
+fn gpu(processor: &'static str, wave64: bool) -> Gpu {
+    Gpu { processor, wave_size: if wave64 || processor.starts_with("gfx9") { 64 } else { 32 } }
 }
 
 fn dwords(argument: &Argument) -> impl Iterator<Item = u32> {

@@ -23,18 +23,21 @@ pub fn reduce(case: Case, failure: Failure, compiler: &Compiler) -> (Case, Failu
         }
         attempt(&mut best, &|case| case.wave64 = false);
         attempt(&mut best, &|case| case.promises = false);
+        attempt(&mut best, &|case| case.flushes = false);
+        attempt(&mut best, &|case| case.dynamic_mode = false);
+        attempt(&mut best, &|case| case.implied_wave_size = false);
         attempt(&mut best, &|case| case.optimise = false);
         attempt(&mut best, &|case| case.max_vgprs = None);
         attempt(&mut best, &|case| case.max_sgprs = None);
         attempt(&mut best, &|case| case.branch_range = None);
-        let mut choices = best.0.program().choices;
+        let mut choices = best.0.program().0.choices;
         let mut run = choices.len().div_ceil(2);
         while run > 0 {
             let mut start = 0;
             while start < choices.len() {
                 let chosen = &choices[start..choices.len().min(start + run)];
                 if attempt(&mut best, &|case| case.disabled.extend(chosen)) {
-                    choices = best.0.program().choices;
+                    choices = best.0.program().0.choices;
                 } else {
                     start += run;
                 }

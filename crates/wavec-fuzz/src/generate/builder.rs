@@ -6,6 +6,7 @@ use std::fmt;
 use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
+use super::Gpu;
 use super::memory::Slab;
 use super::types::Type;
 
@@ -60,10 +61,17 @@ pub struct Builder<'a> {
     uniform_eighths: u32,
     pub callees: Vec<Signature>,
     pub uses_own_slab: bool,
+    pub gpu: Gpu,
+    pub has_matrices: bool,
+    /// No constant or loaded float is denormal, so the program is likely to suit a mode that flushes them.
+    pub avoids_denormals: bool,
 
     pub is_kernel: bool,
     pub lines: Vec<Line>,
     names: usize,
+    /// The number of the present block, and the last that is taken.
+    pub label: usize,
+    pub last_label: usize,
     pub slabs: Vec<Slab>,
     /// Parameters and ids.
     pub givens: Vec<Operand>,
@@ -74,12 +82,17 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(seed: u64, disabled: &'a BTreeSet<u64>) -> Builder<'a> {
+    pub fn new(seed: u64, disabled: &'a BTreeSet<u64>, gpu: Gpu) -> Builder<'a> {
         let mut random = Rng::with_seed(seed);
         Builder {
             palette: (0..random.usize(1..=5)).map(|_| Type::random(&mut random)).chain([Type::I32]).collect(),
             uniform_eighths: [0, 2, 4, 6, 8][random.usize(..5)],
+            avoids_denormals: random.u8(..3) == 0,
             random,
+            gpu,
+            has_matrices: false,
+            label: 0,
+            last_label: 0,
             disabled,
             choices: Vec::new(),
             callees: Vec::new(),
@@ -134,8 +147,19 @@ impl<'a> Builder<'a> {
     }
 
     pub fn start_function(&mut self) {
-        (self.lines, self.names, self.variables, self.recent) = Default::default();
-        self.effect("entry:".into());
+        (self.lines, self.names, self.variables, self.last_label) = Default::default();
+        self.start_block(0);
+    }
+
+    pub fn new_labels(&mut self) -> [usize; 2] {
+        self.last_label += 2;
+        [self.last_label - 1, self.last_label]
+    }
+
+    pub fn start_block(&mut self, label: usize) {
+        self.effect(format!("b{label}:"));
+        self.label = label;
+        self.recent.clear();
     }
 
     pub fn effect(&mut self, text: String) {

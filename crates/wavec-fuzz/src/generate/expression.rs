@@ -9,7 +9,7 @@ const FLOAT_PREDICATES: [&str; 14] =
 
 /// What is wanted of the operands of an expression.
 #[derive(Clone, Copy)]
-struct Want {
+pub(super) struct Want {
     uniform: bool,
     depth: u32,
 }
@@ -41,7 +41,11 @@ impl Builder<'_> {
 
     fn constant(&mut self, ty: Type) -> Operand {
         let (first, is_splat) = (ty.interesting(&mut self.random), self.one_in(2));
-        Operand::new(ty.constant(|| if is_splat { first } else { ty.interesting(&mut self.random) }), ty, true)
+        let element = || {
+            let bits = if is_splat { first } else { ty.interesting(&mut self.random) };
+            if self.avoids_denormals { ty.flushed(bits) } else { bits }
+        };
+        Operand::new(ty.constant(element), ty, true)
     }
 
     fn leaf(&mut self, ty: Type, uniform: bool) -> Operand {
@@ -62,7 +66,7 @@ impl Builder<'_> {
         self.convert(found, ty)
     }
 
-    fn operand(&mut self, ty: Type, want: Want) -> Operand {
+    pub(super) fn operand(&mut self, ty: Type, want: Want) -> Operand {
         let uniform = self.one_in(6) | want.uniform;
         self.value(ty, uniform, want.depth)
     }
@@ -72,7 +76,7 @@ impl Builder<'_> {
     }
 
     /// An intrinsic whose result has the type of its first operand.
-    fn intrinsic(&mut self, name: &str, operands: &[Operand]) -> Operand {
+    pub fn intrinsic(&mut self, name: &str, operands: &[Operand]) -> Operand {
         let (ty, list) = (operands[0].ty, operands.iter().map(Operand::to_string).collect::<Vec<_>>().join(", "));
         self.emit(ty, format!("call {ty} @llvm.{name}.{}({list})", ty.suffix()))
     }
@@ -87,12 +91,12 @@ impl Builder<'_> {
         if value.ty == ty { value.clone() } else { self.emit(ty, format!("{opcode} {value} to {ty}")) }
     }
 
-    fn compare(&mut self, predicate: &str, a: &Operand, b: &Operand) -> Operand {
+    pub fn compare(&mut self, predicate: &str, a: &Operand, b: &Operand) -> Operand {
         let opcode = if a.ty.is_float() { "fcmp" } else { "icmp" };
         self.emit(a.ty.with(Scalar::Int(1)), format!("{opcode} {predicate} {a}, {}", b.text))
     }
 
-    fn select(&mut self, condition: &Operand, a: &Operand, b: &Operand) -> Operand {
+    pub fn select(&mut self, condition: &Operand, a: &Operand, b: &Operand) -> Operand {
         self.emit(a.ty, format!("select {condition}, {a}, {b}"))
     }
 
@@ -101,7 +105,14 @@ impl Builder<'_> {
         if !value.ty.is_float() {
             return value;
         }
-        let is_nan = self.compare("uno", &value, &splat(value.ty, 0));
+        const NAN_OR_DENORMAL: u32 = 0x93;
+        let (truths, suffix) = (value.ty.with(Scalar::Int(1)), value.ty.suffix());
+        let is_nan = match self.avoids_denormals {
+            true => {
+                self.emit(truths, format!("call {truths} @llvm.is.fpclass.{suffix}({value}, i32 {NAN_OR_DENORMAL})"))
+            }
+            false => self.compare("uno", &value, &splat(value.ty, 0)),
+        };
         self.select(&is_nan, &splat(value.ty, value.ty.power_of_two(1)), &value)
     }
 
@@ -150,7 +161,10 @@ impl Builder<'_> {
     }
 
     fn expression(&mut self, ty: Type, want: Want) -> Operand {
-        match self.below(24) {
+        match self.below(27) {
+            24 if ty.bits() > 1 => self.guarded_poison(ty, want),
+            25 | 26 if ty.is_float() => self.extreme_quotient(ty, want),
+            25 | 26 if ty.bits() > 3 => self.extreme_steps(ty, want),
             0 | 1 => {
                 let shape = if self.one_in(2) { Type::I1 } else { ty.with(Scalar::Int(1)) };
                 let (condition, a, b) = (self.operand(shape, want), self.operand(ty, want), self.operand(ty, want));

@@ -3,6 +3,7 @@
 //! Every block can be reached by forward edges, and every backward edge burns fuel, so the function ends.
 
 use super::builder::{Builder, Line, Operand};
+use super::collective::ACCUMULATOR;
 use super::types::Type;
 
 /// The variable that backward edges count down.
@@ -29,28 +30,34 @@ enum Origin {
 }
 
 impl Builder<'_> {
-    /// Leaves the last block open.
-    pub fn body(&mut self, block_count: u32, variable_count: u32) {
-        let fuel = (1 + self.below(7)).to_string();
-        self.variables = vec![Operand::new(fuel, Type::I32, true)];
-        for _ in 0..variable_count {
-            let (ty, uniform) = (self.some_type(), self.some_uniformity());
+    pub fn declare_variables(&mut self, count: u32) {
+        self.variables = vec![Operand::new("0", Type::I32, true)];
+        for index in 0..count {
+            let is_accumulator = index == 0 && self.is_kernel && self.has_matrices;
+            let (ty, uniform) =
+                if is_accumulator { (ACCUMULATOR, false) } else { (self.some_type(), self.some_uniformity()) };
             let loaded = self.optional(|builder| builder.initial_value(ty, uniform));
             self.variables
                 .push(Operand { uniform, ..loaded.unwrap_or_else(|| Operand::new(ty.constant(|| 0), ty, true)) });
         }
+    }
+
+    /// Leaves its last block open.
+    pub fn region(&mut self, block_count: u32) {
+        self.variables[FUEL].text = (1 + self.below(7)).to_string();
+        let (entry, base) = (self.label, self.last_label + 1);
+        self.last_label += block_count as usize;
         let blocks = self.plan(block_count as usize);
         let origins: Vec<Vec<Origin>> = (0..self.variables.len()).map(|variable| origins(&blocks, variable)).collect();
         let (initial, mut finals, mut starts) = (self.variables.clone(), vec![Vec::new(); blocks.len()], Vec::new());
-        self.effect("br label %b0".into());
+        self.effect(format!("br label %b{base}"));
         for (index, block) in blocks.iter().enumerate().filter(|(_, block)| !block.predecessors.is_empty()) {
-            self.effect(format!("b{index}:"));
+            self.start_block(base + index);
             starts.push((index, self.lines.len()));
-            self.recent.clear();
             for (variable, origins) in origins.iter().enumerate() {
                 self.variables[variable].text = match origins[index] {
                     Origin::Entry => initial[variable].text.clone(),
-                    Origin::Phi(block) => format!("%v{variable}.{block}"),
+                    Origin::Phi(block) => format!("%v{variable}.{}", base + block),
                     Origin::EndOf(block) => Vec::<Operand>::as_slice(&finals[block])[variable].text.clone(),
                 };
             }
@@ -58,19 +65,20 @@ impl Builder<'_> {
                 .statements
                 .iter()
                 .for_each(|&(seed, variable)| self.seeded(seed, |builder| builder.statement(variable)));
-            self.seeded(block.condition_seed, |builder| builder.terminator(index, &block.successors));
+            let successors: Vec<usize> = block.successors.iter().map(|successor| base + successor).collect();
+            self.seeded(block.condition_seed, |builder| builder.terminator(base + index, &successors));
             finals[index] = self.variables.clone();
         }
         for (index, start) in starts.into_iter().rev() {
             let phis =
                 (0..initial.len()).filter(|&variable| origins[variable][index] == Origin::Phi(index)).map(|variable| {
                     let incoming = blocks[index].predecessors.iter().map(|predecessor| match predecessor {
-                        Some(block) => format!("[ {}, %b{block} ]", finals[*block][variable].text),
-                        None => format!("[ {}, %entry ]", initial[variable].text),
+                        Some(block) => format!("[ {}, %b{} ]", finals[*block][variable].text, base + block),
+                        None => format!("[ {}, %b{entry} ]", initial[variable].text),
                     });
                     let incoming = incoming.collect::<Vec<_>>().join(", ");
                     Line {
-                        text: format!("%v{variable}.{index} = phi {} {incoming}", initial[variable].ty),
+                        text: format!("%v{variable}.{} = phi {} {incoming}", base + index, initial[variable].ty),
                         has_effect: false,
                     }
                 });

@@ -57,11 +57,16 @@ impl Builder<'_> {
             return first;
         }
         let flat = self.optional(|builder| {
-            let [a, b] = [first.clone(), builder.some_slab()]
-                .map(|slab| builder.temporary(&format!("addrspacecast {slab} to ptr")));
+            // The pointer may wait before its slab, even outside its aperture, where the select hides the way back.
+            let back = builder.pick(&[0, 0, 4, 64, 2048]);
+            let [a, b] = [first.clone(), builder.some_slab()].map(|slab| {
+                let flat = builder.temporary(&format!("addrspacecast {slab} to ptr"));
+                builder.temporary(&format!("getelementptr i8, ptr {flat}, i64 {}", -back))
+            });
             let uniform = builder.some_uniformity();
             let condition = builder.value(Type::I1, uniform, 1);
-            Slab { pointer: builder.temporary(&format!("select {condition}, ptr {a}, ptr {b}")), space: 0 }
+            let chosen = builder.temporary(&format!("select {condition}, ptr {a}, ptr {b}"));
+            Slab { pointer: builder.temporary(&format!("getelementptr i8, ptr {chosen}, i64 {back}")), space: 0 }
         });
         flat.unwrap_or(first)
     }
@@ -90,6 +95,12 @@ impl Builder<'_> {
                 .filter(|&offset| offset > 0)
                 .map(|offset| format!("i8, BASE, i32 {offset}")),
         );
+        if flag.is_empty() && self.one_in(8) {
+            // A long way out and back, in steps whose sum wraps in an address space of 32 bits.
+            let far: i64 = self.pick(&[1 << 12, 1 << 24, (1 << 31) - 16, 1 << 31, 1 << 32, -(1 << 20), -(1 << 31)]);
+            steps.insert(0, format!("i8, BASE, i64 {far}"));
+            steps.push(format!("i8, BASE, i64 {}", -far));
+        }
         steps.iter().fold(base, |base, step| {
             let pointer = self.temporary(&format!("getelementptr {flag}{}", step.replace("BASE", &base.to_string())));
             Slab { pointer, ..base }
@@ -158,7 +169,7 @@ impl Builder<'_> {
         self.effect(format!("call void @llvm.{name}.p{space}{suffix}.i32({to}, {from}, {length}, i1 false)"));
     }
 
-    fn storable(&mut self, value: &Operand) -> Operand {
+    pub fn storable(&mut self, value: &Operand) -> Operand {
         let value = self.without_nan(value.clone());
         if value.ty.is_storable() {
             value

@@ -1,9 +1,11 @@
 //! Generates programs whose results LLVM's rules fix completely.
 //!
-//! Work-items share nothing but commutative counters. No value is poison, no divisor zero, and the sign and payload of a
-//! NaN never reach a result. Every choice has a seed of its own and can be turned off, which leaves the others as they were.
+//! Work-items share only commutative counters, and what they pass where all have met. No divisor is zero, and neither
+//! poison nor the sign and payload of a NaN ever reach a result. Every choice has a seed of its own and can be turned off, which leaves the others as they were.
 
 mod builder;
+mod collective;
+mod edges;
 mod expression;
 mod flow;
 mod memory;
@@ -23,13 +25,23 @@ const SLAB_BYTES: u32 = 64;
 pub const COUNTERS: [&str; 4] = ["add", "xor", "umax", "min"];
 const MOST_ITEMS: u32 = 70;
 
+/// What a program must know of its target.
+#[derive(Clone, Copy)]
+pub struct Gpu {
+    pub processor: &'static str,
+    pub wave_size: u32,
+}
+
 /// The kernel is `k(input, output, counters, block size, any number)`.
 pub struct Program {
+    /// It lacks the attributes: `#0` of the kernel, and `#1` of the other functions.
     pub text: String,
     /// Of the output.
     pub bytes_an_item: u32,
     /// The choices that could be turned off, outer ones first.
     pub choices: Vec<u64>,
+    /// Only whole waves can run it.
+    pub has_matrices: bool,
 }
 
 pub fn input_dword(random: &mut Rng) -> u32 {
@@ -40,8 +52,8 @@ pub fn input_dword(random: &mut Rng) -> u32 {
     }
 }
 
-pub fn program(seed: u64, disabled: &BTreeSet<u64>, wave64: bool) -> Program {
-    let mut builder = Builder::new(seed, disabled);
+pub fn program(seed: u64, disabled: &BTreeSet<u64>, gpu: Gpu) -> Program {
+    let mut builder = Builder::new(seed, disabled, gpu);
     let mut text = String::new();
     for _ in 0..if builder.one_in(3) { builder.below(3) + 1 } else { 0 } {
         builder.optional(|builder| text += &helpers(builder));
@@ -54,6 +66,10 @@ pub fn program(seed: u64, disabled: &BTreeSet<u64>, wave64: bool) -> Program {
             &format!("@lds = internal addrspace(3) global [{} x i8] poison, align 16\n", MOST_ITEMS * SLAB_BYTES),
         );
     }
+    if text.contains("@exchange") {
+        let bytes = MOST_ITEMS * collective::EXCHANGE_BYTES;
+        text.insert_str(0, &format!("@exchange = internal addrspace(3) global [{bytes} x i8] poison, align 16\n"));
+    }
     if text.contains("@table") {
         let bytes: String = (0..INPUT_BYTES)
             .map(|index| format!("\\{:02X}", (seed as u32).wrapping_add(index * index * 37) as u8))
@@ -63,15 +79,15 @@ pub fn program(seed: u64, disabled: &BTreeSet<u64>, wave64: bool) -> Program {
             &format!("@table = internal addrspace(4) constant [{INPUT_BYTES} x i8] c\"{bytes}\", align 16\n"),
         );
     }
-    let features = if wave64 { r#" "target-features"="+wavefrontsize64""# } else { "" };
-    text += &format!("attributes #0 = {{ noinline nounwind \"amdgpu-flat-work-group-size\"=\"1,128\"{features} }}\n");
-    Program { text, bytes_an_item, choices: builder.choices }
+    Program { text, bytes_an_item, choices: builder.choices, has_matrices: builder.has_matrices }
 }
 
 /// One function, or two of the same type for an indirect call to choose between.
 fn helpers(builder: &mut Builder) -> String {
     let count = if builder.one_in(8) { 12 + builder.below(24) } else { builder.below(5) };
-    let parameters: Vec<Type> = (0..count).map(|_| builder.some_type()).collect();
+    let recurses = builder.one_in(3);
+    let parameters: Vec<Type> =
+        recurses.then_some(Type::I32).into_iter().chain((0..count).map(|_| builder.some_type())).collect();
     let (results, number) =
         ((0..builder.pick(&[1, 1, 2, 6])).map(|_| builder.some_type()).collect(), builder.callees.len());
     let names: Vec<String> = (0..1 + u32::from(builder.one_in(3))).map(|twin| format!("@f{number}.{twin}")).collect();
@@ -85,21 +101,56 @@ fn helpers(builder: &mut Builder) -> String {
         let list: String = builder.givens.iter().map(|argument| format!(", {argument}")).collect();
         builder.open_slabs(false);
         let blocks = 1 + builder.below(6);
-        builder.body(blocks, 4);
+        builder.declare_variables(4);
+        builder.region(blocks);
+        let mut inner =
+            if recurses { builder.optional(|builder| recursion(builder, &signature)).flatten() } else { None };
         let mut whole = "poison".to_owned();
         for (field, &ty) in signature.results.iter().enumerate() {
-            let value = builder.value(ty, false, 2);
+            let mut value = builder.value(ty, false, 2);
+            if let Some(inner) = inner.take() {
+                value = builder.binary(if ty.is_float() { "fsub" } else { "sub" }, &inner, &value);
+            }
             whole = match signature.results.len() {
                 1 => value.text,
                 _ => builder.temporary(&format!("insertvalue {result} {whole}, {value}, {field}")),
             };
         }
         builder.effect(format!("ret {result} {whole}"));
-        let header = format!("define internal {result} {name}(ptr addrspace(1) %in, ptr addrspace(1) %own{list}) #0");
+        let header = format!("define internal {result} {name}(ptr addrspace(1) %in, ptr addrspace(1) %own{list}) #1");
         text += &builder.finish_function(&header);
     }
     builder.callees.push(signature);
     text
+}
+
+/// Calls the function or its twin again, while its first parameter counts down from at most 3. Returns the first field of
+/// what that gave, unless it is a tail call.
+fn recursion(builder: &mut Builder, signature: &Signature) -> Option<Operand> {
+    let depth = builder.temporary("and i32 %a0, 3");
+    let goes_on = builder.temporary(&format!("icmp ne i32 {depth}, 0"));
+    let (entry, [again, join]) = (builder.label, builder.new_labels());
+    builder.effect(format!("br i1 {goes_on}, label %b{again}, label %b{join}"));
+    builder.start_block(again);
+    let less = builder.temporary(&format!("add i32 {depth}, -1"));
+    let rest: String =
+        signature.parameters[1..].iter().map(|&ty| format!(", {}", builder.value(ty, false, 0))).collect();
+    let (returned, callee, ty) = (signature.returned(), builder.pick(&signature.names), signature.results[0]);
+    // wavec refuses to promise a jump between twins that only some lanes make.
+    let marker = builder.pick(&["", "", "", "tail ", if signature.names.len() == 1 { "musttail " } else { "" }]);
+    let arguments = format!("ptr addrspace(1) %in, ptr addrspace(1) %own, i32 {less}{rest}");
+    let mut result = builder.temporary(&format!("{marker}call {returned} {callee}({arguments})"));
+    builder.keep_last();
+    if !marker.is_empty() {
+        builder.effect(format!("ret {returned} {result}"));
+        builder.start_block(join);
+        return None;
+    } else if signature.results.len() > 1 {
+        result = builder.temporary(&format!("extractvalue {returned} {result}, 0"));
+    }
+    builder.effect(format!("br label %b{join}"));
+    builder.start_block(join);
+    Some(builder.emit(ty, format!("phi {ty} [ {result}, %b{again} ], [ {}, %b{entry} ]", ty.constant(|| 0))))
 }
 
 fn kernel(builder: &mut Builder) -> (String, u32) {
@@ -115,7 +166,14 @@ fn kernel(builder: &mut Builder) -> (String, u32) {
     builder.givens = givens.map(|(name, uniform)| Operand::new(name, Type::I32, uniform)).into();
     builder.open_slabs(true);
     let (blocks, variables) = (builder.pick(&[1, 1, 3, 6, 10, 16, 28]), builder.pick(&[3, 5, 8, 12, 40]));
-    builder.body(blocks, variables);
+    let (has_meetings, wants_matrices) = (builder.one_in(3), builder.one_in(3));
+    builder.has_matrices = has_meetings && wants_matrices && !["gfx900", "gfx1030"].contains(&builder.gpu.processor);
+    builder.declare_variables(variables);
+    if has_meetings {
+        builder.phases(blocks)
+    } else {
+        builder.region(blocks)
+    }
     let mut end = if builder.uses_own_slab { SLAB_BYTES } else { 0 };
     for variable in builder.variables.clone() {
         builder.optional(|builder| end += builder.write_result(&variable, end));

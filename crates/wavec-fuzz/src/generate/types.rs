@@ -110,9 +110,19 @@ impl Type {
         }
     }
 
+    pub fn largest_exponent(self) -> i32 {
+        (1 << (self.bits() - self.mantissa_bits() - 2)) - 1
+    }
+
     /// The bits of the float that is two to the `exponent`.
     pub fn power_of_two(self, exponent: i32) -> u128 {
-        (((1 << (self.bits() - self.mantissa_bits() - 2)) - 1 + exponent) as u128) << self.mantissa_bits()
+        ((self.largest_exponent() + exponent) as u128) << self.mantissa_bits()
+    }
+
+    /// Zero in place of a denormal.
+    pub fn flushed(self, bits: u128) -> u128 {
+        let magnitude = bits & ((1 << (self.bits() - 1)) - 1);
+        if self.is_float() && magnitude <= 1 << self.mantissa_bits() { 0 } else { bits }
     }
 
     /// An element that is likely to be at the edge of something. It is never a signalling NaN.
@@ -138,6 +148,13 @@ impl Type {
         let magnitude = match random.u8(..16) {
             0 | 1 => 0,
             2 => [infinity, infinity | unit >> 1, infinity - 1, fraction, unit][random.usize(..5)],
+            // Where conversions to integers, and the scaling in a division, change their ways.
+            3 if random.bool() => {
+                let most = self.largest_exponent();
+                let exponent =
+                    [7, 8, 15, 16, 24, 31, 32, 63, 64, most, most - 1, 2 - most, -most / 2][random.usize(..13)];
+                self.power_of_two(exponent.min(most)) - u128::from(random.bool())
+            }
             3..8 => self.power_of_two(random.i32(-1..3)),
             8..11 => self.power_of_two(random.i32(-2..8)) | (fraction & (unit / 8 * 7)),
             _ => self.power_of_two(random.i32(-8..12)) | fraction,

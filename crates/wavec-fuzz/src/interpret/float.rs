@@ -60,6 +60,14 @@ pub fn broken(bits: u128, ty: Type) -> Flags {
     }
 }
 
+/// A denormal, or the least normal number, which may have been one before it was rounded.
+pub fn may_be_flushed(bits: u128, ty: Type) -> bool {
+    in_format!(ty, F => {
+        let value = F::from_bits(super::integer::truncate(bits, F::BITS as u32));
+        value.is_denormal() || value.is_smallest_normalized()
+    })
+}
+
 pub fn from_integer(value: u128, bits: u32, is_signed: bool, ty: Type) -> u128 {
     in_format!(ty, F => if is_signed { F::from_i128(signed(value, bits)) } else { F::from_u128(value) }.value.to_bits())
 }

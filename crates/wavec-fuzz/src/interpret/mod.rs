@@ -1,13 +1,17 @@
 //! A plain interpreter of the IR that the generator writes: the reference that compiled code must match.
 //!
-//! Work-items run one after another, each to its end. Undefined behaviour that it can see is an error.
+//! Work-items run one after another, each to its end or to a meeting with the others. Undefined behaviour that it can see is an error.
 
 mod float;
 mod integer;
 mod memory;
 mod strict;
+mod wave;
+mod workgroup;
 
 pub use strict::defined_results;
+
+use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -16,6 +20,7 @@ use wavec_ir::{Block, Constant, Flags, Function, GlobalId, Inst, Module, Opcode,
 
 use integer::{signed, truncate};
 use memory::Memory;
+use workgroup::{Operands, Stop};
 
 use crate::promises::Broken;
 
@@ -25,17 +30,22 @@ type Outcome<T> = Result<T, String>;
 
 const DEEPEST_CALL: u32 = 100;
 
-pub fn run(text: &str, grid: u32, block: u32, arguments: &mut [Argument]) -> Outcome<Broken> {
+/// What a run shows of the promises that a program could make.
+pub struct Observations {
+    pub broken: Broken,
+    /// Whether arithmetic took or gave a denormal: of a single or a bfloat, and of any type.
+    pub denormals: [bool; 2],
+}
+
+pub fn run(text: &str, [grid, block, wave_size]: [u32; 3], arguments: &mut [Argument]) -> Outcome<Observations> {
     let module = checked_module(text)?;
     let kernel = module.global_named("k").ok_or("there is no kernel `k`")?;
     let mut machine = Machine::new(&module, 0)?;
+    (machine.wave_size, machine.allows_poison) = (wave_size, true);
     machine.launch(kernel, (0..grid * block).map(|item| [item / block, item % block]), arguments)?;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-    Ok(machine
-        .broken
-        .into_iter()
-        .map(|(position, flags)| (line_ends.partition_point(|&end| end < position as usize), flags))
-        .collect())
+    let by_line = |(position, flags): (u32, Flags)| (line_ends.partition_point(|&end| end < position as usize), flags);
+    Ok(Observations { broken: machine.broken.into_iter().map(by_line).collect(), denormals: machine.denormals.get() })
 }
 
 fn checked_module(text: &str) -> Outcome<Module> {
@@ -57,19 +67,37 @@ struct Machine<'a> {
     /// Instructions, for all work-items together.
     steps_left: u64,
     depth: u32,
+    wave_size: u32,
+    /// A shift by too much gives some value, and is no error.
+    allows_poison: bool,
+    denormals: Cell<[bool; 2]>,
 }
 
 struct Frame<'a> {
     function: &'a Function,
     arguments: Vec<Elements>,
     results: Vec<Elements>,
+    /// Where it goes on: a block whose phis have their values, and an index among its instructions.
+    block: Block,
+    next: usize,
 }
 
 impl<'a> Machine<'a> {
     fn new(module: &'a Module, filler: u8) -> Outcome<Machine<'a>> {
-        let (memory, globals, broken) = Default::default();
-        let mut machine =
-            Machine { module, memory, globals, ids: [0; 2], broken, filler, steps_left: u64::MAX, depth: 0 };
+        let (memory, globals, broken, denormals) = Default::default();
+        let mut machine = Machine {
+            module,
+            memory,
+            globals,
+            ids: [0; 2],
+            broken,
+            filler,
+            steps_left: u64::MAX,
+            depth: 0,
+            wave_size: 64,
+            allows_poison: false,
+            denormals,
+        };
         for (id, global) in module.globals() {
             let mut bytes = machine.undefined_bytes(global.value_type)?;
             global.initializer.map_or(Ok(()), |value| machine.initialise(&mut bytes, value))?;
@@ -120,9 +148,8 @@ impl<'a> Machine<'a> {
                 Argument::Inside { .. } | Argument::Local(_) | Argument::Null => smallvec![0],
             })
             .collect();
-        for ids in items {
-            self.ids = ids;
-            self.call(kernel, values.clone())?;
+        for workgroup in items.collect::<Vec<_>>().chunk_by(|a, b| a[0] == b[0]) {
+            self.run_workgroup(kernel, &values, workgroup)?;
         }
         for (argument, value) in arguments.iter_mut().zip(values) {
             if let Argument::Buffer(bytes) = argument {
@@ -133,40 +160,54 @@ impl<'a> Machine<'a> {
     }
 
     fn call(&mut self, id: GlobalId, arguments: Vec<Elements>) -> Outcome<Elements> {
-        let function = self.module[id].body.as_deref().ok_or("a call of a function with no body")?;
-        let mut frame = Frame { function, arguments, results: vec![Elements::new(); function.inst_count()] };
-        let (mut block, mut previous, stack) = (Block::ENTRY, Block::ENTRY, self.memory.mark());
+        let (mut frame, stack) = (self.frame(id, arguments)?, self.memory.mark());
         self.depth += 1;
         loop {
-            self.steps_left = self.steps_left.saturating_sub(function.insts(block).len() as u64);
+            match self.resume(&mut frame)? {
+                Stop::Returned(result) => {
+                    self.memory.release(stack);
+                    self.depth -= 1;
+                    return Ok(result);
+                }
+                // Outside the kernel, the generator asks only what does not depend on the other lanes.
+                Stop::Waiting(inst, operands) => {
+                    frame.results[inst.as_u32() as usize] =
+                        self.meet(frame.function, inst, &[(self.ids[1], &operands)])?.remove(0);
+                }
+            }
+        }
+    }
+
+    fn resume(&mut self, frame: &mut Frame) -> Outcome<Stop> {
+        let function = frame.function;
+        loop {
+            self.steps_left = self.steps_left.saturating_sub(1);
             if self.steps_left == 0 || self.depth > DEEPEST_CALL {
                 return Err("the program runs too long, or calls too deep".into());
             }
-            let phis = function.phis(block);
+            let inst = function.insts(frame.block)[frame.next];
+            frame.next += 1;
+            let operands = function.operands(inst).iter().map(|&operand| self.value(frame, operand));
+            let operands = operands.collect::<Outcome<Operands>>()?;
+            let successor = match function[inst].opcode {
+                Opcode::Ret => return Ok(Stop::Returned(operands.into_iter().next().unwrap_or_default())),
+                Opcode::Call if self.collective(function, inst).is_some() => return Ok(Stop::Waiting(inst, operands)),
+                Opcode::Unreachable => return Err("`unreachable` is reached".into()),
+                Opcode::Br => 0,
+                Opcode::CondBr => usize::from(operands[0][0] == 0),
+                Opcode::Switch => (1..operands.len()).find(|&case| operands[case] == operands[0]).unwrap_or(0),
+                _ => {
+                    frame.results[inst.as_u32() as usize] = self.execute(function, inst, &operands)?;
+                    continue;
+                }
+            };
+            let previous = std::mem::replace(&mut frame.block, function.block_operands(inst)[successor]);
+            let phis = function.phis(frame.block);
             let incoming =
-                |&phi: &Inst| self.value(&frame, function.phi_value(phi, previous).ok_or("a phi lacks an edge")?);
+                |&phi: &Inst| self.value(frame, function.phi_value(phi, previous).ok_or("a phi lacks an edge")?);
             let values = phis.iter().map(incoming).collect::<Outcome<Vec<_>>>()?;
             phis.iter().zip(values).for_each(|(phi, value)| frame.results[phi.as_u32() as usize] = value);
-            for &inst in &function.insts(block)[phis.len()..] {
-                let operands = function.operands(inst).iter().map(|&operand| self.value(&frame, operand));
-                let operands = operands.collect::<Outcome<SmallVec<[Elements; 4]>>>()?;
-                let successor = match function[inst].opcode {
-                    Opcode::Ret => {
-                        self.memory.release(stack);
-                        self.depth -= 1;
-                        return Ok(operands.into_iter().next().unwrap_or_default());
-                    }
-                    Opcode::Unreachable => return Err("`unreachable` is reached".into()),
-                    Opcode::Br => 0,
-                    Opcode::CondBr => usize::from(operands[0][0] == 0),
-                    Opcode::Switch => (1..operands.len()).find(|&case| operands[case] == operands[0]).unwrap_or(0),
-                    _ => {
-                        frame.results[inst.as_u32() as usize] = self.execute(frame.function, inst, &operands)?;
-                        continue;
-                    }
-                };
-                previous = std::mem::replace(&mut block, function.block_operands(inst)[successor]);
-            }
+            frame.next = phis.len();
         }
     }
 
@@ -211,6 +252,14 @@ impl<'a> Machine<'a> {
         if is_nan && self.filler != 0 { u128::MAX } else { value }
     }
 
+    fn note_denormals(&self, inputs: &[u128], from: Type, result: u128, to: Type) {
+        for (bits, ty) in inputs.iter().map(|&bits| (bits, from)).chain([(result, to)]) {
+            if self.module.types.is_float(ty) && float::may_be_flushed(bits, ty) {
+                self.denormals.set([self.denormals.get()[0] || matches!(ty, Type::FLOAT | Type::BFLOAT), true]);
+            }
+        }
+    }
+
     fn length(&self, ty: Type) -> usize {
         let types = &self.module.types;
         if types.is_aggregate(ty) {
@@ -241,6 +290,7 @@ impl<'a> Machine<'a> {
         let (bits, result_bits, length) = (self.bits(from), self.bits(data.ty), self.length(data.ty));
         let (align, out_of_range) = (data.memory.align(), || "an index past the end of a vector".to_owned());
         Ok(match data.opcode {
+            Opcode::Fence => Elements::new(),
             Opcode::Freeze | Opcode::AddrSpaceCast => operands[0].clone(),
             Opcode::BitCast => memory::unpack(&memory::pack(&operands[0], bits), result_bits, length),
             Opcode::Select => {
@@ -316,6 +366,10 @@ impl<'a> Machine<'a> {
                 let mut broken = Flags::empty();
                 let lane = |lane: usize| {
                     let (a, b) = (operands[0][lane], operands.get(1).map_or(0, |b| b[lane]));
+                    let is_shift = matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr);
+                    if is_shift && b >= bits.into() && self.allows_poison {
+                        return Ok(truncate(!a, bits));
+                    }
                     let value = match opcode {
                         Opcode::ICmp => integer::compare(data.predicate, a, b, bits).into(),
                         Opcode::FCmp => float::compare(data.predicate, a, b, from).into(),
@@ -331,6 +385,7 @@ impl<'a> Machine<'a> {
                         }
                         false => integer::broken(opcode, a, b, bits, result_bits),
                     };
+                    self.note_denormals(&[a, b], from, value, to);
                     Ok(truncate(self.with_any_nan(value, to), result_bits))
                 };
                 let result = (0..length).map(lane).collect::<Outcome<_>>()?;
@@ -358,10 +413,10 @@ impl<'a> Machine<'a> {
             "amdgcn.workgroup.id.y" | "amdgcn.workgroup.id.z" => smallvec![0],
             "amdgcn.workitem.id.y" | "amdgcn.workitem.id.z" => smallvec![0],
             "lifetime.start" | "lifetime.end" => Elements::new(),
-            // The generator asks of these only what does not depend on the other lanes, so this one may as well be the first.
-            "amdgcn.mbcnt.lo" | "amdgcn.mbcnt.hi" => smallvec![0],
-            "amdgcn.ballot" | "amdgcn.readfirstlane" => arguments[0].clone(),
-            "amdgcn.ds.bpermute" => arguments[1].clone(),
+            "amdgcn.mbcnt.lo" | "amdgcn.mbcnt.hi" => {
+                let below = ((1 << (self.ids[1] % self.wave_size)) - 1) >> if name.ends_with("hi") { 32 } else { 0 };
+                smallvec![truncate(arguments[1][0] + u128::from((arguments[0][0] & below).count_ones()), 32)]
+            }
             "memcpy" | "memmove" => {
                 let bytes = self.memory.at(arguments[1][0], arguments[2][0] as usize, 1)?.to_vec();
                 self.memory.at(arguments[0][0], bytes.len(), 1)?.copy_from_slice(&bytes);
@@ -380,6 +435,10 @@ impl<'a> Machine<'a> {
                         }
                         _ => integer::operation(name, values, bits)?,
                     };
+                    if name != "is.fpclass" {
+                        let floats = if name == "ldexp" { 1 } else { 3 };
+                        self.note_denormals(&values[..floats], types.scalar(from), value, types.scalar(to));
+                    }
                     Ok(truncate(self.with_any_nan(value, types.scalar(to)), result_bits))
                 };
                 (0..self.length(to)).map(lane).collect::<Outcome<_>>()?
