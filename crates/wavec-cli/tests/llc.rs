@@ -116,6 +116,13 @@ fn no_pass_crashes_on_odd_instructions() {
 }
 
 #[test]
+fn an_instruction_with_no_encoding_is_refused_and_is_no_bug() {
+    let body = function("$vgpr0_vgpr1 = V_MOV_B64_e32 0, implicit $exec; S_ENDPGM 0");
+    let error = llc("-x mir -mcpu=gfx900 -start-after=post-RA-hazard-rec", &body).unwrap_err();
+    assert!(error.contains("cannot encode V_MOV_B64_e32"), "{error}");
+}
+
+#[test]
 fn constants_and_copies_are_folded_where_they_are_legal() {
     let (input, add) = ("%0:vgpr_32 = COPY $vgpr0", "V_ADD_U32_e32");
     check(

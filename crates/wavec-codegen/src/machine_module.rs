@@ -12,7 +12,7 @@ use wavec_mir::{FloatMode, Function, Inst, Interface, KernelInputs, Location, Op
 use crate::call_check::find_lost_register;
 use crate::emit::{Code, Format, write_module};
 use crate::peephole::register_of;
-use crate::{Error, Options, Result};
+use crate::{Error, ErrorKind, Options, Result};
 
 pub struct MachineModule<'a> {
     pub module: Module,
@@ -123,7 +123,11 @@ impl<'a> MachineModule<'a> {
                 .iter_mut()
                 .flat_map(|block| &mut block.insts)
                 .for_each(|inst| inst.location = Location::NONE);
-            Code::new(&self.module, function, options, format == Format::Assembly)
+            // A file may hold what selection never makes, such as llc's pseudo instructions.
+            Code::new(&self.module, function, options, format == Format::Assembly).map_err(|error| match error.kind {
+                ErrorKind::Internal => Error { kind: ErrorKind::Unsupported, ..error },
+                _ => error,
+            })
         };
         let functions = self.functions.into_iter().map(encode).collect::<Result<Vec<Code>>>()?;
         Ok(write_module(&self.module, options.target, &functions, format)?.0)
