@@ -16,6 +16,27 @@ pub enum DecodeError {
 
 /// The instruction at the start of `bytes`, and its size. It takes microseconds, so keep the result.
 pub fn decode(bytes: &[u8], target: Target) -> Result<(Instruction, usize), DecodeError> {
+    by_table(bytes, target)
+        .or_else(|error| [8, 12].into_iter().find_map(|size| as_dpp8(bytes, size, target)).ok_or(error))
+}
+
+/// A DPP8 instruction is its DPP twin with another code for the first source, and eight lanes in its last three bytes.
+fn as_dpp8(bytes: &[u8], size: usize, target: Target) -> Option<(Instruction, usize)> {
+    const DPP8: u8 = 233;
+    const DPP8_FETCHING_INACTIVE: u8 = 234;
+    const DPP: u8 = 250;
+    let mut twin = bytes.get(..size).filter(|_| target.is_rdna())?.to_vec();
+    let code = std::mem::replace(&mut twin[size - 8], DPP);
+    let lanes = twin[size - 3..].iter_mut().rfold(0, |lanes, byte| lanes << 8 | u32::from(std::mem::take(byte)));
+    let (mut instruction, found) = by_table(&twin, target).ok()?;
+    let fields = [(Field::AsDpp8, 1), (Field::Dpp8, lanes), (Field::FetchInactive, (code != DPP8).into())];
+    instruction.modifiers =
+        fields.into_iter().fold(instruction.modifiers, |all, (field, value)| all.with(field, value));
+    let is_dpp8 = matches!(code, DPP8 | DPP8_FETCHING_INACTIVE) && instruction.opcode.is(OpFlags::DPP) && found == size;
+    is_dpp8.then_some((instruction, size))
+}
+
+fn by_table(bytes: &[u8], target: Target) -> Result<(Instruction, usize), DecodeError> {
     let mut padded = [0; 20];
     let available = bytes.len().min(padded.len());
     padded[..available].copy_from_slice(&bytes[..available]);

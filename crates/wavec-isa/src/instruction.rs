@@ -1,6 +1,6 @@
 //! One instruction on physical registers: what the encoder takes and the decoder gives.
 
-use crate::{Modifiers, Opcode, Reg, Role};
+use crate::{Field, Modifiers, OpFlags, Opcode, Reg, Role};
 
 /// The most value operands that an encodable opcode has.
 pub const MAX_OPERANDS: usize = 8;
@@ -47,6 +47,10 @@ impl Instruction {
     #[inline]
     pub fn operands_mut(&mut self) -> &mut [Value] {
         &mut self.values[..self.opcode.operands().len().min(MAX_OPERANDS)]
+    }
+
+    pub fn is_dpp8(&self) -> bool {
+        self.opcode.has_field(Field::Dpp8) || (self.opcode.is(OpFlags::DPP) && self.modifiers.bit(Field::AsDpp8, 0))
     }
 
     pub fn operand(&self, role: Role) -> Option<Value> {

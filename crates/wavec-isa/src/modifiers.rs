@@ -22,6 +22,8 @@ pub enum Field {
     RowMask,
     BankMask,
     Dpp8,
+    /// A DPP opcode has `Dpp8` in place of its pattern and masks. MIR has no such form, so only the decoder sets this.
+    AsDpp8,
     BoundCtrl,
     FetchInactive,
     DstSel,
@@ -65,6 +67,7 @@ impl Field {
             Field::Dpp8 => (32, 24),
             Field::BoundCtrl => (56, 1),
             Field::FetchInactive => (57, 1),
+            Field::AsDpp8 => (58, 1),
             Field::DstSel | Field::Cbsz => (32, 3),
             Field::DstUnused => (35, 2),
             Field::Src0Sel => (37, 3),

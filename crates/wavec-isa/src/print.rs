@@ -309,7 +309,7 @@ impl<'a> Assembly<'a> {
         for (field, name, values) in selects.into_iter().filter(|select| self.has(select.0)) {
             write!(out, " {name}:{}", values[self.get(field) as usize])?;
         }
-        if self.has(Field::Dpp8) {
+        if self.instruction.is_dpp8() {
             list(out, "dpp8", self.get(Field::Dpp8), 8, 3)?;
         } else if self.has(Field::DppCtrl) {
             self.dpp_pattern(out)?;

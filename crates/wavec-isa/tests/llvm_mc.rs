@@ -15,9 +15,9 @@ use wavec_isa::*;
 const LITERAL: [u8; 4] = [0x34, 0x12, 0, 0];
 
 /// Parts of llvm-mc's text that the decoder may refuse. It may never misread them.
-const NOT_DECODED: [&str; 6] = [" tfe", " dpp8:", "lds_direct", " nv", " scale_offset", "v_nop "];
-/// The same for the assembler, which also wants these as numbers.
-const NOT_NAMED: [&str; 4] = ["format:[", "UC_VERSION", "HW_REG_", "sendmsg("];
+const NOT_DECODED: [&str; 5] = [" tfe", "lds_direct", " nv", " scale_offset", "v_nop "];
+/// What the assembler may refuse besides.
+const NOT_ASSEMBLED: [&str; 5] = [" dpp8:", "format:[", "UC_VERSION", "HW_REG_", "sendmsg("];
 
 /// An instruction whose operands are all different registers, none of which one flipped bit turns into another.
 fn plain(opcode: Opcode, target: Target) -> Option<Encoded> {
@@ -78,7 +78,7 @@ fn disagreements(opcodes: &[Opcode], target: Target, true16: bool) -> Option<Vec
         let decoded = decode(&bytes, target).ok().filter(|(_, size)| *size == bytes.len());
         let ours = decoded.map_or(String::new(), |(instruction, _)| instruction.display(target).to_string());
         let assembled = assembler.assemble(&theirs).ok().and_then(|it| encode(&it.instruction, target).ok());
-        let may_refuse = NOT_DECODED.iter().chain(&NOT_NAMED).any(|part| theirs.contains(part));
+        let may_refuse = NOT_DECODED.iter().chain(&NOT_ASSEMBLED).any(|part| theirs.contains(part));
         let assembles = assembled.map_or(may_refuse, |encoded| encoded.bytes() == bytes);
         if ours != theirs || !assembles {
             doubts.push((bytes, theirs, ours, assembles));

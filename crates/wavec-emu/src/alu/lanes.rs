@@ -167,8 +167,8 @@ pub struct Dpp {
 impl Dpp {
     pub fn new(operands: Operands) -> Option<Dpp> {
         let fetch_inactive = operands.field(Field::FetchInactive) != 0;
-        if operands.instruction.opcode.has_field(Field::Dpp8) {
-            let selectors = operands.field(Field::Dpp8) as usize;
+        if operands.instruction.is_dpp8() {
+            let selectors = operands.instruction.modifiers.get(Field::Dpp8) as usize;
             let from = std::array::from_fn(|lane| Some((lane & !7 | selectors >> (3 * (lane & 7)) & 7) as u8));
             return Some(Dpp { from, enabled: u64::MAX, fetch_inactive, zero: true });
         }

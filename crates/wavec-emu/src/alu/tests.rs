@@ -148,3 +148,19 @@ fn no_modifier_is_ignored() {
     assert!(ignored.is_empty(), "{}", Vec::from_iter(ignored).join("\n"));
     assert!(obeyed > 10_000, "only {obeyed} bits were tried");
 }
+
+#[test]
+fn any_dpp_operation_may_permute_within_eight_lanes() {
+    let target = Target::new(Processor::Gfx1201);
+    let (instruction, _) =
+        decode(&[0x02, 0x48, 0x03, 0xd7, 0xe9, 0x02, 0x02, 0x00, 0x00, 0x77, 0x39, 0x05], target).unwrap();
+    let text = instruction.display(target).to_string();
+    assert_eq!(text, "v_add_nc_u16_e64_dpp v2, v0, v1 op_sel:[1,0,1] dpp8:[7,6,5,4,3,2,1,0]");
+    let mut registers = Registers::new(3, 32, Mode(0));
+    registers.set_mask(EXEC, u64::MAX);
+    registers.vector[0] = std::array::from_fn(|lane| (lane as u32) << 16);
+    (registers.vector[1], registers.vector[2]) = ([0x100; 64], [5; 64]);
+    let allocation = Allocation { target, sgprs: 0, vgprs: 3, agprs: 0 };
+    (Alu::prepare(Operands { instruction: &instruction, allocation: &allocation }, 0).unwrap().run)(&mut registers);
+    assert_eq!(registers.vector[2][7..10], [0x0100_0005, 0x010f_0005, 0x010e_0005]);
+}
