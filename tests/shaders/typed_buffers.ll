@@ -1,4 +1,4 @@
-; A typed access carries its format in the instruction. The emulator models no formats, so this only reads the code.
+; A typed access carries its format in the instruction.
 ; targets: gfx900 gfx1030
 ; asm: tbuffer_load_format_xy v
 ; asm: format:22

@@ -29,7 +29,14 @@ pub enum Control {
     /// Reads a clock into that register.
     Clock {
         result: usize,
-        wide: bool,
+        /// The clock's dwords to read.
+        first: usize,
+        dwords: usize,
+    },
+    /// An instruction of the global wave sync, with its offset and the register of its count.
+    GlobalSync {
+        offset: u32,
+        row: Option<usize>,
     },
     Sleep,
     Trap,
@@ -43,7 +50,7 @@ impl Control {
         let (target, link) =
             (next_pc.wrapping_add_signed(4 * i32::from(immediate as i16)), operands.scalar(Role::Sdst));
         let branch = |condition: Uniform, when: bool| Control::Branch { condition, when, target, link };
-        let clock = || Some(Control::Clock { result: link?, wide: operands.dwords(Role::Sdst) == 2 });
+        let clock = |first| Some(Control::Clock { result: link?, first, dwords: operands.dwords(Role::Sdst) });
         let is_workgroup_barrier = operands.constant(Role::Src0).map_or(immediate, |id| id as u16) == u16::MAX;
         let generation = operands.target().generation();
         Some(match operands.operation() {
@@ -67,11 +74,11 @@ impl Control {
             S_BARRIER_WAIT if is_workgroup_barrier => {
                 Control::Barrier { signal: false, wait: true, tells_first: false }
             }
-            S_MEMTIME | S_MEMREALTIME => clock()?,
+            S_MEMTIME | S_MEMREALTIME => clock(0)?,
             // The message that asks for the time, and the registers that count cycles.
-            S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 if operands.constant(Role::Src0) == Some(0x83) => clock()?,
-            S_GETREG_B32 if generation > Generation::Gfx9 && immediate & 63 == 29 => clock()?,
-            S_GETREG_B32 if generation == Generation::Gfx12 && immediate & 63 == 30 => clock()?,
+            S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 if operands.constant(Role::Src0) == Some(0x83) => clock(0)?,
+            S_GETREG_B32 if generation > Generation::Gfx9 && immediate & 63 == 29 => clock(0)?,
+            S_GETREG_B32 if generation == Generation::Gfx12 && immediate & 63 == 30 => clock(1)?,
             S_SLEEP | S_SLEEP_VAR => Control::Sleep,
             // Trap 3 is for a debugger, and goes on without one.
             S_TRAP if immediate == 3 => Control::Nothing,
@@ -85,6 +92,9 @@ impl Control {
             S_NOP | S_VERSION | V_NOP | DS_NOP | S_CLAUSE | S_DELAY_ALU | S_WAITCNT_DEPCTR | S_SETPRIO | S_SENDMSG
             | S_WAKEUP | S_ICACHE_INV | S_INST_PREFETCH | S_INCPERFLEVEL | S_DECPERFLEVEL | S_TTRACEDATA
             | S_TTRACEDATA_IMM | S_WAIT_EVENT | V_PIPEFLUSH | V_CLREXCP => Control::Nothing,
+            _ if operands.is(OpFlags::GWS) => {
+                Control::GlobalSync { offset: operands.offset() as u32, row: operands.row(Role::Data0) }
+            }
             _ if operands.is(OpFlags::MEMORY) && is_cache_control(operands.name()) => Control::Nothing,
             operation => Control::Wait(Waits::of(operation, immediate, operands.target())?),
         })

@@ -4,6 +4,7 @@ use wavec_isa::Processor;
 use wavec_object::{CodeObject, Kernel, SectionKind, ValueKind};
 
 use crate::check::Races;
+use crate::global_sync::GlobalSync;
 use crate::memory::{Global, PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::program::Program;
 use crate::{Argument, Error, Launch, Observer};
@@ -18,6 +19,7 @@ pub struct Dispatch<'a> {
     pub kernel: Kernel,
     pub program: Program<'a>,
     pub memory: Global,
+    pub global_sync: GlobalSync,
     pub kernarg: Vec<u8>,
     pub kernarg_address: u64,
     pub packet_address: u64,
@@ -71,6 +73,7 @@ impl<'a> Dispatch<'a> {
             program: Program::new(object, &kernel, image, base),
             kernel,
             memory,
+            global_sync: GlobalSync::default(),
             kernarg: Vec::new(),
             kernarg_address: 0,
             packet_address: 0,

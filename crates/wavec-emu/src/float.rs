@@ -58,6 +58,8 @@ impl Format {
             "BF8" if fnuz => Format::BF8_FNUZ,
             "FP8" => Format::FP8,
             "BF8" => Format::BF8,
+            "FP6" => Format::FP6,
+            "BF6" => Format::BF6,
             "FP4" => Format::FP4,
             _ => return None,
         })

@@ -12,6 +12,7 @@ mod control;
 mod dispatch;
 mod fault;
 mod float;
+mod global_sync;
 mod launch;
 mod lines;
 mod memory;

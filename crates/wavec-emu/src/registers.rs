@@ -16,6 +16,8 @@ pub const SCC: usize = Reg::SCC.0 as usize;
 pub const DISCARD: usize = 128;
 /// gfx10's flat scratch base, which is a hardware register.
 pub const HIDDEN_FLAT_SCRATCH: usize = 160;
+/// The flags of the exceptions that were raised. They hold what was last written: no instruction here raises one.
+pub const HIDDEN_EXCEPTIONS: usize = 162;
 /// The length of the scalar file, and so the number of the first vector register in a list of both kinds.
 pub const SCALARS: usize = 256;
 
@@ -119,7 +121,7 @@ impl Registers {
     pub fn new(rows: usize, lanes: usize, mode: Mode) -> Registers {
         let junk = |index: usize| 0xbad0_0000 | (index as u32 * 0x3d1 + 0x11);
         Registers {
-            scalar: std::array::from_fn(junk),
+            scalar: std::array::from_fn(|index| if index == HIDDEN_EXCEPTIONS { 0 } else { junk(index) }),
             vector: Rows((0..rows).map(|row| Row([junk(SCALARS + row); 64])).collect()),
             mode,
             lanes,

@@ -151,7 +151,7 @@ impl<'a> Stepper<'a> {
         Ok(())
     }
 
-    fn steer(&self, op: &Op, control: Control, wave: &mut Wave, next: &mut u32) -> Outcome<Option<Pause>> {
+    fn steer(&mut self, op: &Op, control: Control, wave: &mut Wave, next: &mut u32) -> Outcome<Option<Pause>> {
         let program = &self.dispatch.program;
         let mut leave = |wave: &mut Wave, target: u32, link: Option<usize>| {
             if let Some(index) = link {
@@ -186,9 +186,22 @@ impl<'a> Stepper<'a> {
                 }
                 return Ok(Some(Pause::Barrier { signal, tells_first }));
             }
-            Control::Clock { result, wide } => {
-                (0..=usize::from(wide))
-                    .for_each(|dword| wave.define(result + dword, (wave.clock.now >> (32 * dword)) as u32));
+            Control::Clock { result, first, dwords } => {
+                (0..dwords).for_each(|at| wave.define(result + at, (wave.clock.now >> (32 * (first + at))) as u32));
+            }
+            Control::GlobalSync { offset, row } => {
+                wave.shadow.require_scalar(M0, "a resource's number", &program.allocation)?;
+                let (resource, lane) =
+                    ((wave.registers.scalar[M0] >> 16) + offset, wave.registers.exec().trailing_zeros());
+                let (count, before) =
+                    (row.map_or(0, |row| wave.registers.vector[row][lane as usize % 64]), wave.awaited);
+                wave.awaited =
+                    self.dispatch.global_sync.execute(op.instruction.opcode.operation(), resource, count, before);
+                self.changed |= before.is_none() || wave.awaited.is_none();
+                if wave.awaited.is_some() {
+                    *next = wave.pc;
+                    return Ok(Some(Pause::Yield));
+                }
             }
             Control::Sleep => return Ok(Some(Pause::Yield)),
             Control::Trap => return Err(trap_fault(op, program)),

@@ -43,6 +43,8 @@ pub struct Wave {
     /// How many barriers it has arrived at, and how many it has passed.
     pub signalled: u32,
     pub passed: u32,
+    /// The round of a global sync for whose end it waits.
+    pub awaited: Option<u64>,
 }
 
 pub struct Workgroup {
@@ -107,6 +109,7 @@ impl Wave {
             clock: Clock::default(),
             signalled: 0,
             passed: 0,
+            awaited: None,
         };
         wave.set_up_scalars(dispatch, workgroup);
         wave.set_up_lanes(dispatch);

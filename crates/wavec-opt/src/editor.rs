@@ -203,7 +203,7 @@ impl<'a> Editor<'a> {
         attributes: AttributeList,
     ) -> Value {
         let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
-        let (function_type, types) = (self.module.types.function(result, &parameters, false), &self.module.types);
+        let types = &self.module.types;
         let suffix = |&index: &usize| {
             let (ty, scalar) = (parameters[index], types.scalar(parameters[index]));
             let letters = if scalar == Type::BFLOAT {
@@ -219,8 +219,15 @@ impl<'a> Editor<'a> {
             types.vector_length(ty).map_or_else(|| format!(".{element}"), |length| format!(".v{length}{element}"))
         };
         let name = format!("llvm.{base}{}", mangled.iter().map(suffix).collect::<String>());
-        let callee = self.module.global_named(&name).unwrap_or_else(|| {
-            let name = self.module.symbols.intern(&name);
+        self.emit_call(&name, result, arguments, attributes)
+    }
+
+    /// Calls the function of that name, and declares it if the module has not.
+    pub fn emit_call(&mut self, name: &str, result: Type, arguments: &[Value], attributes: AttributeList) -> Value {
+        let parameters: SmallVec<[Type; 4]> = arguments.iter().map(|&argument| self.type_of(argument)).collect();
+        let function_type = self.module.types.function(result, &parameters, false);
+        let callee = self.module.global_named(name).unwrap_or_else(|| {
+            let name = self.module.symbols.intern(name);
             self.module.add_global(Global::new(GlobalKind::Function, name, Type::PTR, function_type))
         });
         let call = self.emit_data(InstData::new(Opcode::Call, result), &[arguments, &[callee.into()]].concat());

@@ -5,11 +5,13 @@
 mod address_spaces;
 mod addresses;
 mod branches;
+mod constrained;
 mod dead_code;
 mod editor;
 mod effects;
 mod fold;
 mod inline;
+mod library_maths;
 mod link;
 mod loops;
 mod pipeline;

@@ -10,6 +10,8 @@ use wavec_ir::{
     Result, Symbol, Type, TypeKind, Value, ValueKind, Visibility,
 };
 
+use crate::library_maths::call_library;
+
 /// Attachments whose nodes are small trees with no identity.
 const KEPT_ATTACHMENTS: &[&str] = &["range", "fpmath", "invariant.load", "nontemporal", "mmra", "noalias.addrspace"];
 
@@ -18,13 +20,23 @@ const KEPT_ATTACHMENTS: &[&str] = &["range", "fpmath", "invariant.load", "nontem
 /// An error comes with the index of the library at fault.
 pub fn link(module: &mut Module, libraries: &mut [LazyModule<'_>]) -> std::result::Result<(), (usize, Error)> {
     let mut maps: Vec<Maps> = libraries.iter().map(|_| Maps::default()).collect();
+    define_declarations(module, libraries, &mut maps)?;
+    // This comes second, since what was just linked may use such intrinsics too.
+    if call_library(module, |name| libraries.iter().any(|library| export(library, name).is_some())) {
+        define_declarations(module, libraries, &mut maps)?;
+    }
+    Ok(())
+}
+
+fn define_declarations(
+    module: &mut Module,
+    libraries: &mut [LazyModule<'_>],
+    maps: &mut [Maps],
+) -> std::result::Result<(), (usize, Error)> {
     let declarations = module.globals().filter(|(_, global)| global.is_declaration() && !global.is_intrinsic());
     let mut pending: Vec<Wanted> = declarations.map(|(id, _)| Wanted { id, source: None }).rev().collect();
     while let Some(Wanted { id, source }) = pending.pop() {
-        let exported = |(index, library): (usize, &LazyModule<'_>)| {
-            let found = library.module.global_named(module.name(id))?;
-            (library.is_defined(found) && !library.module[found].linkage.is_local()).then_some((index, found))
-        };
+        let exported = |(index, library): (usize, &LazyModule<'_>)| Some((index, export(library, module.name(id))?));
         let Some((index, found)) = source.or_else(|| libraries.iter().enumerate().find_map(exported)) else { continue };
         let library = &mut libraries[index];
         let checked = library.load(found).and_then(|()| wavec_ir::verify_global(&library.module, found));
@@ -35,6 +47,11 @@ pub fn link(module: &mut Module, libraries: &mut [LazyModule<'_>]) -> std::resul
         importer.define(id, found, body).map_err(|error| (index, error))?;
     }
     Ok(())
+}
+
+fn export(library: &LazyModule<'_>, name: &str) -> Option<GlobalId> {
+    let found = library.module.global_named(name)?;
+    (library.is_defined(found) && !library.module[found].linkage.is_local()).then_some(found)
 }
 
 struct Wanted {

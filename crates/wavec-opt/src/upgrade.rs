@@ -2,9 +2,10 @@
 
 use wavec_ir::{
     AtomicOp, Attachment, AttributeList, Flags, Inst, InstData, MemoryAccess, Metadata, MetadataKind, Module, Opcode,
-    Ordering, Predicate, SyncScope, Type, Value, address_space,
+    Ordering, SyncScope, Type, Value, address_space,
 };
 
+use crate::constrained::{CONSTRAINED, Environment, unconstrain};
 use crate::editor::Editor;
 
 #[derive(Clone, Copy)]
@@ -32,39 +33,31 @@ fn rule(name: &str) -> Option<Rule> {
         "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => Rule::Atomic(AtomicOp::FAdd),
         "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => Rule::Atomic(AtomicOp::FMin),
         "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => Rule::Atomic(AtomicOp::FMax),
+        "global.atomic.fmin.num" | "flat.atomic.fmin.num" => Rule::Atomic(AtomicOp::FMin),
+        "global.atomic.fmax.num" | "flat.atomic.fmax.num" => Rule::Atomic(AtomicOp::FMax),
         "ldexp" if name.starts_with("amdgcn.") => Rule::Renamed("ldexp"),
         "convert.from.fp16" => Rule::FromHalfBits,
         "convert.to.fp16" => Rule::ToHalfBits,
         "stepvector" | "experimental.stepvector" => Rule::StepVector,
         "vector.insert" => Rule::InsertVector,
         "vector.extract" => Rule::ExtractVector,
-        "allow.runtime.check" | "allow.ubsan.check" => Rule::True,
+        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => Rule::True,
         "dead" => Rule::Undefined,
         _ => return name.starts_with(CONSTRAINED).then_some(Rule::Constrained),
     })
 }
 
-const CONSTRAINED: &str = "experimental.constrained.";
-
 pub fn upgrade_intrinsics(module: &mut Module) {
-    let names = || module.globals().filter_map(|(id, _)| module.intrinsic_name(id));
-    if !names().any(|name| rule(name).is_some()) {
+    if !module.globals().filter_map(|(id, _)| module.intrinsic_name(id)).any(|name| rule(name).is_some()) {
         return;
     }
-    // Nothing traps on a GPU, so a constrained operation is a plain one unless the module can see or set the mode.
-    let touches_mode = |name: &str| {
-        name.starts_with("set.") || matches!(name, "amdgcn.s.setreg" | "amdgcn.s.getreg" | "get.fpenv" | "reset.fpenv")
-    };
-    let keeps_mode = !names().any(touches_mode);
+    let environment = Environment::of(module);
     for id in module.functions().map(|(id, _)| id).collect::<Vec<_>>() {
         let Some(mut editor) = Editor::open(module, id) else { continue };
         for block in editor.function.blocks() {
             editor.rewrite(block, |editor, inst| {
-                let found = editor
-                    .intrinsic_name(inst)
-                    .and_then(rule)
-                    .filter(|rule| keeps_mode || !matches!(rule, Rule::Constrained));
-                let Some(value) = found.and_then(|rule| apply(editor, inst, rule)) else { return true };
+                let found = editor.intrinsic_name(inst).and_then(rule);
+                let Some(value) = found.and_then(|rule| apply(editor, inst, rule, environment)) else { return true };
                 editor.replace(inst, value);
                 false
             });
@@ -74,16 +67,25 @@ pub fn upgrade_intrinsics(module: &mut Module) {
 }
 
 /// A call of the wrong shape is left for the back end to refuse.
-fn apply(editor: &mut Editor<'_>, call: Inst, rule: Rule) -> Option<Value> {
+fn apply(editor: &mut Editor<'_>, call: Inst, rule: Rule, environment: Environment) -> Option<Value> {
     let (ty, arguments) = (editor.function[call].ty, editor.function.call(call).arguments.to_vec());
     let types = &editor.module.types;
     let is_float = |value| types.is_float(editor.type_of(value));
     Some(match (rule, &arguments[..]) {
         _ if !types.is_sized(ty) => return None,
+        // The oldest form of this one has its bfloats as integers.
+        (Rule::Atomic(AtomicOp::FAdd), &[pointer, value, ref rest @ ..])
+            if types.vector_length(ty) == Some(2) && types.scalar(ty) == Type::I16 && editor.type_of(value) == ty =>
+        {
+            let pair = editor.module.types.vector(Type::BFLOAT, 2);
+            let value = editor.emit(Opcode::BitCast, pair, &[value]);
+            let old = atomic(editor, AtomicOp::FAdd, [pointer, value], rest, pair)?;
+            editor.emit(Opcode::BitCast, ty, &[old])
+        }
         (Rule::Atomic(operation), &[pointer, value, ref rest @ ..]) => {
             atomic(editor, operation, [pointer, value], rest, ty)?
         }
-        (Rule::Constrained, _) => constrained(editor, call, &arguments)?,
+        (Rule::Constrained, _) => unconstrain(editor, call, &arguments, environment)?,
         (Rule::Renamed(name), [_, _]) => editor.emit_intrinsic(name, ty, &[0, 1], &arguments, AttributeList::EMPTY),
         (Rule::FromHalfBits, &[bits])
             if editor.type_of(bits) == Type::I16 && matches!(ty, Type::FLOAT | Type::DOUBLE) =>
@@ -166,34 +168,4 @@ fn atomic(
         data.attachments = editor.module.metadata.intern_attachments(&kinds.map(|kind| Attachment { kind, node }));
     }
     Some(editor.emit_data(data, &operands).into())
-}
-
-fn constrained(editor: &mut Editor<'_>, call: Inst, arguments: &[Value]) -> Option<Value> {
-    let (name, ty) = (editor.intrinsic_name(call)?.strip_prefix(CONSTRAINED)?.to_owned(), editor.function[call].ty);
-    let (operands, notes) = arguments.split_at(arguments.iter().position(|argument| argument.as_metadata().is_some())?);
-    let note = |value: &Value| match editor.module.metadata.get(value.as_metadata()?) {
-        Metadata::String(text) => Some(&editor.module[text]),
-        _ => None,
-    };
-    if notes
-        .iter()
-        .filter_map(note)
-        .any(|note| note.starts_with("round.") && !matches!(note, "round.dynamic" | "round.tonearest"))
-    {
-        return None;
-    }
-    let Some(opcode) = Opcode::from_name(name.strip_suffix("cmps").map_or(&name[..], |_| "fcmp").as_bytes()) else {
-        return Some(editor.emit_intrinsic(&name, ty, &[0][..operands.len().min(1)], operands, AttributeList::EMPTY));
-    };
-    if !(opcode.is_float_binary() || opcode.is_cast() || opcode == Opcode::FCmp) {
-        return None;
-    }
-    let mut data = InstData::new(opcode, ty);
-    data.flags = editor.function[call].flags & Flags::FAST;
-    if opcode == Opcode::FCmp {
-        data.predicate = Predicate::from_name(note(&notes[0])?.as_bytes())?;
-    }
-    let inst = editor.create(data, operands);
-    wavec_ir::is_well_typed(editor.module, &editor.function, inst).then(|| editor.put(inst))?;
-    Some(inst.into())
 }

@@ -114,6 +114,8 @@ impl Atomic {
                 AtomicOp::UMin => (&["UMIN~"], &["MIN*_U#"]),
                 AtomicOp::UIncWrap => (&["INC~"], &["INC*_U#"]),
                 AtomicOp::UDecWrap => (&["DEC~"], &["DEC*_U#"]),
+                AtomicOp::USubCond if !is_wide => (&["COND_SUB_U32"], &["COND_SUB*_U32"]),
+                AtomicOp::USubSat if !is_wide => (&["CSUB", "CSUB_U32"], &["SUB_CLAMP*_U32"]),
                 _ => return None,
             },
         };

@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use wavec_isa::{Bank, Operation, Target};
+use wavec_isa::{Bank, Opcode, Operation, Target};
 
 use super::{AsmOperand, Block, Graph, Layout, NodeFlags, NodeId, Op, Space, Val, halves};
 
@@ -191,6 +191,7 @@ impl Uniformity {
             Op::Alu(_) => vector,
             Op::Machine(opcode) => match opcode.operands().first() {
                 Some(result) if result.is_def() && result.accepts(Bank::Sgpr) => Class::Scalar,
+                _ if opcode == Opcode::S_BARRIER_SIGNAL_ISFIRST_IMM => Class::Scalar,
                 _ => vector,
             },
             _ => joined,

@@ -1,17 +1,16 @@
-//! The `llvm.amdgcn` intrinsics that read the dispatch, stand for one ALU instruction, or control the wave.
+//! The `llvm.amdgcn` intrinsics: which family each is of, and those that read the dispatch or take a few instructions.
 
 use smallvec::smallvec;
+use wavec_ir::Predicate;
 use wavec_ir::address_space::{LOCAL, PRIVATE};
-use wavec_ir::{Predicate, Value};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Counter, Field, Form, Generation, Modifiers, OpFlags, Opcode, Reg, Waits};
+use wavec_isa::{Counter, Generation, Opcode, Reg, Waits};
 
-use super::Lowerer;
-use super::floats::{ByWidth, DIV_FIXUP, Float, LDEXP, MANTISSA, RCP, RSQ, SQRT};
+use super::floats::{Float, MUL, RCP, RSQ};
 use super::int::Int;
 use super::intrinsics::{Intrinsic, Lowered};
-use super::operators::BOTH_HALVES;
 use super::pointers::{is_in_aperture, to_flat};
+use super::{Lowerer, environment};
 use crate::Result;
 use crate::graph::{Input, Op, Shape, Sign, Val, Vals};
 
@@ -22,18 +21,20 @@ impl Lowerer<'_> {
             "mfma" | "smfmac" | "wmma" | "swmmac" => return self.matrix_intrinsic(call, name),
             "raw" | "struct" | "make" | "global" | "load" => return self.buffer_intrinsic(call, name),
             "s" if name == "s.buffer.load" => return self.buffer_intrinsic(call, name),
-            "cvt" => return self.conversion(call, name),
+            "cvt" => return self.direct_intrinsic(call, name),
             _ => {}
         }
         if let Some(val) = self.dispatch_intrinsic(call, name) {
             return Ok(Some(smallvec![val]));
         }
-        for family in [Self::lane_intrinsic, Self::control_intrinsic, Self::alu_intrinsic] {
+        for family in
+            [Self::lane_intrinsic, Self::synchronising_intrinsic, Self::direct_intrinsic, Self::control_intrinsic]
+        {
             if let Some(scalars) = family(self, call, name)? {
                 return Ok(Some(scalars));
             }
         }
-        Ok(None)
+        Ok(self.alu_sequence(call, name))
     }
 
     fn dispatch_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Option<Val> {
@@ -61,8 +62,9 @@ impl Lowerer<'_> {
             ("addrspacecast.nonnull", &[pointer]) => {
                 let (address, from) = (self.one(pointer), self.space_of(self.type_of(pointer)));
                 match from {
-                    LOCAL | PRIVATE => to_flat(&mut self.graph, address, from),
-                    _ => self.graph.dword(address, 0),
+                    LOCAL | PRIVATE if self.elements(call.ty).bits == 64 => to_flat(&mut self.graph, address, from),
+                    _ if self.elements(call.ty).bits == 32 => self.graph.dword(address, 0),
+                    _ => address,
                 }
             }
             _ => return None,
@@ -71,157 +73,42 @@ impl Lowerer<'_> {
 
     fn control_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
         let target = self.graph.target;
-        let is_one_wave = self.function.max_workgroup_size <= target.wave_size.into();
-        let opcode = match name {
-            "s.barrier" | "s.barrier.signal" | "s.barrier.wait" if is_one_wave => return self.wave_barrier(),
-            "wave.barrier" => return self.wave_barrier(),
-            "s.barrier" => Opcode::S_BARRIER,
-            "sched.barrier" => Opcode::SCHED_BARRIER,
-            "sched.group.barrier" | "iglp.opt" | "unreachable" | "asyncmark" => return Ok(Some(Vals::new())),
+        match (name, call.args) {
+            ("sched.group.barrier" | "iglp.opt" | "unreachable" | "asyncmark", _) => {}
+            ("sched.barrier", [_]) => {
+                let mask = self.graph.int(self.immediate(call, 0)?);
+                self.graph.command(Opcode::SCHED_BARRIER, &[mask]);
+            }
             // Waiting for every load covers those before any mark.
-            "wait.asyncmark" => {
+            ("wait.asyncmark", _) => {
                 let mut waits = Waits::NONE;
                 waits.require(Counter::Load, 0);
                 waits.instructions(target, |opcode, number| {
                     let number = self.graph.int(number.into());
                     self.graph.command(opcode, &[number]);
                 });
-                return Ok(Some(Vals::new()));
             }
-            "endpgm" => {
-                self.end_wave(call.inst);
-                return Ok(Some(Vals::new()));
-            }
-            "s.memtime" | "s.memrealtime" => return Ok(self.counter(name == "s.memrealtime")),
-            "s.barrier.signal" => Opcode::S_BARRIER_SIGNAL_IMM,
-            "s.setreg" => Opcode::S_SETREG_B32,
-            "s.getreg" => Opcode::S_GETREG_B32,
-            "s.getpc" => Opcode::S_GETPC_B64_pseudo,
-            "s.barrier.wait" | "s.waitcnt" | "s.setprio" | "s.sleep" | "s.nop" | "s.sethalt" | "s.incperflevel"
-            | "s.decperflevel" | "s.wait.loadcnt" | "s.wait.storecnt" | "s.wait.dscnt" | "s.wait.kmcnt"
-            | "s.wait.expcnt" | "s.wait.samplecnt" | "s.wait.bvhcnt" | "s.dcache.inv" | "s.dcache.wb"
-            | "s.dcache.inv.vol" | "s.dcache.wb.vol" | "buffer.wbinvl1" | "buffer.wbinvl1.vol" | "s.sendmsg"
-            | "s.sendmsghalt" => {
-                let opcode = operation_named("", name).and_then(|operation| target.opcode(operation, Form::Plain));
-                opcode.ok_or_else(|| call.unsupported())?
-            }
+            ("endpgm", []) => self.end_wave(call.inst),
+            ("s.memtime", []) => return Ok(Some(smallvec![environment::cycles(&mut self.graph)])),
+            ("s.memrealtime", []) => return Ok(Some(smallvec![environment::steady_time(&mut self.graph)])),
             _ => return Ok(None),
-        };
-        let mut args: Vals = call.args.iter().map(|&arg| self.register(arg)).collect::<Result<_>>()?;
-        if name == "s.setreg" {
-            args.reverse();
-        } else if let Some(m0) = args.get(1).copied() {
-            self.graph.effect(Op::Write(Reg::M0), Shape::NONE, 0, &[m0]);
-            args.pop();
         }
-        let is_real = target.encodes(opcode) || matches!(opcode, Opcode::S_BARRIER | Opcode::SCHED_BARRIER);
-        if !is_real || !self.fits_operands(opcode, &args) {
-            return Ok(None);
-        }
-        let shape =
-            Shape::dwords(opcode.operands()[..opcode.def_count()].first().map_or(0, |result| result.dwords(target)));
-        let result = self.graph.effect(Op::Machine(opcode), shape, 0, &args);
-        Ok(Some(if shape == Shape::NONE { Vals::new() } else { smallvec![result] }))
-    }
-
-    fn wave_barrier(&mut self) -> Lowered {
-        self.graph.command(Opcode::WAVE_BARRIER, &[]);
         Ok(Some(Vals::new()))
     }
 
-    /// A clock: the shader's, or the one that runs at a fixed rate.
-    pub fn counter(&mut self, is_steady: bool) -> Option<Vals> {
-        /// The message that asks for the time, and the hardware register of 20 bits that counts cycles.
-        const REAL_TIME: u32 = 0x83;
-        const SHADER_CYCLES: u32 = 29 | 19 << 11;
-        let graph = &mut self.graph;
-        let (operation, argument) = match is_steady {
-            _ if graph.target.has(S_MEMTIME) => (if is_steady { S_MEMREALTIME } else { S_MEMTIME }, None),
-            true => (S_SENDMSG_RTN_B64, Some(graph.int(REAL_TIME))),
-            false => (S_GETREG_B32, Some(graph.int(SHADER_CYCLES))),
-        };
-        let shape = if operation == S_GETREG_B32 { Shape::B32 } else { Shape::B64 };
-        let time =
-            graph.effect(Op::Machine(graph.target.opcode(operation, Form::Plain)?), shape, 0, argument.as_slice());
-        Some(smallvec![if shape == Shape::B32 { graph.widen(time, Sign::Unsigned) } else { time }])
-    }
-
-    /// Whether `args` have the sizes of the opcode's sources, and are constants where only those will do.
-    pub fn fits_operands(&self, opcode: Opcode, args: &[Val]) -> bool {
-        let (graph, sources) = (&self.graph, &opcode.operands()[opcode.def_count()..]);
-        sources.len() == args.len()
-            && sources.iter().zip(args).all(|(source, &arg)| match source.accepts_register() {
-                true => source.dwords(graph.target) == graph.shape(arg).len(),
-                false => graph.constant(arg).is_some(),
-            })
-    }
-
-    /// One ALU instruction, whose sources are `args`.
-    pub fn instruction(
-        &mut self,
-        call: Intrinsic<'_>,
-        operation: Operation,
-        modifiers: Modifiers,
-        args: &[Value],
-    ) -> Lowered {
-        let target = self.graph.target;
-        let args: Vals = args.iter().map(|&arg| self.register(arg)).collect::<Result<_>>()?;
-        let opcode = [Form::E64, Form::E32].into_iter().find_map(|form| target.opcode(operation, form));
-        let Some(opcode) = opcode.filter(|&opcode| self.fits_operands(opcode, &args)) else { return Ok(None) };
-        let result =
-            self.graph.alu_with(operation, Shape::dwords(opcode.operands()[0].dwords(target)), modifiers, &args);
-        self.read_register(call.ty, result).map(Some)
-    }
-
-    fn alu_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        let kind = call.args.first().and_then(|&arg| Float::of(self.type_of(arg)));
-        let by_width =
-            |operations: ByWidth| kind.and_then(|kind| operations.get(kind as usize).copied()).unwrap_or(V_NOP);
-        let operation = match name {
-            "rcp" => by_width(RCP),
-            "rsq" => by_width(RSQ),
-            "sqrt" => by_width(SQRT),
-            "ldexp" => by_width(LDEXP),
-            "frexp.mant" => by_width(MANTISSA),
-            "div.fixup" => by_width(DIV_FIXUP),
-            "exp2" => by_width([V_EXP_F16, V_EXP_F32, V_NOP]),
-            "log" => by_width([V_LOG_F16, V_LOG_F32, V_NOP]),
-            "sin" => by_width([V_SIN_F16, V_SIN_F32, V_NOP]),
-            "cos" => by_width([V_COS_F16, V_COS_F32, V_NOP]),
-            "fract" => by_width([V_FRACT_F16, V_FRACT_F32, V_FRACT_F64]),
-            "fmed3" => by_width([V_MED3_F16, V_MED3_F32, V_NOP]),
-            "fmad.ftz" => by_width([V_MAD_F16, V_MAD_F32, V_NOP]),
-            "trig.preop" => V_TRIG_PREOP_F64,
-            "fmul.legacy" => V_MUL_LEGACY_F32,
-            "fma.legacy" => V_FMA_LEGACY_F32,
-            "perm" => V_PERM_B32,
-            "alignbyte" => V_ALIGNBYTE_B32,
-            "lerp" => V_LERP_U8,
-            "ubfe" => V_BFE_U32,
-            "sbfe" => V_BFE_I32,
-            "sffbh" => V_FFBH_I32,
-            "mul.u24" => V_MUL_U32_U24,
-            "mul.i24" => V_MUL_I32_I24,
-            "mulhi.u24" => V_MUL_HI_U32_U24,
-            "mulhi.i24" => V_MUL_HI_I32_I24,
-            "prng.b32" => V_PRNG_B32,
-            "sad.u8" | "sad.hi.u8" | "sad.u16" | "msad.u8" | "qsad.pk.u16.u8" | "mqsad.pk.u16.u8" | "mqsad.u32.u8"
-            | "ashr.pk.i8.i32" | "ashr.pk.u8.i32" => operation_named("V_", name).unwrap_or(V_NOP),
-            "cubeid" | "cubema" | "cubesc" | "cubetc" => operation_named("V_", &format!("{name}.f32")).unwrap_or(V_NOP),
-            "fdot2.f16.f16" => V_DOT2_F16_F16,
-            "fdot2.bf16.bf16" => V_DOT2_BF16_BF16,
-            "bitop3" if call.args.len() == 4 => {
-                let modifiers = Modifiers::NONE.with(Field::BitOp3, self.immediate(call, 3)?);
-                return self.instruction(call, V_BITOP3_B32, modifiers, &call.args[..3]);
-            }
-            _ if name.contains("dot") => return self.dot_product(call, name),
+    fn alu_sequence(&mut self, call: Intrinsic<'_>, name: &str) -> Option<Vals> {
+        let operations = match name {
+            "mul.u24" => [V_MUL_U32_U24, V_MUL_HI_U32_U24],
+            "mul.i24" => [V_MUL_I32_I24, V_MUL_HI_I32_I24],
             _ => {
-                return Ok(kind
-                    .filter(|&kind| kind != Float::Brain)
-                    .and_then(|kind| self.float_part(call, name, kind)));
+                let kind = Float::of(self.type_of(*call.args.first()?)).filter(|&kind| kind != Float::Brain)?;
+                return self.float_part(call, name, kind);
             }
         };
-        self.instruction(call, operation, Modifiers::NONE, call.args)
+        let &[a, b] = call.args else { return None };
+        let args = [a, b].map(|arg| self.int(arg).low_dword(&mut self.graph));
+        let dwords = operations.map(|operation| self.graph.alu(operation, Shape::B32, &args));
+        Some(smallvec![self.graph.tuple(&dwords)])
     }
 
     /// The float instructions that take or give a truth value or an exponent.
@@ -247,102 +134,18 @@ impl Lowerer<'_> {
                 let lowered = kind.with(graph, super::floats::MIN, root, most);
                 smallvec![kind.with(graph, super::floats::MAX, lowered, -most)]
             }
+            // Good to 2.5 ulps without denormals. The reciprocal of a very large divisor would be one.
+            ("fdiv.fast", &[a, b]) if kind == Float::Single => {
+                let size = kind.abs(graph, b);
+                let is_large = kind.compare_with(graph, Predicate::FOgt, size, 2f64.powi(96));
+                let scale = graph.select_constants(is_large, 2f32.powi(-32).to_bits(), 1f32.to_bits());
+                let divisor = kind.apply(graph, MUL, &[b, scale]);
+                let reciprocal = kind.apply(graph, RCP, &[divisor]);
+                let quotient = kind.apply(graph, MUL, &[a, reciprocal]);
+                smallvec![kind.apply(graph, MUL, &[scale, quotient])]
+            }
             _ => return None,
         })
-    }
-
-    fn dot_product(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        let has_mixed_signs = self.graph.target.has(V_DOT4_I32_IU8);
-        let (operation, signs) = match name {
-            "fdot2" => (V_DOT2_F32_F16, 0),
-            "fdot2.f32.bf16" | "fdot2c.f32.bf16" => (V_DOT2_F32_BF16, 0),
-            "sdot2" => (V_DOT2_I32_I16, 0),
-            "udot2" => (V_DOT2_U32_U16, 0),
-            "udot4" => (V_DOT4_U32_U8, 0),
-            "udot8" => (V_DOT8_U32_U4, 0),
-            "sdot4" => {
-                if has_mixed_signs {
-                    (V_DOT4_I32_IU8, 3)
-                } else {
-                    (V_DOT4_I32_I8, 0)
-                }
-            }
-            "sdot8" => {
-                if has_mixed_signs {
-                    (V_DOT8_I32_IU4, 3)
-                } else {
-                    (V_DOT8_I32_I4, 0)
-                }
-            }
-            "sudot4" | "sudot8" => {
-                let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
-                let modifiers = BOTH_HALVES.with(Field::Neg, signs).with(Field::Clamp, self.immediate(call, 5)?);
-                let operation = if name == "sudot4" { V_DOT4_I32_IU8 } else { V_DOT8_I32_IU4 };
-                return self.instruction(call, operation, modifiers, &[1, 3, 4].map(|index| call.args[index]));
-            }
-            _ => return self.instruction(call, operation_named("V_", name).unwrap_or(V_NOP), BOTH_HALVES, call.args),
-        };
-        let modifiers = BOTH_HALVES.with(Field::Neg, signs).with(Field::Clamp, self.immediate(call, 3)?);
-        self.instruction(call, operation, modifiers, &call.args[..3])
-    }
-
-    fn conversion(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        let spelled = match name {
-            "cvt.pkrtz" => "cvt.pkrtz.f16.f32",
-            "cvt.pknorm.i16" => "cvt.pknorm.i16.f32",
-            "cvt.pknorm.u16" => "cvt.pknorm.u16.f32",
-            "cvt.pk.i16" => "cvt.pk.i16.i32",
-            "cvt.pk.u16" => "cvt.pk.u16.u32",
-            other => other,
-        };
-        let Some(operation) = operation_named("V_", spelled).filter(|&operation| self.graph.target.has(operation))
-        else {
-            return Ok(None);
-        };
-        let last = call.args.len().saturating_sub(1);
-        let op_sel = |bits: u32| Modifiers::NONE.with(Field::OpSel, bits);
-        let is_scaled = name.starts_with("cvt.scalef32.pk.");
-        let (takes_bytes, gives_bytes) =
-            (name.ends_with("fp8") || name.ends_with("bf8"), name.contains("fp8.") || name.contains("bf8."));
-        match call.args {
-            // Which part to read is a matter of shifting it down.
-            &[source, _] | &[source, _, _] if takes_bytes && (is_scaled || !name.contains("scale")) => {
-                let bits = self.immediate(call, last)? * if name.contains(".pk.") { 16 } else { 8 };
-                let (mut args, source) = (Vals::new(), self.register(source)?);
-                args.push(self.graph.shr_by(source, bits, Sign::Unsigned));
-                args.extend(call.args[1..last].iter().map(|&scale| self.one(scale)));
-                let result = self.graph.alu(operation, Shape::dwords(self.elements(call.ty).dwords() as u8), &args);
-                self.read_register(call.ty, result).map(Some)
-            }
-            [_, _, _, _] if gives_bytes && name.starts_with("cvt.pk.") => {
-                self.instruction(call, operation, op_sel(self.immediate(call, last)? << 3), &call.args[..last])
-            }
-            [_, _, _, _] if gives_bytes && name.starts_with("cvt.sr.") => {
-                let byte = self.immediate(call, last)?;
-                let modifiers = if self.graph.target.is_rdna() {
-                    Modifiers::NONE.with(Field::ByteSel, byte)
-                } else {
-                    op_sel(byte << 2)
-                };
-                self.instruction(call, operation, modifiers, &call.args[..last])
-            }
-            [old, sources @ .., _] if gives_bytes && is_scaled => self.instruction(
-                call,
-                operation,
-                op_sel(self.immediate(call, last)? << 3),
-                &[sources, &[*old]].concat(),
-            ),
-            _ if self
-                .graph
-                .target
-                .opcode(operation, Form::E64)
-                .is_some_and(|opcode| opcode.is(OpFlags::VOP3_OPSEL))
-                && name.contains("scale") =>
-            {
-                Ok(None)
-            }
-            _ => self.instruction(call, operation, Modifiers::NONE, call.args),
-        }
     }
 
     /// `amdgcn.icmp` and `amdgcn.fcmp`, as the comparison that they ballot.

@@ -113,6 +113,27 @@ pub fn funnel_shift(graph: &mut Graph, high: &Int, low: &Int, amount: &Int, is_l
     high.zip(graph, &low, Graph::or)
 }
 
+/// The product with exclusive ors in place of additions. Each factor is split into parts with gaps between their bits,
+/// so that in an ordinary product of two parts the carries die in the gaps.
+pub fn carry_less_product(graph: &mut Graph, a: &Int, b: &Int) -> Int {
+    let spacing = (1..).find(|&spacing| spacing << spacing >= a.bits).unwrap_or(1);
+    let part = |graph: &mut Graph, int: &Int, first: u32| {
+        let dword = |start: u32| (0..32).map(|bit| u32::from((start + bit) % spacing == first) << bit).sum();
+        let mask: Vals = (0..a.bits).step_by(32).map(|start| graph.int(dword(start))).collect();
+        Int::from_dwords(graph, a.bits, &mask).zip(graph, int, Graph::and)
+    };
+    let mut product = a.like(graph, 0);
+    for first in 0..spacing {
+        let mut sum = a.like(graph, 0);
+        for own in 0..spacing {
+            let (x, y) = (part(graph, a, own), part(graph, b, (first + spacing - own) % spacing));
+            sum = x.mul(graph, &y).zip(graph, &sum, Graph::xor);
+        }
+        product = part(graph, &sum, first).zip(graph, &product, Graph::or);
+    }
+    product
+}
+
 /// The result of `Add`, `Sub` or `Mul`, and whether it wrapped.
 pub fn with_overflow(graph: &mut Graph, opcode: Opcode, a: &Int, b: &Int, sign: Sign) -> (Int, Val) {
     if opcode == Opcode::Mul {

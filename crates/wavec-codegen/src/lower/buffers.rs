@@ -2,6 +2,7 @@
 
 use wavec_ir::{AtomicOp, Type, Value};
 use wavec_isa::Operation::{self, *};
+use wavec_isa::{Form, OpFlags, Opcode};
 use wavec_mir::{AccessFlags, Spaces};
 
 use super::Lowerer;
@@ -9,6 +10,7 @@ use super::amdgcn::operation_named;
 use super::floats::Float;
 use super::intrinsics::{Intrinsic, Lowered};
 use super::memory::Place;
+use super::values::Elements;
 use crate::Result;
 use crate::graph::{Atomic, NodeFlags, Objects, Op, Shape, Sign, Space, Vals};
 
@@ -78,7 +80,16 @@ impl Lowerer<'_> {
                 else {
                     return Ok(None);
                 };
-                if values.len() != 1 + usize::from(atomic == Atomic::CompareSwap) {
+                let Elements { bits, count } = self.elements(call.ty);
+                let is_whole = match atomic {
+                    Atomic::AddHalves | Atomic::AddBfloats => count == 2,
+                    Atomic::Update(AtomicOp::Xchg) | Atomic::CompareSwap => matches!(bits * count, 32 | 64),
+                    Atomic::Update(_) => count == 1 && matches!(bits, 32 | 64),
+                };
+                if !is_whole
+                    || values.len() != 1 + usize::from(atomic == Atomic::CompareSwap)
+                    || values.iter().any(|&value| self.type_of(value) != call.ty)
+                {
                     return Ok(None);
                 }
                 let operands = values.iter().map(|&value| self.register(value)).collect::<Result<Vals>>()?;
@@ -128,6 +139,8 @@ impl Lowerer<'_> {
             ("smax", _) => AtomicOp::Max,
             ("inc", _) => AtomicOp::UIncWrap,
             ("dec", _) => AtomicOp::UDecWrap,
+            ("cond.sub.u32", _) => AtomicOp::USubCond,
+            ("sub.clamp.u32" | "csub", _) => AtomicOp::USubSat,
             _ => AtomicOp::ALL.iter().copied().find(|update| update.name() == name)?,
         }))
     }
@@ -183,10 +196,14 @@ impl Lowerer<'_> {
     pub fn transposing_load(&mut self, call: Intrinsic<'_>, operation: Option<Operation>, pointer: Value) -> Lowered {
         let (mut place, dwords) =
             (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
-        place.memory.operation = operation.filter(|&operation| self.graph.target.has(operation));
-        if place.memory.operation.is_none() || !(1..=4).contains(&dwords) {
+        // The size of the result may depend on that of the wave.
+        let opcode = operation.and_then(|operation| self.graph.target.opcode(operation, Form::Plain));
+        let is_in_space =
+            |opcode: Opcode| place.memory.space == if opcode.is(OpFlags::DS) { Space::Lds } else { Space::Global };
+        if !opcode.is_some_and(|opcode| self.fits_result(opcode, call) && is_in_space(opcode)) {
             return Ok(None);
         }
+        place.memory.operation = operation;
         let (memory, args) = place.piece(&mut self.graph, 0, 4 * dwords as u8);
         let loaded = self.graph.access(Op::Load, Shape::dwords(dwords as u8), memory, &args);
         self.graph[loaded.node()].flags |= NodeFlags::DIVERGENT;

@@ -66,6 +66,21 @@ pub fn copy(graph: &mut Graph, to: &Place, from: &Source, length: Val, may_overl
     };
 }
 
+/// Runs `body` for each index below `count`, a clean number of 32 or 64 bits.
+pub fn for_each_index(graph: &mut Graph, count: Val, body: impl FnOnce(&mut Graph, Val)) {
+    let (zero, has_any) = (graph.like(count, 0), graph.compare_constant(Predicate::Ne, count, 0));
+    let each = |graph: &mut Graph, state: &[Val]| {
+        body(graph, state[0]);
+        let next = graph.add_constant(state[0], 1);
+        (smallvec![next], graph.compare(Predicate::Ne, next, count))
+    };
+    let all = |graph: &mut Graph| {
+        graph.repeat(&[zero], each);
+        Vals::new()
+    };
+    graph.either(has_any, all, |_| Vals::new());
+}
+
 /// Reads all the bytes before it writes any. `position` is a multiple of `step`.
 fn copy_piece(graph: &mut Graph, to: &Place, from: &Source, position: Val, step: u32, bytes: u64) {
     let dwords = from.advanced(graph, position, step).read(graph, bytes);

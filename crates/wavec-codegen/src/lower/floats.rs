@@ -85,14 +85,17 @@ impl Float {
         1 << (self.bits() - 1)
     }
 
-    pub fn constant(self, graph: &mut Graph, number: f64) -> Val {
-        let bits = match self {
+    pub fn bits_of(self, number: f64) -> u64 {
+        match self {
             Float::Half => half::f16::from_f64(number).to_bits().into(),
             Float::Brain => half::bf16::from_f64(number).to_bits().into(),
             Float::Single => (number as f32).to_bits().into(),
             Float::Double => number.to_bits(),
-        };
-        graph.number(self.shape(), bits)
+        }
+    }
+
+    pub fn constant(self, graph: &mut Graph, number: f64) -> Val {
+        graph.number(self.shape(), self.bits_of(number))
     }
 
     pub fn pick(self, operations: ByWidth) -> Operation {
@@ -293,9 +296,8 @@ impl Lowerer<'_> {
         scalars.into_iter().map(|val| if clears { kind.abs(graph, val) } else { kind.negate(graph, val) }).collect()
     }
 
-    pub fn float_binary(&mut self, inst: Inst) -> Vals {
-        let (operands, precision) = (self.body.operands(inst), self.precision(inst));
-        match self.body[inst].opcode {
+    pub fn float_operator(&mut self, opcode: Opcode, operands: &[Value], precision: Precision) -> Vals {
+        match opcode {
             Opcode::FAdd => self.float_arithmetic(ADD, false, operands, precision),
             Opcode::FSub => self.float_arithmetic(ADD, true, operands, precision),
             Opcode::FMul => self.float_arithmetic(MUL, false, operands, precision),

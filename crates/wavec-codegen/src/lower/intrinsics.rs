@@ -2,23 +2,30 @@
 
 use smallvec::smallvec;
 use wavec_ir::address_space::{FLAT, PRIVATE};
-use wavec_ir::{GlobalId, Inst, Opcode, Type, Value};
+use wavec_ir::{GlobalId, Inst, Metadata, Opcode, Type, Value};
 use wavec_isa::{Field, Modifiers};
 use wavec_isa::{Opcode as Machine, Operation};
 use wavec_mir::AccessFlags;
 
-use super::copying::{Source, copy};
-use super::floats::{ADD, ByWidth, CEIL, FLOOR, FMA, Float, LDEXP, MANTISSA, MAX, MIN, MUL, ROUND_EVEN, TRUNC};
+use super::copying::{Source, copy, for_each_index};
+use super::fixed_point::FixedPoint;
+use super::floats::{ByWidth, CEIL, FLOOR, FMA, Float, LDEXP, MANTISSA, MAX, MIN, ROUND_EVEN, TRUNC};
 use super::inline_asm::named_register;
 use super::int::Int;
-use super::maths::{self, Base};
+use super::maths::{self, Base, Direction};
 use super::memory::Place;
-use super::operators::{BOTH_HALVES, integer_operator};
+use super::operators::BOTH_HALVES;
 use super::pointers::{from_flat, to_flat};
 use super::{Lowerer, bits};
 use crate::graph::Sign::{self, Signed, Unsigned};
 use crate::graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
 use crate::{Error, Result};
+
+/// The maths functions that have no expansion for doubles, and then those that have none at all.
+const LIBRARY_FUNCTIONS: &[&str] = &[
+    "exp", "exp2", "exp10", "log", "log2", "log10", "sin", "cos", "sincos", "pow", "tan", "asin", "acos", "atan",
+    "atan2", "sinh", "cosh", "tanh", "sincospi",
+];
 
 /// A call to an intrinsic.
 #[derive(Clone, Copy)]
@@ -33,6 +40,12 @@ pub struct Intrinsic<'a> {
 
 impl Intrinsic<'_> {
     pub fn unsupported(&self) -> Error {
+        if LIBRARY_FUNCTIONS.contains(&self.name) {
+            return Error::unsupported(format!(
+                "`llvm.{}` of this type needs the device library: link ocml.bc",
+                self.name
+            ));
+        }
         Error::unsupported(format!(
             "the intrinsic `llvm.{}` is not supported, with these operands and this target",
             self.name
@@ -57,14 +70,10 @@ pub type Lowered = Result<Option<Vals>>;
 impl<'a> Lowerer<'a> {
     pub fn intrinsic(&mut self, inst: Inst, id: GlobalId, name: &'a str) -> Result<Vals> {
         let call = Intrinsic { inst, id, name, args: self.body.call(inst).arguments, ty: self.body[inst].ty };
-        let first = call.args.first().map_or(Type::VOID, |&arg| self.module.types.scalar(self.type_of(arg)));
         let lowered = match name.strip_prefix("amdgcn.") {
             Some(rest) => self.amdgcn_intrinsic(call, rest)?,
-            None if name.starts_with("vector.reduce.") => self.reduction(call),
-            None if self.module.types.is_float(first) => self.float_intrinsic(call),
-            None => self.module.types.int_width(first).and_then(|_| self.integer_intrinsic(call)),
+            None => self.generic_intrinsic(call)?,
         };
-        let lowered = if lowered.is_some() { lowered } else { self.other_intrinsic(call)? };
         // Front ends declare intrinsics with whatever types they like.
         let fits = |scalars: &Vals| {
             scalars.len() as u64 == self.scalar_count(call.ty)
@@ -75,6 +84,33 @@ impl<'a> Lowerer<'a> {
         lowered.filter(fits).ok_or_else(|| call.unsupported())
     }
 
+    fn generic_intrinsic(&mut self, call: Intrinsic<'_>) -> Lowered {
+        match call.name.strip_prefix("experimental.").unwrap_or(call.name).split_once('.') {
+            Some(("masked", rest)) => return self.masked_intrinsic(call, rest),
+            Some(("vp", rest)) => return self.predicated_intrinsic(call, rest),
+            Some(("vector", rest)) => match rest.strip_prefix("histogram.") {
+                Some(update) => return self.histogram(call, update),
+                None => return Ok(self.vector_intrinsic(call, rest)),
+            },
+            _ => {}
+        }
+        if let Some(scalars) = self.arithmetic_intrinsic(call) {
+            return Ok(Some(scalars));
+        }
+        Ok(self
+            .other_intrinsic(call)?
+            .or_else(|| self.environment_intrinsic(call))
+            .or_else(|| self.loop_mask_intrinsic(call)))
+    }
+
+    pub fn arithmetic_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
+        let first = self.module.types.scalar(self.type_of(*call.args.first()?));
+        match self.module.types.is_float(first) {
+            true => self.float_intrinsic(call),
+            false => self.module.types.int_width(first).and_then(|_| self.integer_intrinsic(call)),
+        }
+    }
+
     /// An argument that has to be a constant.
     pub fn immediate(&self, call: Intrinsic<'_>, index: usize) -> Result<u32> {
         let number = call.args.get(index).and_then(|&arg| self.module.constants.as_int(arg));
@@ -83,10 +119,32 @@ impl<'a> Lowerer<'a> {
             .ok_or_else(|| Error::invalid(format!("operand {} of `llvm.{}` must be a constant", index + 1, call.name)))
     }
 
+    /// The same, for a field of `bits`. A word may also be negative.
+    pub fn bounded_immediate(&self, call: Intrinsic<'_>, index: usize, bits: u32) -> Result<u32> {
+        match self.immediate(call, index)? {
+            number if number >> bits == 0 => Ok(number),
+            number if bits == 16 && i16::try_from(number as i32).is_ok() => Ok(number & 0xffff),
+            _ => Err(Error::invalid(format!(
+                "operand {} of `llvm.{}` must be below {}",
+                index + 1,
+                call.name,
+                1 << bits
+            ))),
+        }
+    }
+
+    pub fn parameter_align(&self, call: Intrinsic<'_>, index: usize) -> u64 {
+        let attributes = self.module.attributes.parameter(self.body.call(call.inst).site.attributes, index);
+        self.module.int_attribute(attributes, "align").unwrap_or(1)
+    }
+
     /// The constant arguments from `first` on, each in its field.
     pub fn immediates(&self, call: Intrinsic<'_>, first: usize, fields: &[Field]) -> Result<Modifiers> {
         let mut fields = fields.iter().zip(first..);
-        fields.try_fold(Modifiers::NONE, |all, (&field, index)| Ok(all.with(field, self.immediate(call, index)?)))
+        fields.try_fold(Modifiers::NONE, |all, (&field, index)| {
+            let bits = Modifiers::NONE.with(field, u32::MAX).get(field).count_ones();
+            Ok(all.with(field, self.bounded_immediate(call, index, bits)?))
+        })
     }
 
     fn integer_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
@@ -121,6 +179,15 @@ impl<'a> Lowerer<'a> {
             }
             ("sshl.sat" | "ushl.sat", 2) => {
                 self.map_ints(args, |graph, ints| bits::saturating_shl(graph, ints[0], ints[1], sign))
+            }
+            ("clmul", 2) => self.map_ints(args, |graph, ints| bits::carry_less_product(graph, ints[0], ints[1])),
+            (name, 2..)
+                if args.len() == 3 && matches!(&name[1..], "mul.fix" | "mul.fix.sat" | "div.fix" | "div.fix.sat") =>
+            {
+                let scale = self.immediate(call, 2).ok().filter(|&scale| scale <= elements.bits)?;
+                let format = FixedPoint { sign, scale, saturates: name.ends_with("sat") };
+                let apply = if name.contains("mul") { FixedPoint::multiply } else { FixedPoint::divide };
+                self.map_ints(&args[..2], |graph, ints| apply(format, graph, ints[0], ints[1]))
             }
             ("scmp" | "ucmp", 2) => {
                 let width = self.elements(call.ty).bits;
@@ -186,7 +253,7 @@ impl<'a> Lowerer<'a> {
             ("sqrt", 1) => {
                 self.map_floats(args, |graph, kind, args| maths::square_root(graph, kind, args[0], precision))
             }
-            ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "sin" | "cos" | "pow", _)
+            ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "sin" | "cos" | "sincos" | "pow", _)
                 if kind == Float::Double =>
             {
                 return None;
@@ -199,6 +266,18 @@ impl<'a> Lowerer<'a> {
             }
             ("sin" | "cos", 1) => self
                 .map_floats(args, |graph, kind, args| maths::sine_or_cosine(graph, kind, args[0], call.name == "sin")),
+            ("sincos", 1) => {
+                let each = |is_sine| {
+                    self.map_floats(args, |graph, kind, args| maths::sine_or_cosine(graph, kind, args[0], is_sine))
+                };
+                [true, false].into_iter().flat_map(each).collect()
+            }
+            ("modf", 1) => {
+                let mut wholes = simple(TRUNC);
+                wholes.insert_many(0, self.map_floats(args, |graph, kind, args| maths::fraction(graph, kind, args[0])));
+                wholes
+            }
+            ("fptrunc.round", 1) => return self.directed_truncation(call, kind),
             ("pow", 2) => {
                 self.map_floats(args, |graph, kind, args| maths::power(graph, kind, args[0], args[1], precision))
             }
@@ -249,6 +328,24 @@ impl<'a> Lowerer<'a> {
         })
     }
 
+    fn directed_truncation(&mut self, call: Intrinsic<'_>, from: Float) -> Option<Vals> {
+        let to = Float::of(self.module.types.scalar(call.ty)).filter(|to| to.bits() < from.bits())?;
+        let Metadata::String(mode) = self.module.metadata.get(call.args.get(1)?.as_metadata()?) else { return None };
+        let direction = match &self.module[mode] {
+            "round.tonearest" => None,
+            "round.upward" => Some(Direction::Up),
+            "round.downward" => Some(Direction::Down),
+            "round.towardzero" => Some(Direction::TowardZero),
+            _ => return None,
+        };
+        let (scalars, graph) = (self.get(call.args[0]), &mut self.graph);
+        let narrow = |val: Val| match direction {
+            Some(direction) => maths::narrow_towards(graph, from, val, to, direction),
+            None => from.convert(graph, val, to),
+        };
+        Some(scalars.into_iter().map(narrow).collect())
+    }
+
     /// A single holds the product of two bfloats exactly, but rounding the sum twice could be wrong.
     fn brain_fma(&mut self, args: &[Value]) -> Vals {
         let [a, b, c] = [0, 1, 2].map(|index| self.get(args[index]));
@@ -261,48 +358,22 @@ impl<'a> Lowerer<'a> {
         (0..a.len()).map(each).collect()
     }
 
-    fn reduction(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
-        let (name, precision) = (call.name.strip_prefix("vector.reduce.")?, self.precision(call.inst));
-        if let Some(kind) = Float::of(call.ty) {
-            let scalars: Vals = call.args.iter().flat_map(|&arg| self.get(arg)).collect();
-            let extreme = if name.starts_with("fmin") { MIN } else { MAX };
-            let combine = |graph: &mut Graph, kind: Float, args: &[Val]| match name {
-                "fadd" => kind.apply(graph, ADD, args),
-                "fmul" => kind.apply(graph, MUL, args),
-                "fminimum" | "fmaximum" => kind.extreme(graph, extreme, args, precision),
-                _ => kind.extreme_number(graph, extreme, args, precision),
-            };
-            let graph = &mut self.graph;
-            return Some(smallvec![scalars.into_iter().reduce(|a, b| match kind {
-                Float::Brain => kind.through_single(graph, &[a, b], |graph, args| combine(graph, Float::Single, args)),
-                _ => combine(graph, kind, &[a, b]),
-            })?]);
-        }
-        let operators = [
-            ("add", Opcode::Add),
-            ("mul", Opcode::Mul),
-            ("and", Opcode::And),
-            ("or", Opcode::Or),
-            ("xor", Opcode::Xor),
-        ];
-        let operator = operators.into_iter().find(|found| found.0 == name).map(|found| found.1);
-        let (ints, graph) = (self.ints(*call.args.first()?), &mut self.graph);
-        let total = ints.into_iter().reduce(|a, b| match operator {
-            Some(opcode) => integer_operator(graph, opcode, &a, &b),
-            None => a.min_or_max(graph, &b, if name.starts_with('s') { Signed } else { Unsigned }, name.ends_with('x')),
-        })?;
-        Some(total.scalars(graph).into_iter().collect())
-    }
-
     fn other_intrinsic(&mut self, call: Intrinsic<'_>) -> Lowered {
         match (call.name, call.args) {
             ("assume" | "donothing" | "sideeffect" | "prefetch" | "va_end" | "fake.use" | "var.annotation", _)
+            | ("codeview.annotation" | "pcmarker" | "pseudoprobe", _)
             | ("lifetime.start" | "lifetime.end" | "invariant.end" | "experimental.noalias.scope.decl", _) => {}
             (name, _) if name.starts_with("experimental.convergence.") || name.starts_with("dbg.") => {}
-            ("invariant.start" | "is.constant" | "returnaddress" | "frameaddress", _) => {
+            ("invariant.start" | "is.constant" | "returnaddress" | "frameaddress" | "get.dynamic.area.offset", _) => {
                 return Ok(Some(self.blank(call.ty, true)));
             }
-            ("expect" | "expect.with.probability" | "ssa.copy" | "annotation" | "ptr.annotation", [value, ..])
+            ("ssa.copy", &[value]) => {
+                // What is computed from such a copy, and into one, stays between the two: `strictfp` code relies on it.
+                let (scalars, graph) = (self.get(value), &mut self.graph);
+                let pinned = |val: Val| graph.append((Op::Alias, graph.shape(val), NodeFlags::PINNED, 0), &[val]);
+                return Ok(Some(scalars.into_iter().map(pinned).collect()));
+            }
+            ("expect" | "expect.with.probability" | "annotation" | "ptr.annotation", [value, ..])
             | ("launder.invariant.group" | "strip.invariant.group" | "threadlocal.address", [value]) => {
                 return Ok(Some(self.get(*value)));
             }
@@ -321,12 +392,20 @@ impl<'a> Lowerer<'a> {
             ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", [_, _, _, _]) => {
                 self.memory_intrinsic(call)?
             }
+            ("experimental.memset.pattern", &[_, pattern, count, _]) => self.fill_with_pattern(call, pattern, count)?,
+            ("load.relative", &[table, offset]) if self.type_of(table) == Type::PTR => {
+                let (place, offset) = (self.place(table, 4)?, self.int(offset).resize(&mut self.graph, 64, Signed));
+                let (base, graph) = (self.one(table), &mut self.graph);
+                let distance = place.advanced(graph, offset.val(), 4).load(graph, 4)[0];
+                let distance = graph.widen(distance, Signed);
+                return Ok(Some(smallvec![graph.add(base, distance)]));
+            }
             ("va_start", &[list]) => self.start_variadic(list)?,
             ("va_copy", &[to, from]) => {
                 let (to, from, length) = (self.place(to, 8)?, Source::Memory(self.place(from, 8)?), self.graph.int(8));
                 copy(&mut self.graph, &to, &from, length, false);
             }
-            ("stacksave", []) => {
+            ("stacksave" | "stackaddress", []) => {
                 let top = self.stack_pointer();
                 return Ok(Some(smallvec![if call.ty == Type::PTR {
                     to_flat(&mut self.graph, top, PRIVATE)
@@ -340,7 +419,6 @@ impl<'a> Lowerer<'a> {
                 self.set_stack_pointer(top);
             }
             ("read_register" | "read_volatile_register" | "write_register", _) => return self.named_register(call),
-            ("readcyclecounter" | "readsteadycounter", []) => return Ok(self.counter(call.name == "readsteadycounter")),
             _ => return Ok(None),
         }
         Ok(Some(Vals::new()))
@@ -353,29 +431,50 @@ impl<'a> Lowerer<'a> {
         };
         if let Some(&value) = call.args.get(1) {
             let val = self.register(value)?;
+            if self.graph.shape(val) != Shape::dwords(dwords) {
+                return Ok(None);
+            }
             self.graph.effect(Op::Write(register), Shape::NONE, 0, &[val]);
             return Ok(Some(Vals::new()));
         }
         Ok(Some(smallvec![self.graph.append((Op::Read(register), Shape::dwords(dwords), NodeFlags::PINNED, 0), &[])]))
     }
 
+    /// Where an argument of `memcpy` or its kin leads.
+    fn block_place(&mut self, call: Intrinsic<'_>, index: usize) -> Result<Place> {
+        let mut place = self.place(call.args[index], self.parameter_align(call, index))?;
+        place.memory.access.flags.set(AccessFlags::VOLATILE, self.immediate(call, 3)? != 0);
+        Ok(place)
+    }
+
+    /// As a clean number of 32 bits if that is enough, and else of 64.
+    fn length(&mut self, value: Value) -> Val {
+        let length = self.int(value).resize(&mut self.graph, 64, Unsigned).val();
+        if self.graph.active_bits(length) <= 32 { self.graph.dword(length, 0) } else { length }
+    }
+
+    fn fill_with_pattern(&mut self, call: Intrinsic<'_>, pattern: Value, count: Value) -> Result<()> {
+        let (start, count, ty) = (self.block_place(call, 0)?, self.length(count), self.type_of(pattern));
+        let (scalars, leaves, size) = (self.get(pattern), self.leaves(ty), self.module.types.size(ty));
+        for_each_index(&mut self.graph, count, |graph, index| {
+            let index = Int::of(graph.bits(index), index).resize(graph, 64, Unsigned).val();
+            let (position, mut rest) = (graph.scale(index, size), &scalars[..]);
+            let place = start.advanced(graph, position, 1 << (size | 64).trailing_zeros()).with_split_offset(graph);
+            leaves
+                .iter()
+                .for_each(|leaf| place.at(leaf.offset).store_elements(graph, leaf.elements, leaf.take(&mut rest)));
+        });
+        Ok(())
+    }
+
     fn memory_intrinsic(&mut self, call: Intrinsic<'_>) -> Result<()> {
-        let (is_volatile, attributes) = (self.immediate(call, 3)? != 0, self.body.call(call.inst).site.attributes);
-        let place = |lowerer: &mut Self, index: usize| -> Result<Place> {
-            let align = lowerer.module.int_attribute(lowerer.module.attributes.parameter(attributes, index), "align");
-            let mut place = lowerer.place(call.args[index], align.unwrap_or(1))?;
-            place.memory.access.flags.set(AccessFlags::VOLATILE, is_volatile);
-            Ok(place)
-        };
         let from = if call.name.starts_with("memset") {
             let byte = self.one(call.args[1]);
             Source::Fill(self.graph.pack_bytes([self.graph.byte(byte, 0); 4]))
         } else {
-            Source::Memory(place(self, 1)?)
+            Source::Memory(self.block_place(call, 1)?)
         };
-        let (to, length) = (place(self, 0)?, self.int(call.args[2]));
-        let length = length.resize(&mut self.graph, 64, Unsigned).val();
-        let length = if self.graph.active_bits(length) <= 32 { self.graph.dword(length, 0) } else { length };
+        let (to, length) = (self.block_place(call, 0)?, self.length(call.args[2]));
         copy(&mut self.graph, &to, &from, length, call.name == "memmove");
         Ok(())
     }

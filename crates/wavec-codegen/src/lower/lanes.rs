@@ -3,14 +3,17 @@
 use smallvec::smallvec;
 use wavec_ir::{Predicate, Value};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Field, Form, Modifiers, Opcode};
+use wavec_isa::{Field, Form, Generation, Modifiers, Opcode, Target};
 
 use super::Lowerer;
 use super::amdgcn::operation_named;
 use super::bits::count_zeros;
+use super::floats::{ADD, Float, MAX, MIN};
 use super::int::Int;
 use super::intrinsics::{Intrinsic, Lowered};
-use crate::graph::Sign::{Signed, Unsigned};
+use super::values::bit_is_set;
+use crate::Error;
+use crate::graph::Sign::{self, Signed, Unsigned};
 use crate::graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
 
 const PER_LANE: NodeFlags = NodeFlags::PINNED.union(NodeFlags::DIVERGENT);
@@ -23,7 +26,7 @@ pub fn ballot(graph: &mut Graph, condition: Val) -> Val {
     }
 }
 
-fn first_lane(graph: &mut Graph, dword: Val) -> Val {
+pub fn first_lane(graph: &mut Graph, dword: Val) -> Val {
     if graph.constant(dword).is_some() {
         return dword;
     }
@@ -37,23 +40,95 @@ fn read_lane(graph: &mut Graph, dword: Val, lane: Val) -> Val {
     read
 }
 
-/// Combines a number from every active lane, one lane a round.
+pub fn lane_number(graph: &mut Graph) -> Val {
+    let (all, zero) = (graph.int(u32::MAX), graph.int(0));
+    let low = count_lanes_below(graph, true, [all, zero]);
+    count_lanes_below(graph, false, [all, low])
+}
+
+/// `args` are half of a mask, and a number to add.
+fn count_lanes_below(graph: &mut Graph, is_low: bool, args: [Val; 2]) -> Val {
+    if !is_low && graph.target.wave_size == 32 {
+        return args[1];
+    }
+    let operation: Operation = if is_low { V_MBCNT_LO_U32_B32 } else { V_MBCNT_HI_U32_B32 };
+    let count = graph.intern((Op::Alu(operation), Shape::B32, NodeFlags::DIVERGENT, 0), &args);
+    let is_lane_number = if is_low {
+        graph.constant(args[1]) == Some(0)
+    } else {
+        graph.op(args[1]) == Op::Alu(V_MBCNT_LO_U32_B32) && graph.constant(graph.arg(args[1], 1)) == Some(0)
+    };
+    let bits = if is_lane_number { graph.target.wave_size.ilog2() } else { graph.active_bits(args[1]).max(6) + 1 };
+    graph.assume_active_bits(count, bits)
+}
+
+/// What the active lane `index` holds, where the index wraps round the wave.
+fn shuffle(graph: &mut Graph, dword: Val, index: Val) -> Val {
+    let on_lanes = |graph: &mut Graph, opcode: Opcode, args: &[Val]| {
+        graph.intern((Op::Machine(opcode), Shape::B32, PER_LANE, 0), args)
+    };
+    let (target, address) = (graph.target, graph.shl_by(index, 2));
+    if target.wave_size == 32 || !matches!(target.generation(), Generation::Gfx10 | Generation::Gfx11) {
+        return on_lanes(graph, Opcode::DS_BPERMUTE_B32, &[address, dword]);
+    } else if !target.has(V_PERMLANE64_B32) {
+        // Only a lane read crosses from one half of the wave to the other.
+        let index = graph.and_constant(index, 63);
+        return for_each_lane(graph, dword, |graph, found, lane| {
+            let (is_wanted, own) = (graph.compare(Predicate::Eq, index, lane), read_lane(graph, dword, lane));
+            graph.select(is_wanted, own, found)
+        });
+    }
+    // A permute stays within its half. The other half's values come over through lanes that may be inactive.
+    let near = on_lanes(graph, Opcode::DS_BPERMUTE_B32, &[address, dword]);
+    let zero = graph.int(0);
+    let [address, dword] = [address, dword].map(|val| on_lanes(graph, Opcode::V_SET_INACTIVE_B32, &[val, zero]));
+    let swapped = on_lanes(graph, Opcode::V_PERMLANE64_B32, &[dword]);
+    let far = on_lanes(graph, Opcode::DS_BPERMUTE_B32, &[address, swapped]);
+    let (far, lane) = (on_lanes(graph, Opcode::STRICT_WWM, &[far]), lane_number(graph));
+    let difference = graph.xor(lane, index);
+    let is_far = bit_is_set(graph, difference, 5);
+    graph.select(is_far, far, near)
+}
+
+/// Takes `start` through a step for each active lane, from the lowest. A step gets the value so far and the lane's number.
+fn for_each_lane(graph: &mut Graph, start: Val, step: impl FnOnce(&mut Graph, Val, Val) -> Val) -> Val {
+    let everywhere = graph.truth(true);
+    let start = [start, ballot(graph, everywhere)];
+    let last = graph.repeat(&start, |graph, state| {
+        let lane = count_zeros(graph, &Int::of(graph.bits(state[1]), state[1]), false, false);
+        let below = graph.add_constant(state[1], -1);
+        let rest = graph.and(state[1], below);
+        (smallvec![step(graph, state[0], lane), rest], graph.compare_constant(Predicate::Ne, rest, 0))
+    });
+    last[0]
+}
+
+/// Combines a number from every active lane.
 pub fn reduce_over_lanes(
     graph: &mut Graph,
     val: Val,
     identity: u64,
     combine: impl Fn(&mut Graph, Val, Val) -> Val,
 ) -> Val {
-    let everywhere = graph.truth(true);
-    let start = [graph.like(val, identity), ballot(graph, everywhere)];
-    let last = graph.repeat(&start, |graph, state| {
-        let lane = count_zeros(graph, &Int::of(graph.bits(state[1]), state[1]), false, false);
+    let identity = graph.like(val, identity);
+    for_each_lane(graph, identity, |graph, total, lane| {
         let dwords: Vals = graph.dwords(val).into_iter().map(|dword| read_lane(graph, dword, lane)).collect();
-        let (own, below) = (graph.tuple(&dwords), graph.add_constant(state[1], -1));
-        let rest = graph.and(state[1], below);
-        (smallvec![combine(graph, state[0], own), rest], graph.compare_constant(Predicate::Ne, rest, 0))
-    });
-    last[0]
+        let own = graph.tuple(&dwords);
+        combine(graph, total, own)
+    })
+}
+
+fn is_dpp_control(control: u32, target: Target) -> bool {
+    match control {
+        // Within quads; shifts, rotations and mirrors of rows.
+        0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
+        // Shifts and rotations of the wave, and broadcasts across rows.
+        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => !target.is_rdna(),
+        // One lane for its whole row, and an exclusive or of the lane's number.
+        0x150..=0x15f => target.is_rdna() || target.is_cdna(),
+        0x160..=0x16f => target.is_rdna(),
+        _ => false,
+    }
 }
 
 impl Lowerer<'_> {
@@ -144,8 +219,23 @@ impl Lowerer<'_> {
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, dwords))
             }
             ("mbcnt.lo" | "mbcnt.hi", &[mask, start]) => {
-                Ok(Some(smallvec![self.count_lanes_below(name == "mbcnt.lo", mask, start)]))
+                let args = [self.one(mask), self.one(start)];
+                Ok(Some(smallvec![count_lanes_below(&mut self.graph, name == "mbcnt.lo", args)]))
             }
+            ("wave.shuffle", &[value, index]) => {
+                let index = self.int(index).low_dword(&mut self.graph);
+                self.each_dword(call, &[value], |graph, dwords| shuffle(graph, dwords[0], index))
+            }
+            ("wqm.vote", &[condition]) if self.elements_of(condition).bits == 1 => {
+                let (condition, graph) = (self.one(condition), &mut self.graph);
+                let opcode = if target.wave_size == 32 { Opcode::S_WQM_B32 } else { Opcode::S_WQM_B64 };
+                let lanes = ballot(graph, condition);
+                let quads = graph.intern((Op::Machine(opcode), graph.shape(lanes), NodeFlags::PINNED, 0), &[lanes]);
+                Ok(Some(smallvec![graph.intern((Op::InverseBallot, Shape::BOOL, PER_LANE, 0), &[quads])]))
+            }
+            // A compute wave has no helper lanes.
+            ("softwqm", &[value]) => Ok(Some(self.get(value))),
+            ("ps.live" | "live.mask", []) => Ok(Some(smallvec![self.graph.truth(true)])),
             ("ballot", &[condition]) if self.elements_of(condition).bits == 1 => {
                 let condition = self.one(condition);
                 Ok(Some(self.lane_mask(call, condition)))
@@ -183,6 +273,10 @@ impl Lowerer<'_> {
 
     fn moved(&mut self, call: Intrinsic<'_>, form: Form, modifiers: Modifiers, values: [Value; 2]) -> Lowered {
         let Some(opcode) = self.graph.target.opcode(V_MOV_B32, form) else { return Ok(None) };
+        let (control, target) = (modifiers.get(Field::DppCtrl), self.graph.target);
+        if form == Form::Dpp && !is_dpp_control(control, target) {
+            return Err(Error::unsupported(format!("{} has no DPP control {control:#x}", target.processor.name())));
+        }
         let writes_all = [(Field::RowMask, 15), (Field::BankMask, 15), (Field::BoundCtrl, 1)]
             .iter()
             .all(|&(field, all)| modifiers.get(field) == all);
@@ -190,22 +284,6 @@ impl Lowerer<'_> {
             let old = if writes_all && form == Form::Dpp { graph.undef(Shape::B32) } else { dwords[0] };
             graph.intern((Op::Machine(opcode), Shape::B32, PER_LANE, modifiers.bits()), &[old, dwords[1]])
         })
-    }
-
-    fn count_lanes_below(&mut self, is_low: bool, mask: Value, start: Value) -> Val {
-        let (args, graph) = ([self.one(mask), self.one(start)], &mut self.graph);
-        if !is_low && graph.target.wave_size == 32 {
-            return args[1];
-        }
-        let operation: Operation = if is_low { V_MBCNT_LO_U32_B32 } else { V_MBCNT_HI_U32_B32 };
-        let count = graph.intern((Op::Alu(operation), Shape::B32, NodeFlags::DIVERGENT, 0), &args);
-        let is_lane_number = if is_low {
-            graph.constant(args[1]) == Some(0)
-        } else {
-            graph.op(args[1]) == Op::Alu(V_MBCNT_LO_U32_B32) && graph.constant(graph.arg(args[1], 1)) == Some(0)
-        };
-        let bits = if is_lane_number { graph.target.wave_size.ilog2() } else { graph.active_bits(args[1]).max(6) + 1 };
-        graph.assume_active_bits(count, bits)
     }
 
     fn lane_mask(&mut self, call: Intrinsic<'_>, condition: Val) -> Vals {
@@ -218,21 +296,46 @@ impl Lowerer<'_> {
     }
 
     fn wave_reduction(&mut self, name: &str, value: Value) -> Option<Vals> {
-        let (val, bits) =
-            (self.one(value), self.module.types.int_width(self.type_of(value)).filter(|bits| matches!(bits, 32 | 64))?);
         type Combine = fn(&mut Graph, Val, Val) -> Val;
-        let (identity, combine): (u64, Combine) = match name {
-            "umin" => (u64::MAX, |graph, a, b| graph.min(a, b, Unsigned)),
-            "umax" => (0, |graph, a, b| graph.max(a, b, Unsigned)),
-            "min" => ((1 << (bits - 1)) - 1, |graph, a, b| graph.min(a, b, Signed)),
-            "max" => (1 << (bits - 1), |graph, a, b| graph.max(a, b, Signed)),
-            "add" => (0, Graph::add),
-            "sub" => (0, Graph::sub),
-            "and" => (u64::MAX, Graph::and),
-            "or" => (0, Graph::or),
-            "xor" => (0, Graph::xor),
+        let ty = self.type_of(value);
+        if let Some(kind) = Float::of(ty).filter(|&kind| kind != Float::Brain) {
+            let (mut val, graph) = (self.one(value), &mut self.graph);
+            let (identity, operations) = match name {
+                "fadd" => (-0.0, ADD),
+                "fsub" => (0.0, ADD),
+                "fmin" => (f64::NAN, MIN),
+                "fmax" => (f64::NAN, MAX),
+                _ => return None,
+            };
+            if name == "fsub" {
+                val = kind.negate(graph, val);
+            } else if operations != ADD {
+                val = kind.quiet(graph, val);
+            }
+            let identity = kind.bits_of(identity);
+            return Some(smallvec![reduce_over_lanes(graph, val, identity, |graph, a, b| kind.apply(
+                graph,
+                operations,
+                &[a, b]
+            ))]);
+        }
+        let bits = self.module.types.int_width(ty).filter(|&bits| bits <= 64)?;
+        let (sign, is_greatest, combine): (Sign, bool, Combine) = match name {
+            "umin" => (Unsigned, true, |graph, a, b| graph.min(a, b, Unsigned)),
+            "umax" => (Unsigned, false, |graph, a, b| graph.max(a, b, Unsigned)),
+            "min" => (Signed, true, |graph, a, b| graph.min(a, b, Signed)),
+            "max" => (Signed, false, |graph, a, b| graph.max(a, b, Signed)),
+            "add" => (Unsigned, false, Graph::add),
+            "sub" => (Unsigned, false, Graph::sub),
+            "and" => (Unsigned, true, Graph::and),
+            "or" => (Unsigned, false, Graph::or),
+            "xor" => (Unsigned, false, Graph::xor),
             _ => return None,
         };
-        Some(smallvec![reduce_over_lanes(&mut self.graph, val, identity, combine)])
+        let (int, graph) = (self.int(value), &mut self.graph);
+        let [val, identity] =
+            [int, Int::extreme(graph, bits, sign, is_greatest)].map(|int| int.clean(graph, sign).val());
+        let total = reduce_over_lanes(graph, val, graph.constant(identity)?, combine);
+        Some(Vals::from_slice(&Int::of(bits, total).scalars(graph)))
     }
 }

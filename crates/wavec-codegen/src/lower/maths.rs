@@ -99,13 +99,20 @@ fn divide_exactly(graph: &mut Graph, kind: Float, a: Val, b: Val) -> Val {
 
 /// `frem`. Each round takes away the largest multiple of the divisor by a power of two, which is exact.
 pub fn remainder(graph: &mut Graph, kind: Float, a: Val, b: Val, precision: Precision) -> Val {
-    if precision.allows(Flags::AFN) {
-        let quotient = divide(graph, kind, a, b, precision);
-        let whole = kind.apply(graph, TRUNC, &[quotient]);
-        return kind.residual(graph, whole, b, a);
-    } else if kind == Half {
+    if kind == Half {
         return kind
             .through_single(graph, &[a, b], |graph, args| remainder(graph, Single, args[0], args[1], precision));
+    } else if precision.allows(Flags::AFN | Flags::NINF) {
+        // An approximate quotient of a multiple may fall just short of the whole number, and leave the divisor itself.
+        let quotient = divide(graph, kind, a, b, Precision { flags: Flags::empty(), ulps: 0.0, ..precision });
+        let whole = kind.apply(graph, TRUNC, &[quotient]);
+        let [dividend, divisor, whole] = [a, b, whole].map(|val| kind.abs(graph, val));
+        let rest = kind.residual(graph, whole, divisor, dividend);
+        // The exact one may still round up to the next.
+        let (is_past, back) =
+            (kind.compare_with(graph, Predicate::FOlt, rest, 0.0), kind.apply(graph, ADD, &[rest, divisor]));
+        let rest = graph.select(is_past, back, rest);
+        return kind.copy_sign(graph, rest, a);
     }
     let (dividend, divisor) = (kind.abs(graph, a), kind.abs(graph, b));
     let is_finite = kind.compare_with(graph, Predicate::FOlt, dividend, f64::INFINITY);
@@ -178,6 +185,43 @@ pub fn round(graph: &mut Graph, kind: Float, val: Val) -> Val {
     let step = graph.select(goes_up, one, zero);
     let step = kind.copy_sign(graph, step, val);
     kind.apply(graph, ADD, &[whole, step])
+}
+
+/// What `llvm.modf` leaves after the point.
+pub fn fraction(graph: &mut Graph, kind: Float, val: Val) -> Val {
+    let (whole, zero) = (kind.apply(graph, TRUNC, &[val]), kind.constant(graph, 0.0));
+    // An infinity less itself would be a NaN.
+    let (rest, is_whole) = (kind.sub(graph, val, whole), kind.compare(graph, Predicate::FOeq, val, whole));
+    let rest = graph.select(is_whole, zero, rest);
+    kind.copy_sign(graph, rest, val)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Up,
+    Down,
+    TowardZero,
+}
+
+/// Converts to a narrower kind. The result is the nearest number or its neighbour, so the rounding mode can stay.
+pub fn narrow_towards(graph: &mut Graph, from: Float, val: Val, to: Float, direction: Direction) -> Val {
+    if (from, to, direction) == (Single, Half, Direction::TowardZero) {
+        let unused = graph.undef(Shape::B32);
+        return graph.alu(V_CVT_PKRTZ_F16_F32, Shape::B32, &[val, unused]);
+    }
+    let nearest = from.convert(graph, val, to);
+    let back = to.convert(graph, nearest, from);
+    let [exact, rounded] = [val, back].map(|val| from.abs(graph, val));
+    let (is_past, is_short) =
+        (from.compare(graph, Predicate::FOgt, rounded, exact), from.compare(graph, Predicate::FOlt, rounded, exact));
+    let (inward, outward) = (graph.select_constants(is_past, u32::MAX, 0), graph.select_constants(is_short, 1, 0));
+    let goes_outward = match direction {
+        Direction::Up => from.compare_with(graph, Predicate::FOgt, val, 0.0),
+        Direction::Down => from.compare_with(graph, Predicate::FOlt, val, 0.0),
+        Direction::TowardZero => graph.truth(false),
+    };
+    let step = graph.select(goes_outward, outward, inward);
+    graph.add(nearest, step)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -260,19 +304,68 @@ pub fn logarithm(graph: &mut Graph, kind: Float, base: Base, val: Val, precision
     kind.sub(graph, result, excess)
 }
 
-/// For halves and singles, and a positive `a`.
+/// A constant power up to this one is a product, which is both shorter and closer.
+const MOST_MULTIPLIED: f32 = 16.0;
+
+/// For halves and singles, with the special cases of C's `pow`.
 pub fn power(graph: &mut Graph, kind: Float, a: Val, b: Val, precision: Precision) -> Val {
+    let number = |val: Val| {
+        let bits = graph.constant(val)?;
+        Some(if kind == Half { half::f16::from_bits(bits as u16).to_f32() } else { f32::from_bits(bits as u32) })
+    };
+    let (base, exponent) = (number(a), number(b));
+    if let Some((base, exponent)) = base.zip(exponent) {
+        return kind.constant(graph, f64::from(base).powf(exponent.into()));
+    }
+    let is_positive = base.is_some_and(|base| base.is_sign_positive()) || graph.zeros(a) & kind.sign_bit() != 0;
     kind.through_single(graph, &[a, b], |graph, args| {
-        let logarithm = logarithm(graph, Single, Base::Two, args[0], precision);
+        let &[a, b] = args else { return a };
+        if let Some(count) = exponent.filter(|count| count.fract() == 0.0 && (-1.0..=MOST_MULTIPLIED).contains(count)) {
+            let count = graph.int(count as i32 as u32);
+            return integer_power(graph, Single, a, count, precision);
+        }
+        let size = if is_positive { a } else { Single.abs(graph, a) };
+        let logarithm = logarithm(graph, Single, Base::Two, size, precision);
         // This product is zero if either factor is, as a power needs.
-        let product = graph.alu(V_MUL_LEGACY_F32, Shape::B32, &[args[1], logarithm]);
-        exponential(graph, Single, Base::Two, product, precision)
+        let product = graph.alu(V_MUL_LEGACY_F32, Shape::B32, &[b, logarithm]);
+        let result = exponential(graph, Single, Base::Two, product, precision);
+        if is_positive { result } else { with_sign_of_power(graph, result, a, b, precision) }
     })
+}
+
+/// An odd power has its base's sign, and a negative number has only whole powers.
+fn with_sign_of_power(graph: &mut Graph, size: Val, base: Val, exponent: Val, precision: Precision) -> Val {
+    /// Negative numbers that are finite and not zero, as `v_cmp_class` numbers them.
+    const NEGATIVE: u32 = 0x18;
+    let halved = Single.with(graph, MUL, exponent, 0.5);
+    let whole = Single.apply(graph, TRUNC, &[halved]);
+    let fraction = Single.sub(graph, halved, whole);
+    let fraction = Single.abs(graph, fraction);
+    let (is_odd, signed) =
+        (Single.compare_with(graph, Predicate::FOeq, fraction, 0.5), Single.copy_sign(graph, size, base));
+    let result = graph.select(is_odd, signed, size);
+    if precision.allows(Flags::NNAN) {
+        return result;
+    }
+    let (whole, classes) = (Single.apply(graph, TRUNC, &[exponent]), graph.int(NEGATIVE));
+    let (is_negative, is_fraction) =
+        (Single.is_in_class(graph, base, classes), Single.compare(graph, Predicate::FUne, whole, exponent));
+    let (is_undefined, nan) = (graph.and(is_negative, is_fraction), Single.constant(graph, f64::NAN));
+    graph.select(is_undefined, nan, result)
 }
 
 /// By squaring. `exponent` is a clean dword.
 pub fn integer_power(graph: &mut Graph, kind: Float, val: Val, exponent: Val, precision: Precision) -> Val {
     let (one, count) = (kind.constant(graph, 1.0), super::int::Int::of(32, exponent).abs(graph).val());
+    if let Some(known) = graph.constant(exponent).map(|bits| bits as i32) {
+        let count = known.unsigned_abs();
+        let Some(top) = count.checked_ilog2() else { return one };
+        let product = (0..top).rev().fold(val, |product, bit| {
+            let square = kind.apply(graph, MUL, &[product; 2]);
+            if count >> bit & 1 != 0 { kind.apply(graph, MUL, &[square, val]) } else { square }
+        });
+        return if known < 0 { divide(graph, kind, one, product, precision) } else { product };
+    }
     let last = graph.repeat(&[one, val, count], |graph, state| {
         let (is_odd, product) = (super::values::bit_is_set(graph, state[2], 0), kind.apply(graph, MUL, &state[..2]));
         let (square, rest) =

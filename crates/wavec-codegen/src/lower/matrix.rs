@@ -30,7 +30,7 @@ impl Lowerer<'_> {
                 (Form::VgprCd, self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?, &[0, 1, 2])
             }
             ("mfma", 9) => {
-                let (a, b) = (self.immediate(call, 5)?, self.immediate(call, 7)?);
+                let (a, b) = (self.bounded_immediate(call, 5, 2)?, self.bounded_immediate(call, 7, 2)?);
                 let formats = self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?;
                 let modifiers = formats.with(Field::OpSel, a & 1 | (b & 1) << 1).with(Field::OpSelHi, a >> 1 | b & 2);
                 (Form::VgprCd, modifiers, &[0, 1, 2, 6, 8])
@@ -38,6 +38,9 @@ impl Lowerer<'_> {
             ("smfm", 6) => (Form::E64, self.immediates(call, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
             ("wmma", 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
             ("wmma", 4) => {
+                // Real code keeps a second accumulator in the half that is not written, as llc lets it.
+                let tied = self::operation(&format!("{name}.tied")).filter(|&tied| self.graph.target.has(tied));
+                operation = tied.unwrap_or(operation);
                 (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2])
             }
             ("swmm", 4) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2, 3]),
@@ -64,7 +67,8 @@ impl Lowerer<'_> {
             dwords.truncate(if call.args.len() == 9 { source.dwords(target).into() } else { 32 });
             args.push(self.graph.tuple(&dwords));
         }
-        if !self.fits_operands(opcode, &args) {
+        let has_room = modifiers.get(Field::OpSel) & !opcode.encodes(Field::OpSel, target) == 0 || call.args.len() == 9;
+        if !self.fits_operands(opcode, &args) || !self.fits_result(opcode, call) || !has_room {
             return Ok(None);
         }
         let shape = Shape::dwords(opcode.operands()[0].dwords(target));

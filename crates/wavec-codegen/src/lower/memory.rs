@@ -169,6 +169,21 @@ impl Place {
         }
     }
 
+    #[inline]
+    pub fn load_elements(&self, graph: &mut Graph, elements: Elements) -> Vals {
+        let dwords = self.load(graph, stored_bytes(elements));
+        elements.unpack(graph, &dwords)
+    }
+
+    #[inline]
+    pub fn store_elements(&self, graph: &mut Graph, elements: Elements, scalars: &[Val]) {
+        let (mut dwords, bits) = (elements.pack(graph, scalars), elements.bits * elements.count);
+        if let Some(last) = dwords.last_mut().filter(|_| bits % 8 != 0) {
+            *last = graph.extend(*last, bits % 32, Sign::Unsigned);
+        }
+        self.store(graph, &dwords, stored_bytes(elements));
+    }
+
     pub fn at(&self, position: u64) -> Place {
         Place { offset: self.offset.wrapping_add(position as i64), align: self.align_at(position), ..*self }
     }
@@ -243,11 +258,24 @@ impl Lowerer<'_> {
     /// Where `pointer` leads, with its offset not yet split off.
     pub fn place(&mut self, pointer: Value, align: u64) -> Result<Place> {
         let (parts, number) = (self.get(pointer), self.space_of(self.type_of(pointer)));
+        let mut place = self.place_in(number, &parts, align)?;
+        if number != space::BUFFER_FAT_POINTER {
+            place.memory.objects = self.objects_of(pointer);
+        }
+        if number == space::FLAT {
+            self.split_in_bounds(&mut place, pointer);
+        }
+        Ok(place)
+    }
+
+    /// The same for the scalars of a pointer into the address space `number`, of which nothing else is known.
+    #[inline]
+    pub fn place_in(&mut self, number: u32, parts: &[Val], align: u64) -> Result<Place> {
         let graph = &mut self.graph;
         let mut place = match number {
-            space::FLAT => Place::new(Space::Flat, &parts, align),
-            space::LOCAL => Place::new(Space::Lds, &parts, align),
-            space::PRIVATE => Place::new(Space::Scratch, &parts, align),
+            space::FLAT => Place::new(Space::Flat, parts, align),
+            space::LOCAL => Place::new(Space::Lds, parts, align),
+            space::PRIVATE => Place::new(Space::Scratch, parts, align),
             space::CONSTANT_32BIT => Place::new(Space::Global, &[graph.widen(parts[0], Sign::Unsigned)], align),
             space::BUFFER_FAT_POINTER => {
                 Place::new(Space::Buffer, &[graph.tuple(&parts[1..]), parts[0], graph.int(0)], align)
@@ -255,17 +283,12 @@ impl Lowerer<'_> {
             space::REGION | space::BUFFER_RESOURCE | space::BUFFER_STRIDED_POINTER => {
                 return Err(Error::unsupported(format!("accesses to address space {number} are not supported")));
             }
-            _ => Place::new(Space::Global, &parts, align),
+            _ => Place::new(Space::Global, parts, align),
         };
-        place.memory.objects =
-            if number == space::BUFFER_FAT_POINTER { Objects::ANY } else { self.objects_of(pointer) };
         if matches!(number, space::CONSTANT | space::CONSTANT_32BIT) {
             place.memory.access.flags |= AccessFlags::INVARIANT;
         }
-        if number == space::FLAT {
-            self.inputs.uses_flat = true;
-            self.split_in_bounds(&mut place, pointer);
-        }
+        self.inputs.uses_flat |= number == space::FLAT;
         Ok(place)
     }
 
@@ -358,10 +381,7 @@ impl Lowerer<'_> {
 
     pub fn load_value(&mut self, place: &Place, ty: Type) -> Vals {
         let (leaves, graph) = (self.leaves(ty), &mut self.graph);
-        let mut load = |leaf: &Leaf| {
-            let dwords = place.at(leaf.offset).load(graph, stored_bytes(leaf.elements));
-            leaf.elements.unpack(graph, &dwords)
-        };
+        let mut load = |leaf: &Leaf| place.at(leaf.offset).load_elements(graph, leaf.elements);
         if let [only] = &leaves[..] { load(only) } else { leaves.iter().flat_map(load).collect() }
     }
 
@@ -376,12 +396,7 @@ impl Lowerer<'_> {
 
     pub fn store_value(&mut self, place: &Place, ty: Type, mut scalars: &[Val]) {
         for leaf in self.leaves(ty) {
-            let (graph, bits) = (&mut self.graph, leaf.elements.bits * leaf.elements.count);
-            let mut dwords = leaf.elements.pack(graph, leaf.take(&mut scalars));
-            if let Some(last) = dwords.last_mut().filter(|_| bits % 8 != 0) {
-                *last = graph.extend(*last, bits % 32, Sign::Unsigned);
-            }
-            place.at(leaf.offset).store(graph, &dwords, stored_bytes(leaf.elements));
+            place.at(leaf.offset).store_elements(&mut self.graph, leaf.elements, leaf.take(&mut scalars));
         }
     }
 

@@ -18,20 +18,27 @@ mod calls;
 mod casts;
 mod control;
 mod copying;
+mod direct;
 mod division;
+mod environment;
+mod fixed_point;
 mod floats;
 mod inline_asm;
 mod inputs;
 mod int;
 mod intrinsics;
 mod lanes;
+mod masked;
 mod maths;
 mod matrix;
 mod memory;
 mod operators;
 mod pointers;
+mod predicated;
 mod shader;
+mod synchronise;
 mod values;
+mod vector_intrinsics;
 mod vectors;
 
 pub use attributes::{apply_limits, denormal_mode, max_workgroup_size};
@@ -146,7 +153,7 @@ impl Lowerer<'_> {
                 self.cast(opcode, data.flags, operands[0], data.ty)
             }
             Opcode::FNeg => self.change_signs(data.ty, operands[0], false),
-            opcode if opcode.is_float_binary() => self.float_binary(inst),
+            opcode if opcode.is_float_binary() => self.float_operator(opcode, operands, self.precision(inst)),
             Opcode::ICmp => self.integer_compare(data.predicate, operands),
             Opcode::FCmp => self.float_compare(data.predicate, operands),
             Opcode::Select => self.select(data.ty, operands),

@@ -1,7 +1,7 @@
 //! The nodes that name their instruction, or a register.
 
 use smallvec::SmallVec;
-use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, Reg, Role, inline_code};
+use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, Operation, Reg, Role, inline_code};
 use wavec_mir::{Inst, Known, Operand, RegFlags, Symbol, SymbolPart};
 
 use super::{NOTHING, Selector};
@@ -21,6 +21,12 @@ impl Selector<'_> {
                 let result = inst.operands[0].as_use();
                 self.push(inst);
                 result
+            }
+            // SCC keeps its value if the workgroup has one wave, which is then the first.
+            Op::Machine(opcode @ Opcode::S_BARRIER_SIGNAL_ISFIRST_IMM) => {
+                self.salu(Operation::S_CMP_EQ_U32, &[Operand::Imm(0); 2]);
+                self.machine(id, opcode);
+                self.salu(Operation::S_CSELECT_B32, &[Operand::Imm(1), Operand::Imm(0)])
             }
             Op::Machine(opcode) => self.machine(id, opcode),
             Op::FirstLane => {

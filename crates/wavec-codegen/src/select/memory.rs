@@ -272,8 +272,10 @@ impl Selector<'_> {
 
     fn atomic(&mut self, id: NodeId, mut address: Address, data: &[Val]) -> Operand {
         let (memory, dwords) = (self.graph.memory(id), self.graph[id].shape.len());
-        let returns = self.graph.uses[id.index()] > 0;
         let atomic = memory.atomic.unwrap_or(Atomic::CompareSwap);
+        // Not every target that has these two can leave out their result.
+        let must_return = matches!(atomic, Atomic::Update(wavec_ir::AtomicOp::USubSat | wavec_ir::AtomicOp::USubCond));
+        let returns = must_return || self.graph.uses[id.index()] > 0;
         let Some(operation) = atomic.operation(self.target, memory.space, dwords == 2, returns) else { return NOTHING };
         let mut operands: SmallVec<[Operand; 2]> = data.iter().map(|&val| self.operand(val)).collect();
         if memory.space != Space::Lds {

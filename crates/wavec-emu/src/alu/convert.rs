@@ -1,22 +1,14 @@
 //! Vector conversions, and packing.
 
-use wavec_isa::{Field, Generation};
-
 use super::kernel::{Kernel, Type, all, each};
-use crate::float::{Format, Rounding, ldexp};
+use crate::float::{Format, Rounding};
 use crate::operands::Operands;
 use crate::registers::Mode;
 
 const HALF: Type = Type::Float(Format::HALF);
-const SINGLE: Type = Type::Float(Format::SINGLE);
 
 pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
-    particular(name).or_else(|| small_floats(name, operands)).or_else(|| general(name, operands))
-}
-
-fn pack(low: u64, high: u64, bits: u32) -> u64 {
-    let mask = u64::MAX >> (64 - bits);
-    low & mask | (high & mask) << bits
+    particular(name).or_else(|| super::small_floats::kernel(name, operands)).or_else(|| general(name, operands))
 }
 
 fn halves(low: u16, high: u16) -> u32 {
@@ -38,9 +30,10 @@ fn unsigned_norm(value: f64) -> u16 {
 fn particular(name: &str) -> Option<Kernel> {
     let bytes = |low: i32, high: i32| u16::from_le_bytes([low as u8, high as u8]);
     let truncated = |value: f32| Format::HALF.encode(value.into(), Rounding::TowardZero, false) as u16;
+    let single = |value: f64, mode: Mode| mode.round(value, Format::SINGLE) as u32;
     Some(match name {
-        "CVT_F32_I32" => all(|a: i32| a as f32).host_rounded(),
-        "CVT_F32_U32" => all(|a: u32| a as f32).host_rounded(),
+        "CVT_F32_I32" => all(|a: i32| a as f32).or_directed(each(move |a: i32, mode: Mode| single(a.into(), mode))),
+        "CVT_F32_U32" => all(|a: u32| a as f32).or_directed(each(move |a: u32, mode: Mode| single(a.into(), mode))),
         "CVT_F32_UBYTE0" | "CVT_F32_UBYTE1" | "CVT_F32_UBYTE2" | "CVT_F32_UBYTE3" => {
             let byte: u32 = name[name.len() - 1..].parse().ok()?;
             each(move |a: u32| f32::from((a >> (8 * byte)) as u8))
@@ -108,55 +101,4 @@ fn general(name: &str, operands: Operands) -> Option<Kernel> {
         (None, None) => return None,
     };
     Some(kernel.with_sources(&[source]).with_result(result))
-}
-
-/// Conversions of one or two values to and from the formats of matrix inputs, with or without a power-of-two scale.
-fn small_floats(name: &str, operands: Operands) -> Option<Kernel> {
-    let name = name.strip_prefix("CVT_")?.trim_end_matches("_OP_SEL");
-    let (scaled, name) = name.strip_prefix("SCALEF32_").map_or((false, name), |rest| (true, rest));
-    let (packed, name) = name.strip_prefix("PK_").map_or((false, name), |rest| (true, rest));
-    let (to, from) = name.split_once('_')?;
-    let [to, from] = [to, from].map(|name| Format::named(name, operands.target().processor));
-    let (to, from, select) = (to?, from?, operands.field(Field::OpSel));
-    let exponent = move |scale: u32| if scaled { (scale >> 23 & 0xff) as i32 - 127 } else { 0 };
-    let scale_type = if scaled { Type::Bits(32) } else { Type::Absent };
-    if from.bits() <= 8 {
-        let bits = from.bits() << u32::from(packed);
-        let index = match operands.target().generation() {
-            Generation::Gfx12 if !packed => operands.field(Field::ByteSel),
-            _ => select & (32 / bits - 1),
-        };
-        let kernel = each(move |a: u32, scale: u32, mode: Mode| {
-            let one = |shift: u32| mode.round(ldexp(from.decode((a >> shift).into()), exponent(scale)), to);
-            pack(one(bits * index), if packed { one(bits * index + from.bits()) } else { 0 }, to.bits())
-        });
-        let kernel = kernel.with_sources(&[Type::Bits(32), scale_type]);
-        return Some(kernel.with_result(Type::Bits(to.bits() << u32::from(packed))));
-    } else if !packed {
-        return None;
-    }
-    let narrow = move |bits: u32, scale: u32, mode: Mode| {
-        let (value, saturate) = (ldexp(from.decode(bits.into()), -exponent(scale)), mode.has(Mode::FP16_OVERFLOW));
-        match to.bits() {
-            16 if to == Format::HALF => mode.round(value, to),
-            16 => to.nearest(value),
-            _ => to.encode(
-                if saturate { value.clamp(f64::MIN, f64::MAX) } else { value },
-                Rounding::NearestEven,
-                saturate,
-            ),
-        }
-    };
-    let pair = move |a: u32, b: u32, scale: u32, mode: Mode| {
-        pack(narrow(a, scale, mode), narrow(b, scale, mode), to.bits()) as u32
-    };
-    let kernel = match from.bits() {
-        32 => each(pair).with_sources(&[SINGLE, SINGLE, scale_type]),
-        _ => each(move |a: u32, scale: u32, mode: Mode| pair(a, a >> 16, scale, mode)),
-    };
-    Some(match to.bits() {
-        4 => kernel.into_field(8, select >> 2),
-        8 => kernel.into_field(16, select >> 3),
-        _ => kernel,
-    })
 }

@@ -1,11 +1,13 @@
 //! Operations that reduce the elements packed in a dword: dot products and sums of differences.
 
-use wavec_isa::{Field, OpFlags};
+use wavec_isa::{Field, OpFlags, Operation, Role};
 
+use super::Alu;
 use super::kernel::{Kernel, Type, each};
 use super::modifiers::are_clear;
 use crate::float::Format;
-use crate::operands::Operands;
+use crate::operands::{Operands, Place};
+use crate::registers::lanes_in;
 
 pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
     let clamp = operands.field(Field::Clamp) != 0;
@@ -104,8 +106,44 @@ fn differences(name: &str, clamp: bool) -> Option<Kernel> {
         _ => return None,
     };
     Some(each(move |a: u32, b: u32, c: u32| {
-        let pairs = (0..32 / bits).map(|index| (element(a, index, bits, false), element(b, index, bits, false)));
-        let total: i64 = pairs.filter(|&(_, reference)| !masked || reference != 0).map(|(a, b)| (a - b).abs()).sum();
-        ((total << shift) + i64::from(c)).min(if clamp { u32::MAX.into() } else { i64::MAX }) as u32
+        let total = (sum_of_differences(a, b, bits, masked) << shift) + i64::from(c);
+        total.min(if clamp { u32::MAX.into() } else { i64::MAX }) as u32
+    }))
+}
+
+/// A `masked` sum leaves out the elements whose reference is zero.
+fn sum_of_differences(a: u32, reference: u32, bits: u32, masked: bool) -> i64 {
+    let pairs = (0..32 / bits).map(|index| (element(a, index, bits, false), element(reference, index, bits, false)));
+    pairs.filter(|&(_, reference)| !masked || reference != 0).map(|(a, b)| (a - b).abs()).sum()
+}
+
+/// Four sums of differences, over a window that slides a byte at a time. Their operands are wider than a kernel's can be.
+pub fn prepare(operands: Operands) -> Option<Alu> {
+    let (bits, masked) = match operands.operation() {
+        Operation::V_QSAD_PK_U16_U8 => (16, false),
+        Operation::V_MQSAD_PK_U16_U8 => (16, true),
+        Operation::V_MQSAD_U32_U8 => (32, true),
+        _ => return None,
+    };
+    let (result, most) = (operands.row(Role::Vdst)?, (1 << bits) - 1);
+    let clamp = operands.field(Field::Clamp) != 0;
+    let sources = [operands.place(Role::Src0)?, operands.place(Role::Src1)?, operands.place(Role::Src2)?];
+    Some(Alu::new(move |registers| {
+        for lane in lanes_in(registers.exec()) {
+            let read = |source: usize, dwords: usize| match sources[source] {
+                Place::Row(row) => {
+                    (0..dwords).map(|at| u128::from(registers.vector[row + at][lane]) << (32 * at)).sum()
+                }
+                Place::Uniform(uniform) => u128::from(uniform.read(registers)),
+            };
+            let (window, reference, addends) = (read(0, 2), read(1, 1) as u32, read(2, bits / 8));
+            let sum = |at: usize| {
+                let own = sum_of_differences((window >> (8 * at)) as u32, reference, 8, masked) as u128;
+                let total = own + (addends >> (bits * at) & most);
+                (if clamp { total.min(most) } else { total & most }) << (bits * at)
+            };
+            let sums: u128 = (0..4).map(sum).sum();
+            (0..bits / 8).for_each(|at| registers.vector[result + at][lane] = (sums >> (32 * at)) as u32);
+        }
     }))
 }

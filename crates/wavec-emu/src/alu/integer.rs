@@ -174,9 +174,14 @@ fn bits(name: &str, operands: Operands) -> Option<Kernel> {
         "FFBL_B32" => each(move |a: u32| or_none(a.trailing_zeros())),
         "MBCNT_LO_U32_B32" => each(|a: u32, b: u32, lane: LaneId| below(a.into(), lane).wrapping_add(b)),
         "MBCNT_HI_U32_B32" => each(|a: u32, b: u32, lane: LaneId| below(u64::from(a) << 32, lane).wrapping_add(b)),
-        "PRNG_B32" => each(|a: u32| (a << 1) ^ ((a >> 31) * 197)),
+        "PRNG_B32" => each(next_random),
         _ => return None,
     })
+}
+
+/// A step of the hardware's linear-feedback shift register.
+pub fn next_random(seed: u32) -> u32 {
+    (seed << 1) ^ ((seed >> 31) * 197)
 }
 
 fn joined(high: u32, low: u32) -> u64 {

@@ -2,7 +2,7 @@
 //!
 //! The types of the function's parameters say how wide each source is, and whether it is a float.
 
-use crate::float::Format;
+use crate::float::{Format, Rounding};
 use crate::registers::{Lanes, Mode, lanes_in};
 use crate::simd::vectorised;
 
@@ -84,6 +84,16 @@ impl Kernel {
 
     pub fn host_rounded(self) -> Kernel {
         Kernel { rounds_to_nearest: true, ..self }
+    }
+
+    /// Leaves to `directed` the rounding modes other than to nearest. It reads the same sources, as plain bits.
+    pub fn or_directed(self, directed: Kernel) -> Kernel {
+        let (nearest, Type::Float(format)) = (self.run, self.result) else { return directed };
+        let run = move |inputs: &Inputs, outputs: &mut Outputs| match inputs.mode.rounding(format) {
+            Rounding::NearestEven => nearest(inputs, outputs),
+            _ => (directed.run)(inputs, outputs),
+        };
+        Kernel { run: Box::new(run), ..self }
     }
 
     /// The result goes to the `index`th field of that width.

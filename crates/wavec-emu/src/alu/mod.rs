@@ -12,6 +12,7 @@ mod modifiers;
 mod packed;
 mod real;
 mod scalar;
+mod small_floats;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -59,7 +60,9 @@ impl Alu {
         } else if operands.is(OpFlags::MFMA | OpFlags::WMMA | OpFlags::SWMMAC) {
             matrix::prepare(operands)
         } else {
-            lanes::prepare(operands).or_else(|| packed::prepare(operands)).or_else(|| vector::prepare(operands))
+            [lanes::prepare, packed::prepare, vector::prepare, small_floats::prepare, dot::prepare]
+                .iter()
+                .find_map(|family| family(operands))
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use rustc_apfloat::{Float, Round, StatusAnd, ieee};
 use wavec_isa::Generation;
 
 use super::kernel::{Kernel, Type, all, each, real};
@@ -13,9 +14,12 @@ pub fn kernel(name: &str, operands: Operands) -> Option<Kernel> {
     let (stem, suffix) = name.rsplit_once('_')?;
     let format = Format::named(suffix, operands.target().processor).filter(|format| format.bits() >= 16)?;
     let numbers_win = operands.target().generation() == Generation::Gfx12;
-    let found = native(stem, format).map(Kernel::host_rounded);
-    found
-        .or_else(|| arithmetic(stem, format))
+    let basic = native(stem, format).or_else(|| arithmetic(stem, format));
+    basic
+        .map(|kernel| match directed(stem, format) {
+            Some(directed) => kernel.or_directed(directed),
+            None => kernel,
+        })
         .or_else(|| unary(stem, format))
         .or_else(|| extreme(stem, format, numbers_win))
 }
@@ -32,6 +36,43 @@ fn native(stem: &str, format: Format) -> Option<Kernel> {
         ("FMA" | "FMAC", Format::DOUBLE) => all(f64::mul_add),
         _ => return None,
     })
+}
+
+/// The basic operations in software, which rounds in any direction.
+fn directed(stem: &str, format: Format) -> Option<Kernel> {
+    fn in_format<F: Float + 'static>(stem: &str, format: Format) -> Option<Kernel> {
+        let function: fn([F; 3], Round) -> StatusAnd<F> = match stem {
+            "ADD" => |[a, b, _], round| a.add_r(b, round),
+            "SUB" => |[a, b, _], round| a.sub_r(b, round),
+            "SUBREV" => |[a, b, _], round| b.sub_r(a, round),
+            "MUL" => |[a, b, _], round| a.mul_r(b, round),
+            "FMA" | "FMAC" | "FMAAK" | "FMAMK" => |[a, b, c], round| a.mul_add_r(b, c, round),
+            _ => return None,
+        };
+        Some(each(move |a: u64, b: u64, c: u64, mode: Mode| {
+            let rounds = [Round::NearestTiesToEven, Round::TowardPositive, Round::TowardNegative, Round::TowardZero];
+            let sources = [a, b, c].map(|bits| F::from_bits((bits & u64::MAX >> (64 - format.bits())).into()));
+            function(sources, rounds[mode.rounding(format) as usize]).value.to_bits() as u64
+        }))
+    }
+    match format {
+        Format::HALF => in_format::<ieee::Half>(stem, format),
+        Format::SINGLE => in_format::<ieee::Single>(stem, format),
+        Format::DOUBLE => in_format::<ieee::Double>(stem, format),
+        _ => None,
+    }
+}
+
+/// Of a direction: the face of the cube that it points at, where on that face, and twice its longest coordinate.
+fn on_cube([x, y, z]: [f64; 3]) -> [f64; 4] {
+    let flipped_if = |is_negative: bool, value: f64| if is_negative { -value } else { value };
+    if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        [4.0 + f64::from(z < 0.0), flipped_if(z < 0.0, x), -y, 2.0 * z]
+    } else if y.abs() >= x.abs() {
+        [2.0 + f64::from(y < 0.0), x, flipped_if(y < 0.0, z), 2.0 * y]
+    } else {
+        [f64::from(x < 0.0), flipped_if(x < 0.0, -z), -y, 2.0 * x]
+    }
 }
 
 fn flushed(value: f64, format: Format) -> f64 {
@@ -63,6 +104,10 @@ fn arithmetic(stem: &str, format: Format) -> Option<Kernel> {
         "FMA_LEGACY" | "FMAC_LEGACY" => real(format, 3, |[a, b, c], _| sticky_sum(legacy_product(a, b), c)),
         "MAD" | "MAC" | "MADAK" | "MADMK" => unfused(|a, b| a * b),
         "MAD_LEGACY" => unfused(legacy_product),
+        "CUBEID" => real(format, 3, |direction, _| on_cube(direction)[0]),
+        "CUBESC" => real(format, 3, |direction, _| on_cube(direction)[1]),
+        "CUBETC" => real(format, 3, |direction, _| on_cube(direction)[2]),
+        "CUBEMA" => real(format, 3, |direction, _| on_cube(direction)[3]),
         "LDEXP" => each(move |a: u64, exponent: i32, mode: Mode| {
             // A narrow format's result must not vanish before it is rounded.
             let exponent = match format.bits() {

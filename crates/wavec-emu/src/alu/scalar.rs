@@ -8,7 +8,7 @@ use super::kernel::Type;
 use super::vector::{Part, Source};
 use crate::memory::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::operands::{Operands, Uniform};
-use crate::registers::{DISCARD, EXEC, HIDDEN_FLAT_SCRATCH, M0, Mode, Registers, SCC};
+use crate::registers::{DISCARD, EXEC, HIDDEN_EXCEPTIONS, HIDDEN_FLAT_SCRATCH, M0, Mode, Registers, SCC};
 
 pub fn prepare(operands: Operands, next: u64) -> Option<Alu> {
     let name = operands.name().trim_start_matches("V_").strip_prefix("S_")?;
@@ -263,6 +263,7 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
     // gfx12 has no switches for these, and behaves as if they were set so.
     let (fixed, fixed_value) =
         if generation == Generation::Gfx12 { (Mode::DX10_CLAMP | Mode::IEEE, Mode::DX10_CLAMP) } else { (0, 0) };
+    let exceptions = if generation == Generation::Gfx12 { 18 } else { 3 };
     let set_mode = move |mask: u32, shift: u32, value: Uniform| {
         Alu::new(move |registers| {
             let mode = registers.mode.0 & !mask | (value.read(registers) as u32) << shift & mask;
@@ -294,11 +295,19 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
             let value = operands.uniform(Role::Sdst).or(operands.uniform(Role::Imm))?;
             match register {
                 MODE => set_mode(field, shift, value),
+                _ if register == exceptions => Alu::new(move |registers| {
+                    let flags = (value.read(registers) as u32) << shift & field;
+                    registers.scalar[HIDDEN_EXCEPTIONS] = registers.scalar[HIDDEN_EXCEPTIONS] & !field | flags;
+                }),
                 20 | 21 if generation == Generation::Gfx10 => Alu::new(move |registers| {
                     registers.scalar[HIDDEN_FLAT_SCRATCH + register as usize - 20] = value.read(registers) as u32;
                 }),
                 _ => return None,
             }
+        }
+        S_GETREG_B32 if register == exceptions => {
+            let result = operands.scalar(Role::Sdst)?;
+            Alu::new(move |registers| registers.scalar[result] = (registers.scalar[HIDDEN_EXCEPTIONS] & field) >> shift)
         }
         S_GETREG_B32 => {
             let result = operands.scalar(Role::Sdst)?;

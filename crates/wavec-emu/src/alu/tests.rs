@@ -88,6 +88,9 @@ fn is_without_effect(opcode: Opcode, field: Field, bit: u32) -> bool {
         Field::Neg | Field::Abs if has(&["_COS_", "FREXP_EXP", "SCALEF32", "TRIG_PREOP"]) => true,
         Field::Neg | Field::Abs if has(&["DIV_FIXUP"]) => bit == 0,
         Field::Neg | Field::Abs if has(&["CLASS"]) => bit == 1,
+        // Of the third coordinate, only the size counts.
+        Field::Neg | Field::Abs if has(&["CUBESC"]) => bit == 1,
+        Field::Neg | Field::Abs if has(&["CUBETC"]) => bit == 0,
         Field::Neg if has(&["DIV_SCALE"]) => bit > 0,
         // The sign bit of a shift count.
         Field::Neg | Field::NegHi if has(&["REV_B16", "REV_I16"]) => bit == 0,

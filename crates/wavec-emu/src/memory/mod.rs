@@ -5,6 +5,8 @@
 
 mod address;
 mod atomic;
+mod counter;
+mod formatted;
 mod global;
 mod local;
 mod port;
@@ -29,6 +31,8 @@ pub const SCRATCH_BASE: u64 = 0x8000_ffff_f000;
 
 pub enum Access {
     Scalar(scalar::Load),
+    Counter(counter::Counter),
+    Formatted(address::Addressing, formatted::Formatted),
     Vector(address::Addressing, transfer::Transfer),
 }
 
@@ -36,6 +40,10 @@ impl Access {
     pub fn of(operands: Operands) -> Option<Access> {
         if operands.is(OpFlags::SMEM) {
             return scalar::Load::of(operands).map(Access::Scalar);
+        } else if let Some(counter) = counter::Counter::of(operands) {
+            return Some(Access::Counter(counter));
+        } else if let Some(formatted) = formatted::Formatted::of(operands) {
+            return Some(Access::Formatted(address::Addressing::of(operands)?, formatted));
         }
         Some(Access::Vector(address::Addressing::of(operands)?, transfer::Transfer::of(operands)?))
     }
@@ -43,6 +51,12 @@ impl Access {
     pub fn execute(&self, port: &mut Port) -> Outcome {
         match self {
             Access::Scalar(load) => load.execute(port),
+            Access::Counter(counter) => counter.execute(port),
+            Access::Formatted(addressing, formatted) => {
+                let mut addresses = address::Addresses::new(port.wave.registers.exec());
+                addressing.resolve(port, &mut addresses)?;
+                formatted.execute(port, &addresses)
+            }
             Access::Vector(addressing, transfer) => {
                 let mut addresses = address::Addresses::new(port.wave.registers.exec());
                 if addresses.lanes != 0 {
