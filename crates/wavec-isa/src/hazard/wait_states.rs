@@ -63,6 +63,8 @@ const MFMA_RESULT_LIFETIME: u8 = 20;
 const MFMA_ACCUMULATOR_LIFETIME: u8 = 15;
 /// How many wait states back LLVM looks for an MFMA.
 const LLVM_WINDOW: u8 = 19;
+/// Past this, events that differ only in their block become one, or a block with very many predecessors would be slow.
+const MOST_EVENTS_BY_BLOCK: usize = 32;
 
 const ZERO_FLAGS: Span = Span::new(Reg::VCCZ, 2);
 const MODE_REGISTER: u8 = 1;
@@ -460,7 +462,11 @@ impl Tracker for WaitStates {
         let mut grew = other.dgemm_shadow > self.dgemm_shadow;
         self.dgemm_shadow = self.dgemm_shadow.max(other.dgemm_shadow);
         for event in other.events.iter().copied() {
-            let is_same = |known: &&mut Event| Event { age: event.age, ..**known } == event;
+            let tells_blocks_apart = event.rivals(&event) && self.events.len() < MOST_EVENTS_BY_BLOCK;
+            let is_same = |known: &&mut Event| {
+                let block = if tells_blocks_apart { known.block } else { event.block };
+                Event { age: event.age, block, ..**known } == event
+            };
             match self.events.iter_mut().find(is_same) {
                 Some(known) if known.age <= event.age => continue,
                 Some(known) => known.age = event.age,
