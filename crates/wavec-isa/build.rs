@@ -6,7 +6,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-const MACHINES: [&str; 10] = ["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
+/// The table's columns. One for 64 lanes comes after the one whose name it extends.
+const MACHINES: &[&str] = &["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
+type ByMachine = [usize; MACHINES.len()];
 const NONE: usize = u16::MAX as usize;
 
 #[derive(Clone, Copy)]
@@ -24,7 +26,7 @@ struct Row<'a> {
     form: &'a str,
     shape: &'a str,
     commuted: &'a str,
-    encodings: [usize; 10],
+    encodings: ByMachine,
 }
 
 /// One string that holds every name, and the place of each in it.
@@ -88,6 +90,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let variable_bits: Vec<u128> = entries(&layouts).map(variable_bits).collect();
     let orders = (0..MACHINES.len()).map(|machine| decoding_order(machine, &rows, &encodings, &variable_bits));
     array(&mut code, "DECODING_ORDER", "&[u16]", orders.map(|order| format!("&{order:?}")));
+    writeln!(code, "pub(crate) const MACHINE_NAMES: &[&str] = &{MACHINES:?};")?;
     writeln!(code, "static NAMES: &str = {:?};", names.text)?;
     Ok(std::fs::write(format!("{}/table.rs", std::env::var("OUT_DIR")?), code)?)
 }
@@ -104,7 +107,7 @@ fn padded<T: Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
     items
 }
 
-fn write_machines(code: &mut String, rows: &[Row], choices: &[[usize; 10]], encodings: &[String]) {
+fn write_machines(code: &mut String, rows: &[Row], choices: &[ByMachine], encodings: &[String]) {
     let used_by = |machine: usize| -> Vec<usize> {
         let used = rows.iter().map(|row| row.encodings[machine]).filter(|&index| index != NONE);
         used.collect::<BTreeSet<_>>().into_iter().collect()
@@ -156,7 +159,7 @@ fn parse_opcodes(table: &str) -> (Vec<Row<'_>>, Vec<Encoding<'_>>) {
             }
         } else {
             let [name, operation, form, shape, commuted] = words;
-            rows.push(Row { name, operation, form, shape, commuted, encodings: [NONE; 10] });
+            rows.push(Row { name, operation, form, shape, commuted, encodings: [NONE; _] });
         }
     }
     let opaque = rows.iter().find(|row| row.name == "INLINEASM").unwrap().shape;
@@ -166,7 +169,7 @@ fn parse_opcodes(table: &str) -> (Vec<Row<'_>>, Vec<Encoding<'_>>) {
         form: "Plain",
         shape: opaque,
         commuted: "-",
-        encodings: [NONE; 10],
+        encodings: [NONE; _],
     });
     rows.sort_by_key(|row| row.name);
     (rows, encodings)
@@ -271,8 +274,8 @@ fn write_operations<'a>(
     rows: &[Row],
     operations: &[&'a str],
     names: &mut Names<'a>,
-) -> Vec<[usize; 10]> {
-    let mut best: BTreeMap<&str, BTreeMap<&str, [usize; 10]>> = BTreeMap::new();
+) -> Vec<ByMachine> {
+    let mut best: BTreeMap<&str, BTreeMap<&str, ByMachine>> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {
         // An opcode with no suffix has no other form to be told from.
         let forms = [row.form].into_iter().chain((row.name == row.operation).then_some("Plain"));
@@ -280,7 +283,7 @@ fn write_operations<'a>(
             let offers =
                 |&machine: &usize| row.encodings[machine] != NONE && !is_only_read(row.name, MACHINES[machine]);
             for machine in (0..MACHINES.len()).filter(offers) {
-                let held = &mut best.entry(row.operation).or_default().entry(form).or_insert([NONE; 10])[machine];
+                let held = &mut best.entry(row.operation).or_default().entry(form).or_insert([NONE; _])[machine];
                 if *held == NONE || rank(row.name, MACHINES[machine]) < rank(rows[*held].name, MACHINES[machine]) {
                     *held = index;
                 }
@@ -292,9 +295,10 @@ fn write_operations<'a>(
         let forms = best.remove(operation).unwrap_or_default();
         let bits = forms.keys().fold("0".to_owned(), |text, form| format!("{text} | 1 << Form::{form} as u32"));
         let has = |machine: &usize| forms.values().any(|choice| choice[*machine] != NONE);
-        let machines: usize = (0..MACHINES.len()).filter(has).map(|machine| 1 << machine).sum();
+        let mut machines = [0u8; MACHINES.len().div_ceil(8)];
+        (0..MACHINES.len()).filter(has).for_each(|machine| machines[machine / 8] |= 1 << (machine % 8));
         let name = names.place(operation);
-        entries.push(format!("OperationRow({name}, Operation::{operation}, {bits}, {}, {machines})", choices.len()));
+        entries.push(format!("OperationRow({name}, Operation::{operation}, {bits}, {}, {machines:?})", choices.len()));
         choices.extend(forms.into_values());
     }
     array(code, "OPERATIONS", "OperationRow", entries.into_iter());

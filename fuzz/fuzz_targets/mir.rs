@@ -1,8 +1,8 @@
 //! The reader of MIR, and the verifier and the printer on whatever it takes.
 #![no_main]
 
-use wavec_codegen::{MachineModule, embedded_module};
 use wavec_isa::{Processor, Target};
+use wavec_llc::{MachineModule, embedded_module};
 use wavec_mir::text::Document;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

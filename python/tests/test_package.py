@@ -47,6 +47,15 @@ def test_options_reach_the_compiler():
     assert b"0x1092" in assembly and b".amdhsa_wavefront_size32 0" in assembly
 
 
+def test_debug_flags_come_from_the_keyword_or_the_environment(copy, monkeypatch):
+    usual_key = wavec._compile.cache_key()
+    monkeypatch.setenv("WAVEC_DEBUG", "--force-waits")
+    assert wavec.compile(COPY, "gfx1100") != copy
+    assert wavec._compile.cache_key() != usual_key
+    assert wavec.compile(COPY, "gfx1100", debug="") == copy
+    assert wavec.compile(COPY, "gfx1100", debug="--stop-after=licm").startswith(b"graph @")
+
+
 def test_kernels(copy):
     [kernel] = wavec.kernels(copy)
     assert (kernel.name, kernel.cpu, kernel.wave_size) == ("copy", "gfx1100", 32)
@@ -140,5 +149,5 @@ def test_arguments_that_would_be_misread_are_refused(copy):
 
 
 def test_threads_and_memory(root, python):
-    printed = python(root / "scripts/soak.py", "--compiles=1000", *root.glob("tests/*/*.ll"))
+    printed = python(root / "scripts/soak.py", "--compiles=1000", *root.glob("tests/run/*/*.ll"))
     assert "8 threads: 0 of" in printed

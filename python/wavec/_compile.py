@@ -1,6 +1,7 @@
 """From IR to code."""
 
 import functools
+import os
 import zlib
 from collections.abc import Sequence
 from typing import Literal
@@ -24,6 +25,7 @@ def compile(
     fp_contract: bool = False,
     jobs: int = 0,
     verify: bool = False,
+    debug: str | None = None,
 ) -> bytes:
     """Compiles one module of LLVM IR, as text or bitcode. Other threads run meanwhile.
 
@@ -36,6 +38,7 @@ def compile(
         fp_contract: Lets any multiply and add fuse.
         jobs: The most threads; 0 is one for each core. The output does not depend on it.
         verify: Checks wavec's own work after every pass.
+        debug: Flags that find the cause of a wrong result, such as `--disable-pass=licm`; `WAVEC_DEBUG` by default.
     """
     settings = {
         "cpu": cpu,
@@ -46,13 +49,14 @@ def compile(
         "fp_contract": fp_contract,
         "jobs": jobs,
         "verify": verify,
+        "debug": _debug_flags() if debug is None else debug,
     }
     return _native.compile(_as_bytes(source), settings)[0]
 
 
 def compile_with_listing(source: str, cpu: str, *, features: str, fp_contract: bool) -> tuple[bytes, str]:
     """A code object and its assembly, from one compile."""
-    settings = {"cpu": cpu, "features": features, "fp_contract": fp_contract, "listing": True}
+    settings = {"cpu": cpu, "features": features, "fp_contract": fp_contract, "listing": True, "debug": _debug_flags()}
     code_object, listing = _native.compile(source.encode(), settings)
     return code_object, listing or ""
 
@@ -61,8 +65,16 @@ def _as_bytes(module: str | bytes) -> bytes:
     return module.encode() if isinstance(module, str) else module
 
 
-@functools.cache
+def _debug_flags() -> str:
+    return os.environ.get("WAVEC_DEBUG", "")
+
+
 def cache_key() -> str:
-    """Names this compiler in a framework's cache. The checksum tells apart two builds of one version."""
+    """Names this compiler in a framework's cache. The checksum tells apart two builds, and two sets of debug flags."""
+    return f"wavec-{_native.VERSION}-{zlib.crc32(_debug_flags().encode(), _build_checksum()):08x}"
+
+
+@functools.cache
+def _build_checksum() -> int:
     with open(_native.__file__, "rb") as file:
-        return f"wavec-{_native.VERSION}-{zlib.crc32(file.read()):08x}"
+        return zlib.crc32(file.read())

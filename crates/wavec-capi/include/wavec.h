@@ -47,6 +47,7 @@ WavecStatus wavec_options_new(const char *target, WavecOptions **options, char *
 //     verify        0, or 1 to check wavec's own work after every pass
 //     jobs          0 for a thread on each core, or the most threads for one module
 //     features      nothing, or a list such as +cumode,+wavefrontsize64
+//     debug         nothing, or flags such as --disable-pass=licm --force-waits; the library prints nothing
 WavecStatus wavec_options_set(WavecOptions *options, const char *name, const char *value, char **error);
 
 // Adds a module, as text or bitcode, that defines what inputs only declare. The bytes are copied.

@@ -62,6 +62,7 @@ pub unsafe extern "C" fn wavec_options_new(
 ///     verify        0, or 1 to check wavec's own work after every pass
 ///     jobs          0 for a thread on each core, or the most threads for one module
 ///     features      nothing, or a list such as +cumode,+wavefrontsize64
+///     debug         nothing, or flags such as --disable-pass=licm --force-waits; the library prints nothing
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn wavec_options_set(
     options: *mut WavecOptions,
@@ -87,6 +88,8 @@ fn set(options: &mut library::Options, name: &str, value: &str) -> Result<(), Fa
         "verify" => options.verify = switch()?,
         "jobs" => options.jobs = value.parse().map_err(|_| expected("a number"))?,
         "features" => options.target = options.target.with_features(value)?,
+        "debug" if value.contains("--print-after") => return Err(expected("--stop-after in place of --print-after")),
+        "debug" => options.debugging = value.parse()?,
         _ => return Err(Failure::invalid(format!("there is no option `{name}`"))),
     }
     Ok(())

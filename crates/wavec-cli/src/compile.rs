@@ -8,7 +8,7 @@ use anyhow::ensure;
 use wavec::{Emit, Options, Resources, Target};
 
 use crate::diagnostic::Diagnostic;
-use crate::files;
+use crate::{debugging, files};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,6 +53,8 @@ pub struct Arguments {
     max_sgprs: Option<u16>,
     #[arg(long, hide = true)]
     branch_range: Option<u32>,
+    #[command(flatten)]
+    debugging: debugging::Flags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -83,13 +85,15 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     options.libraries =
         arguments.link.iter().map(|path| files::read_module(path).map(Into::into)).collect::<Result<_, _>>()?;
     options.verify |= arguments.verify;
+    options.debugging = arguments.debugging.debugging();
     (options.max_vgprs, options.max_sgprs, options.branch_range) =
         (arguments.max_vgprs, arguments.max_sgprs, arguments.branch_range);
     let input = arguments.input.as_path();
-    let named_after_input = || if input == "-" { input.to_owned() } else { input.with_extension(extension) };
+    let is_stopped = arguments.debugging.stop_after.is_some();
+    let named_after_input = || if input == "-" || is_stopped { "-".into() } else { input.with_extension(extension) };
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);
     files::keep_inputs(arguments.link.iter().map(PathBuf::as_path).chain([input]), &destination)?;
-    let is_text = matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir);
+    let is_text = is_stopped || matches!(emit, Emit::Assembly | Emit::Mir | Emit::Ir);
     ensure!(
         is_text || destination.as_os_str() != "-" || !std::io::stdout().is_terminal(),
         "a code object is not text: name a file with -o, or use --emit asm"

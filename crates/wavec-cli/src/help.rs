@@ -23,4 +23,5 @@ pub const TIDY: &str = "Example:\n  wavec tidy bug.ll --unfixed llvm-before/bin"
 pub const BLESS: &str = "Example:\n  wavec bless bug.ll";
 pub const TARGETS: &str =
     "Example:\n  for cpu in $(wavec targets); do wavec compile kernel.ll --cpu $cpu -o $cpu.hsaco; done";
+pub const PASSES: &str = "Example:\n  wavec passes\n  wavec compile kernel.ll --cpu gfx942 --stop-after licm";
 pub const COMPLETIONS: &str = "Example:\n  source <(wavec completions bash)";

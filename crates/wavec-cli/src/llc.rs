@@ -2,22 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anstream::eprintln;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Parser, ValueEnum};
 use wavec_codegen::emit::Format;
-use wavec_codegen::{
-    Analysis, Clock, Error, MachineModule, Options, PASSES, Pass, Program, Request, compile_function, compile_module,
-    embedded_module, global_name,
-};
+use wavec_codegen::{Clock, Error, Level, Options, PassId, Product, Request, compile_module, find_pass};
 use wavec_ir::Module;
 use wavec_isa::{Processor, Target};
-use wavec_mir::Function;
-use wavec_mir::text::{Document, print_function, print_resumable};
+use wavec_llc::{Finish, MachineModule, Pass, embedded_module, run_passes};
+use wavec_mir::text::Document;
 
+use crate::compile::print_timings;
 use crate::diagnostic::Diagnostic;
-use crate::files;
 use crate::llvm_flags::Words;
+use crate::{debugging, files};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum FileType {
@@ -48,7 +45,7 @@ struct Flags {
     /// Features, such as +wavefrontsize64, +cumode and -xnack
     #[arg(long, allow_hyphen_values = true)]
     mattr: Vec<String>,
-    /// Accepted; every level runs the same passes
+    /// 0 leaves out all of the middle end that it can; the other levels are alike
     #[arg(short = 'O', value_parser = clap::value_parser!(u8).range(0..=3))]
     level: Option<u8>,
     #[arg(long, value_enum, default_value = "asm")]
@@ -73,7 +70,10 @@ struct Flags {
     /// Print each function after each pass, on standard error
     #[arg(long)]
     print_after_all: bool,
-    /// Print the time that each pass took over MIR, on standard error
+    /// Likewise, after these passes
+    #[arg(long, value_delimiter = ',')]
+    print_after: Vec<String>,
+    /// Print the time that each pass took, on standard error
     #[arg(long)]
     time_passes: bool,
 }
@@ -96,11 +96,16 @@ pub fn run(words: &Words) -> Result<()> {
     if flags.filetype == FileType::Null { Ok(()) } else { files::write(&flags.output_path(), &output) }
 }
 
-fn position_of(name: &str) -> Result<usize> {
-    PASSES.iter().position(|pass| pass.name == name).ok_or_else(|| {
-        let names: Vec<&str> = PASSES.iter().map(|pass| pass.name).collect();
+fn position_of(passes: &[Pass], name: &str) -> Result<usize> {
+    passes.iter().position(|pass| pass.name == name).ok_or_else(|| {
+        let names: Vec<&str> = passes.iter().map(|pass| pass.name).collect();
         anyhow!("unknown pass `{name}`; the passes are {}", names.join(", "))
     })
+}
+
+/// A pass that only LLVM's MIR needs stands for the one that it follows.
+fn place_in_pipeline(name: &str) -> Result<PassId, Error> {
+    wavec_llc::passes().iter().find(|pass| pass.name == name).map_or_else(|| find_pass(name), |pass| Ok(pass.place))
 }
 
 impl Flags {
@@ -115,33 +120,34 @@ impl Flags {
         self.output.clone().unwrap_or_else(beside_input)
     }
 
-    fn passes(&self) -> Result<Vec<&'static Pass>> {
+    fn machine_passes(&self) -> Result<Vec<Pass>> {
+        let all = wavec_llc::passes();
         if !self.run_pass.is_empty() {
-            return self
-                .run_pass
-                .iter()
-                .filter(|name| *name != "none")
-                .map(|name| Ok(&PASSES[position_of(name)?]))
-                .collect();
+            let names = self.run_pass.iter().filter(|name| *name != "none");
+            return names.map(|name| Ok(all[position_of(&all, name)?])).collect();
         }
-        let place = |before: &Option<String>, after: &Option<String>, otherwise: usize| match (before, after) {
-            (Some(name), _) => position_of(name),
-            (_, Some(name)) => position_of(name).map(|position| position + 1),
+        let bound = |before: &Option<String>, after: &Option<String>, otherwise: usize| match (before, after) {
+            (Some(name), _) => position_of(&all, name),
+            (_, Some(name)) => position_of(&all, name).map(|position| position + 1),
             _ => Ok(otherwise),
         };
-        let start = place(&self.start_before, &self.start_after, 0)?;
-        let passes = PASSES.get(start..place(&self.stop_before, &self.stop_after, PASSES.len())?);
-        Ok(passes.context("the pass to stop at comes before the one to start at")?.iter().collect())
+        let start = bound(&self.start_before, &self.start_after, 0)?;
+        let passes = all.get(start..bound(&self.stop_before, &self.stop_after, all.len())?);
+        Ok(passes.context("the pass to stop at comes before the one to start at")?.to_vec())
+    }
+
+    /// The last pass to run on IR, if it is not to be compiled to the end.
+    fn last_pass(&self) -> Result<Option<PassId>> {
+        let Some(name) = &self.stop_before else {
+            return Ok(self.stop_after.as_deref().map(place_in_pipeline).transpose()?);
+        };
+        let place = place_in_pipeline(name)?;
+        let is_earlier = |&id: &PassId| id < place || (id == place && id.pass().name != name);
+        Ok(Some(PassId::all().rfind(is_earlier).with_context(|| format!("no pass comes before `{name}`"))?))
     }
 
     fn format(&self) -> Format {
         if self.filetype == FileType::Asm { Format::Assembly } else { Format::Relocatable }
-    }
-
-    fn show(&self, pass: &str, function: &Function, module: &Module) {
-        if self.print_after_all {
-            eprintln!("# After {pass}\n{}", print_function(function, &|global| global_name(module, global)));
-        }
     }
 
     fn options(&self, module: &Module) -> Result<Options> {
@@ -156,12 +162,21 @@ impl Flags {
             )
         })?;
         let target = Target::new(processor).with_features(&self.mattr.join(","));
-        Ok(Options { verify: self.verify_machineinstrs == Some(true), ..Options::new(target) })
+        let mut options = Options::new(target);
+        options.verify = self.verify_machineinstrs == Some(true);
+        // As in llc, the input is taken to have been through a middle end.
+        options.level = Some(if self.level == Some(0) { Level::None } else { Level::Finish });
+        options.switches.report = Some(debugging::report);
+        options.switches.printed = match self.print_after_all {
+            true => PassId::all().collect(),
+            false => self.print_after.iter().map(|name| place_in_pipeline(name)).collect::<Result<_, _>>()?,
+        };
+        Ok(options)
     }
 }
 
 fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
-    let passes = flags.passes()?;
+    let passes = flags.machine_passes()?;
     let text = std::str::from_utf8(input)
         .map_err(|error| Error::invalid("this is not UTF-8").at(error.valid_up_to() as u32))?;
     if let Some(place) = text.find('\r').filter(|_| !text.contains('\n')) {
@@ -170,33 +185,13 @@ fn from_mir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     let document = Document::parse(text).map_err(Error::from)?;
     let module = embedded_module(&document)?;
     let options = flags.options(&module)?;
-    let mut machine = MachineModule::read(&document, module, options.target, &flags.mattr.join(","))?;
-    if !passes.is_empty() || !flags.prints_mir() {
-        machine.require_known_opcodes()?;
-    }
-    if !flags.prints_mir() {
-        machine.require_saved_registers()?;
-    }
-    let mut clock = Clock::new(flags.time_passes);
-    for function in &mut machine.functions {
-        // LLVM's verifier lets through code that the target cannot encode, and tests rely on that.
-        let fault = options.verify.then(|| wavec_mir::verify(function).err()).flatten();
-        if let Some(fault) = &fault {
-            eprintln!("warning: the input is not verified further: {fault}");
-        }
-        for pass in &passes {
-            (pass.run)(function, &options)?;
-            clock.lap(pass.name);
-            flags.show(pass.name, function, &machine.module);
-            if options.verify && fault.is_none() {
-                wavec_mir::verify(function).with_context(|| format!("after {}", pass.name))?;
-            }
-        }
-    }
+    let machine = MachineModule::read(&document, module, options.target, &flags.mattr.join(","))?;
+    let finish = if flags.prints_mir() { Finish::AsMir } else { Finish::AsCode(flags.format()) };
+    let outcome = run_passes(machine, &passes, &options, finish, Clock::new(flags.time_passes))?;
     if flags.time_passes {
-        crate::compile::print_timings(&clock.laps)?;
+        print_timings(&outcome.clock.laps)?;
     }
-    Ok(if flags.prints_mir() { machine.print().into_bytes() } else { machine.emit(&options, flags.format())? })
+    Ok(outcome.bytes)
 }
 
 fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
@@ -207,28 +202,13 @@ fn from_ir(flags: &Flags, input: &[u8]) -> Result<Vec<u8>> {
     let mut module = wavec_ir::parse(input).map_err(located)?;
     module.triple = flags.mtriple.clone().or(module.triple);
     wavec_ir::verify(&module).map_err(located)?;
-    let (options, passes) = (flags.options(&module)?, flags.passes()?);
-    if flags.prints_mir() || flags.print_after_all {
-        let mut module = module.clone();
-        let analysis = Analysis::new(&mut module, options.target, false)?;
-        let (work, mut functions) = (analysis.work(&module), Vec::new());
-        let program = Program::new(&module, &options, analysis);
-        for (id, code) in work.into_iter().filter_map(|(_, id)| Some((id, module[id].body.as_deref()?.clone()))) {
-            // The first machine code comes from selection, and each pass gives the next.
-            let mut steps = 0..=passes.len();
-            compile_function(&program, id, code, &mut |pass, function| {
-                if let Some((function, step)) = function.and_then(|function| Some((function, steps.next()?))) {
-                    flags.show(pass, function, &module);
-                    functions.extend((step == passes.len()).then(|| function.clone()));
-                }
-            })?;
-        }
-        if flags.prints_mir() {
-            functions.sort_by_key(|function| function.global);
-            return Ok(print_resumable(&wavec_ir::print(&module), &functions, &|global| global_name(&module, global))
-                .into_bytes());
-        }
+    let mut options = flags.options(&module)?;
+    options.switches.stop_after = flags.last_pass()?;
+    let request =
+        Request { product: Product::Code(flags.format()), listing: false, jobs: 0, time_passes: flags.time_passes };
+    let output = compile_module(module, Vec::new(), &options, request)?;
+    if flags.time_passes {
+        print_timings(&output.timings)?;
     }
-    let request = Request { format: Some(flags.format()), listing: false, jobs: 0, time_passes: false };
-    Ok(compile_module(module, &options, request)?.bytes)
+    Ok(output.bytes)
 }

@@ -3,10 +3,10 @@
 mod check;
 mod compile;
 mod completions;
+mod debugging;
 mod diagnostic;
 mod disasm;
 mod files;
-mod heap;
 mod help;
 mod info;
 mod llc;
@@ -75,6 +75,9 @@ enum Command {
     /// List the processors that --cpu accepts
     #[command(after_help = help::TARGETS)]
     Targets,
+    /// List the passes from IR to machine code, in order
+    #[command(after_help = help::PASSES)]
+    Passes,
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = help::COMPLETIONS)]
     Completions(completions::Arguments),
@@ -92,11 +95,7 @@ fn main() -> ExitCode {
 }
 
 fn run_command() -> ExitCode {
-    let words = command_line();
-    if words.get(1).is_some_and(|subcommand| subcommand == "compile") {
-        heap::open();
-    }
-    let outcome = match CommandLine::parse_from(words).command {
+    let outcome = match CommandLine::parse_from(command_line()).command {
         Command::Compile(arguments) => compile::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Disasm(arguments) => disasm::run(&arguments),
@@ -110,6 +109,7 @@ fn run_command() -> ExitCode {
         Command::Tidy(arguments) => workbench::tidy(&arguments),
         Command::Bless(arguments) => workbench::bless(&arguments),
         Command::Targets => targets::run(),
+        Command::Passes => debugging::list_passes(),
         Command::Completions(arguments) => completions::run(&arguments),
     };
     match outcome {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wavec_ir::Module;
+use wavec_isa::{Processor, Target};
 use wavec_opt::Level;
 use wavec_workbench::llvm_style::as_llvm_prints;
 use wavec_workbench::rename::{self, Kept};
@@ -35,7 +36,9 @@ fn passes() -> impl Iterator<Item = (&'static str, Pass)> {
         ("default<O0>", Pass::Pipeline(Level::None)),
     ];
     let full = ["default<O1>", "default<O2>", "default<O3>"].map(|name| (name, Pass::Pipeline(Level::Full)));
-    own.into_iter().chain(full).chain(wavec_opt::PASSES.iter().map(|&pass| (pass.name, Pass::Single(pass))))
+    own.into_iter()
+        .chain(full)
+        .chain(wavec_opt::passes::OPTIONAL.into_iter().map(|pass| (pass.name, Pass::Single(pass))))
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
@@ -89,18 +92,24 @@ fn read(bytes: &[u8]) -> wavec_ir::Result<Module> {
     wavec_ir::read(bytes).and_then(|module| wavec_ir::verify(&module).map(|()| module))
 }
 
+/// The passes that this runs do not look at the target.
+fn optimise(module: &mut Module, level: Level) -> Result<()> {
+    let mut options = wavec_codegen::Options::new(Target::new(Processor::ALL[0]));
+    options.level = Some(level);
+    *module = wavec_codegen::optimise(std::mem::take(module), &options)?;
+    Ok(())
+}
+
 impl Flags {
     fn apply(&self, pass: Pass, module: &mut Module) -> Result<()> {
         let text = match pass {
             Pass::Verify => return Ok(wavec_ir::verify(module)?),
             Pass::Single(pass) => {
-                pass.run(module);
+                optimise(module, Level::None)?;
+                pass.run_alone(module);
                 return Ok(());
             }
-            Pass::Pipeline(level) => {
-                wavec_opt::optimise(module, level);
-                return Ok(());
-            }
+            Pass::Pipeline(level) => return optimise(module, level),
             Pass::Metarenamer if self.rename_only_inst != Some(true) => {
                 let kept = Kept {
                     functions: self.rename_exclude_function_prefixes.clone(),

@@ -58,7 +58,7 @@ fn has_llvm() -> bool {
 }
 
 fn test_file(name: &str) -> Vec<u8> {
-    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").join(name)).unwrap()
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/run").join(name)).unwrap()
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn debug_records_change_no_code() {
     if !has_llvm() {
         return;
     }
-    let own = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests")).unwrap();
+    let own = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/run")).unwrap();
     let more = std::env::var_os("WAVEC_MORE_INPUTS").unwrap_or_default();
     let folders = own.map(|entry| entry.unwrap().path()).chain(std::env::split_paths(&more)).filter(|it| it.is_dir());
     let files = folders.flat_map(|folder| std::fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());

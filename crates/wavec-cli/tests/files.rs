@@ -1,4 +1,4 @@
-//! Runs every `.ll` file under `tests/`, once for each target. `docs/testing.md` describes the directives.
+//! Runs every `.ll` file under `tests/run`, once for each target. `docs/testing.md` describes the directives.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -129,7 +129,7 @@ fn find_tests(folder: &Path, found: &mut Vec<PathBuf>) {
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
     let (mut paths, mut trials) = (Vec::new(), Vec::new());
-    ["tests", "examples"].iter().for_each(|folder| find_tests(&root.join(folder), &mut paths));
+    ["tests/run", "examples"].iter().for_each(|folder| find_tests(&root.join(folder), &mut paths));
     paths.sort();
     for path in paths {
         let name = path.strip_prefix(root).unwrap().display().to_string();

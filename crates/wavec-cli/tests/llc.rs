@@ -232,9 +232,9 @@ fn stopping_and_starting_again_gives_the_same_assembly() {
           store i32 %y, ptr addrspace(1) %p
           ret void
         }"#,
-        include_str!("../../../tests/control/irreducible.ll"),
-        include_str!("../../../tests/memory/wait_round_a_back_edge.ll"),
-        include_str!("../../../tests/shaders/typed_buffers.ll"),
+        include_str!("../../../tests/run/control/irreducible.ll"),
+        include_str!("../../../tests/run/memory/wait_round_a_back_edge.ll"),
+        include_str!("../../../tests/run/shaders/typed_buffers.ll"),
     ];
     // A finished kernel makes room for the hidden arguments, as llc's does.
     let code = |text: String| -> Vec<String> {

@@ -129,7 +129,7 @@ fn each_pass_of_the_middle_end_does_its_part_and_keeps_the_result() {
 #[test]
 fn the_file_tests_are_lint_clean() {
     let entries = |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let folders = entries(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests")).filter(|path| path.is_dir());
+    let folders = entries(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/run")).filter(|path| path.is_dir());
     let tests: Vec<PathBuf> = folders.flat_map(entries).filter(|path| path.is_file()).collect();
     let output = Command::new(WAVEC).arg("lint").args(&tests).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));

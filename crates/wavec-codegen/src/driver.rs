@@ -1,22 +1,34 @@
-//! Compiles a whole module: its functions side by side, then the object.
+//! Compiles a whole module: the passes over it, then its functions side by side, then the object.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use wavec_ir::{GlobalId, Module};
-use wavec_isa::{Setting, Target};
+use wavec_ir::{GlobalId, LazyModule, Module, RewriteLimit};
 use wavec_mir::Function;
 
+use crate::debug::{Clock, Tracer};
 use crate::emit::{self, Code, Format, Statistics};
-use crate::{Analysis, Error, ErrorKind, Options, Program, Result, compile_function};
+use crate::function_driver::{Stage, compile_function};
+use crate::module::{Analysis, Program, Unit, global_name, module_target};
+use crate::pipeline::{PassId, Run};
+use crate::{Error, ErrorKind, Options, Result};
 
 /// Starting a thread costs about as much as compiling this many IR instructions.
 const INSTRUCTIONS_WORTH_A_THREAD: usize = 300;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    /// Linked and optimised.
+    Ir,
+    /// The final code, with no more of the module than its names.
+    Mir,
+    Code(Format),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
-    /// `None` asks for the final machine IR as text.
-    pub format: Option<Format>,
+    /// Unless the switches stop at a pass.
+    pub product: Product,
     /// Asks for [`Output::listing`] too.
     pub listing: bool,
     /// The most threads; 0 for one on each core.
@@ -34,75 +46,126 @@ pub struct Output {
     pub timings: Vec<(&'static str, Duration)>,
 }
 
+impl From<String> for Output {
+    fn from(text: String) -> Output {
+        Output { bytes: text.into_bytes(), ..Output::default() }
+    }
+}
+
 /// A function to compile. It owns its code, whose memory can then serve the passes that follow lowering.
 struct Job {
+    /// In the output.
     place: usize,
     id: GlobalId,
     code: wavec_ir::Function,
 }
 
-/// The output does not depend on the number of threads, nor does the choice of error.
-pub fn compile_module(mut module: Module, options: &Options, request: Request) -> Result<Output> {
-    let options = &Options { target: module_target(&module, options.target)?, ..options.clone() };
-    let mut clock = Clock::new(request.time_passes);
-    let analysis = Analysis::new(&mut module, options.target, request.format == Some(Format::Linked))?;
-    let work = analysis.work(&module).into_iter();
-    let work = work.filter_map(|(place, id)| Some(Job { place, id, code: module[id].body.as_mut()?.take_code() }));
-    let (work, module) = (work.collect(), &module);
-    let program = Program::new(module, options, analysis);
-    clock.lap("module analysis");
-    let Some(format) = request.format else {
-        let functions = compile_all(&program, work, request.jobs, &mut clock, Ok)?;
-        let text =
-            wavec_mir::text::print_module(&functions, &|global| module.name(GlobalId::from_u32(global)).to_owned());
-        return Ok(Output { bytes: text.into_bytes(), timings: clock.laps, ..Output::default() });
+/// Compiles a verified module. The output does not depend on the number of threads, nor does the choice of error.
+pub fn compile_module(
+    module: Module,
+    libraries: Vec<LazyModule<'_>>,
+    options: &Options,
+    request: Request,
+) -> Result<Output> {
+    options.switches.check()?;
+    let options = &Options { rewrites: RewriteLimit::new(options.switches.max_rewrites), ..options.clone() };
+    let tracer = Tracer::new(&options.switches, &options.rewrites, request.time_passes);
+    let mut unit = Unit::new(module, libraries, options, tracer, request.product == Product::Code(Format::Linked));
+    let last = match options.switches.stop_after {
+        Some(id) if matches!(id.pass().run, Run::InMiddleEnd) => PassId::MIDDLE_END,
+        Some(id) => id,
+        None if request.product == Product::Ir => PassId::LAST_FOR_ANY_TARGET,
+        None => PassId::LAST,
     };
-    let encode = |function| Code::new(module, function, options, format == Format::Assembly || request.listing);
-    let functions = compile_all(&program, work, request.jobs, &mut clock, encode)?;
-    let (bytes, statistics) = emit::write_module(module, options.target, &functions, format)?;
-    let listing = request.listing.then(|| emit::write_module(module, options.target, &functions, Format::Assembly));
-    let listing = listing.transpose()?.map(|(text, _)| text);
-    clock.lap("write");
-    Ok(Output { bytes, listing, statistics, timings: clock.laps })
+    run_module_passes(&mut unit, last)?;
+    let output = if last < PassId::LOWER {
+        wavec_ir::print(&unit.module).into()
+    } else {
+        generate_code(&mut unit, last, request)?
+    };
+    unit.tracer.finish();
+    Ok(Output { timings: unit.tracer.clock.laps, ..output })
 }
 
-/// The target id covers the whole object, so a function that fixes `xnack` or `sramecc` fixes it for all.
-fn module_target(module: &Module, mut target: Target) -> Result<Target> {
-    for (id, _) in module.functions() {
-        let features = module.string_attribute(module.function_attributes(id), "target-features").unwrap_or("");
-        if !features.contains("xnack") && !features.contains("sramecc") {
-            continue;
+/// Runs the passes that suit any target.
+pub fn optimise(module: Module, options: &Options) -> Result<Module> {
+    let tracer = Tracer::new(&options.switches, &options.rewrites, false);
+    let mut unit = Unit::new(module, Vec::new(), options, tracer, false);
+    run_module_passes(&mut unit, PassId::LAST_FOR_ANY_TARGET).map(|()| unit.module)
+}
+
+fn run_module_passes(unit: &mut Unit<'_, '_>, last: PassId) -> Result<()> {
+    for id in PassId::all().take_while(|&id| id <= last) {
+        let Run::Module(run) = id.pass().run else { continue };
+        if unit.tracer.starts(id) {
+            run(unit)?;
         }
-        for (sign, name) in features.split(',').filter_map(|feature| feature.split_at_checked(1)) {
-            let setting = match name {
-                "xnack" => &mut target.xnack,
-                "sramecc" => &mut target.sramecc,
-                _ => continue,
-            };
-            let wanted = if sign == "+" { Setting::On } else { Setting::Off };
-            if *setting == Setting::Any {
-                *setting = wanted;
-            } else if *setting != wanted && *setting != Setting::Unsupported {
-                let message =
-                    format!("`{}` asks for {sign}{name}, and the rest of the module does not", module.name(id));
-                return Err(Error::invalid(message).at(module[id].position));
-            }
+        _ = unit.tracer.ends(id, None, &|| wavec_ir::print(&unit.module));
+        if unit.options.verify {
+            wavec_ir::verify(&unit.module)
+                .map_err(|error| Error::internal(format!("after {}: {error}", id.pass().name)))?;
         }
     }
-    Ok(target)
+    Ok(())
+}
+
+fn generate_code(unit: &mut Unit<'_, '_>, last: PassId, request: Request) -> Result<Output> {
+    let is_stopped = unit.options.switches.stop_after.is_some();
+    if request.product == Product::Code(Format::Linked) && !is_stopped {
+        wavec_opt::check_rocm_libraries(&unit.module)?;
+    }
+    let options = &Options { target: module_target(&unit.module, unit.options.target)?, ..unit.options.clone() };
+    let (module, reach) = unit.with_reach();
+    let analysis = Analysis::new(module, reach);
+    let module_text = if is_stopped { wavec_ir::print(module) } else { String::new() };
+    let work = analysis.work(module).into_iter();
+    let work = work.filter_map(|(place, id)| Some(Job { place, id, code: module[id].body.as_mut()?.take_code() }));
+    let (work, module, tracer) = (work.collect(), &unit.module, &mut unit.tracer);
+    let program = Program::new(module, options, analysis);
+    tracer.clock.lap("module analysis");
+
+    let jobs = if options.switches.needs_one_thread() { 1 } else { request.jobs };
+    let names = |global| global_name(module, global);
+    match request.product {
+        _ if last < PassId::SELECT => {
+            Ok(compile_all(&program, work, jobs, tracer, |stage| Ok(stage.text(&program)))?.join("\n").into())
+        }
+        Product::Code(format) if !is_stopped => {
+            let wants_text = format == Format::Assembly || request.listing;
+            let encode = |stage| Code::new(module, machine_code(stage)?, options, wants_text);
+            let functions = compile_all(&program, work, jobs, tracer, encode)?;
+            let write = |format| emit::write_module(module, options.target, &functions, format);
+            let (bytes, statistics) = write(format)?;
+            let listing = request.listing.then(|| write(Format::Assembly)).transpose()?.map(|(text, _)| text);
+            tracer.clock.lap("write");
+            Ok(Output { bytes, listing, statistics, timings: Vec::new() })
+        }
+        _ => {
+            let functions = compile_all(&program, work, jobs, tracer, machine_code)?;
+            Ok(match is_stopped {
+                true => wavec_mir::text::print_resumable(&module_text, &functions, &names).into(),
+                false => wavec_mir::text::print_module(&functions, &names).into(),
+            })
+        }
+    }
+}
+
+fn machine_code(stage: Stage) -> Result<Function> {
+    let Stage::Machine(function) = stage else { return Err(Error::internal("the function was not selected")) };
+    Ok(*function)
 }
 
 fn compile_all<T: Send>(
     program: &Program<'_>,
     work: Vec<Job>,
     jobs: usize,
-    clock: &mut Clock,
-    finish: impl Fn(Function) -> Result<T> + Sync,
+    tracer: &mut Tracer<'_>,
+    finish: impl Fn(Stage) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let module = program.module;
-    let compile = |Job { id, code, .. }: Job, clock: &mut Clock| {
-        let finished = compile_function(program, id, code, &mut |pass, _| clock.lap(pass)).and_then(&finish);
-        clock.lap("encode");
+    let (module, options) = (program.module, program.options);
+    let compile = |Job { id, code, .. }: Job, tracer: &mut Tracer<'_>| {
+        let finished = compile_function(program, id, code, tracer).and_then(&finish);
+        tracer.clock.lap("encode");
         finished.map_err(|error| {
             match error.kind {
                 // Bitcode has no positions to say which function it was.
@@ -116,16 +179,14 @@ fn compile_all<T: Send>(
     };
     let (count, threads) = (work.len(), thread_count(jobs, work.iter().map(|job| job.code.inst_count())));
     if threads == 1 {
-        return in_order(work.into_iter().map(|job| (job.place, compile(job, clock))).collect());
+        return in_order(work.into_iter().map(|job| (job.place, compile(job, tracer))).collect());
     }
-    let (queue, is_timed) = (Mutex::new(work.into_iter()), clock.last.is_some());
+    let (queue, is_timed) = (Mutex::new(work.into_iter()), tracer.clock.is_running());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let worker = || {
-        let (mut clock, mut results) = (Clock::new(is_timed), Vec::new());
-        while let Some(job) = next() {
-            results.push((job.place, compile(job, &mut clock)));
-        }
-        (clock, results)
+    let worker = || -> (Clock, Vec<_>) {
+        let mut tracer = Tracer::new(&options.switches, &options.rewrites, is_timed);
+        let results = std::iter::from_fn(next).map(|job| (job.place, compile(job, &mut tracer))).collect();
+        (tracer.clock, results)
     };
     let shares = std::thread::scope(|scope| {
         // A thread that cannot be started leaves its share to the others.
@@ -138,11 +199,10 @@ fn compile_all<T: Send>(
         shares
     });
     let mut results = Vec::with_capacity(count);
-    for (share_clock, share) in shares {
-        share_clock.laps.into_iter().for_each(|(name, time)| clock.add(name, time));
+    for (clock, share) in shares {
+        tracer.clock.absorb(clock);
         results.extend(share);
     }
-    clock.last = clock.last.map(|_| Instant::now());
     in_order(results)
 }
 
@@ -157,33 +217,5 @@ fn thread_count(jobs: usize, sizes: impl ExactSizeIterator<Item = usize> + Clone
         (_, 0 | 1) => 1,
         (0, useful) => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
         (jobs, useful) => jobs.min(useful),
-    }
-}
-
-/// Charges the time since the last lap to a name.
-pub struct Clock {
-    last: Option<Instant>,
-    pub laps: Vec<(&'static str, Duration)>,
-}
-
-impl Clock {
-    /// One that is not running does nothing.
-    pub fn new(is_running: bool) -> Clock {
-        Clock { last: is_running.then(Instant::now), laps: Vec::new() }
-    }
-
-    pub fn lap(&mut self, name: &'static str) {
-        if let Some(last) = self.last {
-            let now = Instant::now();
-            self.add(name, now - last);
-            self.last = Some(now);
-        }
-    }
-
-    fn add(&mut self, name: &'static str, time: Duration) {
-        match self.laps.iter_mut().find(|lap| lap.0 == name) {
-            Some(lap) => lap.1 += time,
-            None => self.laps.push((name, time)),
-        }
     }
 }

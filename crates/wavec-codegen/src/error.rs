@@ -21,12 +21,31 @@ pub struct Error {
     pub message: String,
     /// A byte offset in the input.
     pub position: Option<u32>,
+    /// The library that `position` is in, if that is not the input.
+    pub library: Option<usize>,
+}
+
+impl From<wavec_ir::Error> for Error {
+    fn from(error: wavec_ir::Error) -> Error {
+        let kind = match error.kind() {
+            wavec_ir::ErrorKind::Invalid => ErrorKind::Invalid,
+            wavec_ir::ErrorKind::Unsupported => ErrorKind::Unsupported,
+            wavec_ir::ErrorKind::Limit => ErrorKind::Limit,
+        };
+        Error { position: error.position(), ..Error::new(kind, error.message()) }
+    }
+}
+
+impl From<wavec_mir::text::ReadError> for Error {
+    fn from(error: wavec_mir::text::ReadError) -> Error {
+        Error::invalid(error.message).at(error.position as u32)
+    }
 }
 
 impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into(), position: None }
+        Error { kind, message: message.into(), position: None, library: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Error {

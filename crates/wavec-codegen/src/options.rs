@@ -1,12 +1,22 @@
 //! What the caller may choose.
 
+use wavec_ir::RewriteLimit;
 use wavec_isa::Target;
+use wavec_opt::Level;
+
+use crate::Switches;
 
 #[derive(Clone, Debug)]
 pub struct Options {
     /// A function's `target-features` may still change its wave size and CU mode.
     pub target: Target,
-    /// Checks the machine IR after every pass, and the register allocation.
+    /// How much of the middle end runs. `None` leaves that to the input.
+    pub level: Option<Level>,
+    pub fp_contract: bool,
+    pub switches: Switches,
+    /// What is left of the switches' limit.
+    pub(crate) rewrites: RewriteLimit,
+    /// Checks the code after every pass, and the register allocation.
     pub verify: bool,
     /// These three let a small test reach spills and long branches.
     pub max_vgprs: Option<u16>,
@@ -17,6 +27,16 @@ pub struct Options {
 
 impl Options {
     pub fn new(target: Target) -> Options {
-        Options { target, verify: cfg!(debug_assertions), max_vgprs: None, max_sgprs: None, branch_range: None }
+        Options {
+            target,
+            level: None,
+            fp_contract: false,
+            switches: Switches::default(),
+            rewrites: RewriteLimit::default(),
+            verify: cfg!(debug_assertions),
+            max_vgprs: None,
+            max_sgprs: None,
+            branch_range: None,
+        }
     }
 }

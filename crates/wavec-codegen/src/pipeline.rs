@@ -1,119 +1,169 @@
-//! The passes, in order.
+//! Every pass from IR to final machine code, in order. `compile`, `llc` and the bindings all run this list.
 
-use wavec_ir::GlobalId;
+use wavec_graph::passes as graph;
 use wavec_mir::Function;
+use wavec_opt::passes as opt;
 
-use crate::graph::{self, Layout, Uniformity};
-use crate::{
-    Error, Options, Program, Result, alloc, branches, dead_code, early_clobbers, frame, late, lower, peephole, pseudos,
-    select, whole_wave,
-};
+use crate::lower::Lowered;
+use crate::module::{self, Unit};
+use crate::{Options, Result, abi, finish, prepare, regalloc, schedule};
 
 pub struct Pass {
     /// LLVM's name, where LLVM has a pass with the same job.
     pub name: &'static str,
-    pub run: fn(&mut Function, &Options) -> Result<()>,
+    /// The code is right without it.
+    pub is_optional: bool,
+    pub run: Run,
 }
 
-/// A pass that takes no options and cannot fail.
-macro_rules! simple {
-    ($name:literal, $run:path) => {
-        Pass {
-            name: $name,
-            run: |function, _| {
-                $run(function);
-                Ok(())
-            },
-        }
+pub type MachinePass = fn(&mut Function, &Options) -> Result<()>;
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    Module(fn(&mut Unit<'_, '_>) -> Result<()>),
+    /// `optimise` runs it, on one function at a time and in several rounds.
+    InMiddleEnd,
+    /// From here on, each function goes through the list by itself.
+    Lower,
+    Graph(fn(&mut Lowered)),
+    Select,
+    Machine(MachinePass),
+}
+
+const fn required(name: &'static str, run: Run) -> Pass {
+    Pass { name, is_optional: false, run }
+}
+
+const fn optional(name: &'static str, run: Run) -> Pass {
+    Pass { name, is_optional: true, run }
+}
+
+const fn in_middle_end(pass: &wavec_opt::Pass) -> Pass {
+    Pass { name: pass.name, is_optional: pass.is_optional, run: Run::InMiddleEnd }
+}
+
+/// These three wrap a pass that needs only the code, and cannot fail.
+macro_rules! on_module {
+    ($run:path) => {
+        Run::Module(|unit| {
+            $run(&mut unit.module);
+            Ok(())
+        })
+    };
+}
+macro_rules! on_graph {
+    ($run:path) => {
+        Run::Graph(|lowered| lowered.with_layout($run))
+    };
+}
+macro_rules! on_machine {
+    ($run:path) => {
+        Run::Machine(|function, _| {
+            $run(function);
+            Ok(())
+        })
     };
 }
 
-/// Everything between selection and emission.
 pub const PASSES: &[Pass] = &[
-    simple!("dead-mi-elimination", dead_code::remove_dead_code),
-    simple!("si-fold-operands", peephole::fold_operands),
-    simple!("mark-early-clobbers", early_clobbers::mark_early_clobbers),
-    Pass { name: "si-wqm", run: |function, _| whole_wave::enter_whole_wave_mode(function) },
-    Pass { name: "si-pre-allocate-wwm-regs", run: |function, _| whole_wave::reserve_whole_wave_registers(function) },
-    Pass {
-        name: "register-coalescer",
-        run: |function, options| {
-            checked(function, options, |function| {
-                alloc::coalesce(function);
-                Ok(())
-            })
-        },
-    },
-    Pass {
-        name: "machine-scheduler",
-        run: |function, options| {
-            crate::schedule::schedule(function, options);
-            Ok(())
-        },
-    },
-    Pass {
-        name: "allocate",
-        run: |function, options| checked(function, options, |function| alloc::allocate(function, options)),
-    },
-    Pass { name: "prologepilog", run: frame::build_frame },
-    Pass { name: "postrapseudos", run: |function, _| pseudos::expand_pseudos(function) },
-    simple!("simplify-branches", branches::simplify_branches),
-    simple!("separate-lane-masks", peephole::separate_lane_masks),
-    simple!("si-shrink-instructions", peephole::shrink_instructions),
-    simple!("gcn-create-vopd", peephole::pair_for_dual_issue),
-    simple!("si-pre-emit-peephole", peephole::tidy_before_emission),
-    Pass { name: "expand-inline-asm", run: |function, _| late::expand_inline_asm(function) },
-    simple!("move-shift-amounts", late::move_shift_amounts),
-    simple!("work-around-errata", late::work_around_errata),
-    simple!("si-memory-legalizer", late::apply_memory_model),
-    simple!("si-insert-waitcnts", late::insert_waits),
-    simple!("post-RA-hazard-rec", late::cure_hazards),
-    simple!("amdgpu-wait-sgpr-hazards", late::cure_sgpr_hazards),
-    simple!("si-insert-hard-clauses", late::insert_clauses),
-    simple!("amdgpu-insert-delay-alu", late::insert_delay_hints),
+    // Before linking, since a library's sequences may count on each rounding.
+    optional("fp-contract", Run::Module(module::allow_contraction)),
+    required("link", Run::Module(module::link)),
+    required("upgrade-intrinsics", on_module!(wavec_opt::upgrade_intrinsics)),
+    required("tail-recursion", on_module!(wavec_opt::eliminate_tail_recursion)),
+    in_middle_end(&opt::PRIVATE_ALLOCAS),
+    in_middle_end(&opt::SROA),
+    in_middle_end(&opt::INSTCOMBINE),
+    in_middle_end(&opt::DCE),
+    in_middle_end(&opt::SIMPLIFY_CFG),
+    in_middle_end(&opt::INLINE),
+    in_middle_end(&opt::LOOP_ROTATE),
+    in_middle_end(&opt::LOOP_UNROLL),
+    in_middle_end(&opt::PROMOTE_ALLOCA),
+    in_middle_end(&opt::INFER_ADDRESS_SPACES),
+    in_middle_end(&opt::SPLIT_ADDRESSES),
+    required(MIDDLE_END, Run::Module(module::optimise)),
+    optional(LAST_FOR_ANY_TARGET, Run::Module(module::remove_unused_globals)),
+    //
+    required("lower-constructors", Run::Module(module::lower_constructors)),
+    required("wave-sizes", Run::Module(module::settle_wave_sizes)),
+    required("launch-modes", Run::Module(module::pass_modes_down)),
+    required("hidden-arguments", Run::Module(module::waive_unused_services)),
+    //
+    required("lower", Run::Lower),
+    required("lay-out", Run::Graph(Lowered::lay_out)),
+    optional("unclobbered-loads", Run::Graph(Lowered::mark_unclobbered_loads)),
+    optional("merge-accesses", on_graph!(graph::merge_accesses)),
+    required("dead-nodes", on_graph!(graph::remove_dead_nodes)),
+    optional("sink", on_graph!(graph::sink_users_of_masked_loads)),
+    optional("licm", on_graph!(graph::hoist_invariants)),
+    optional("sink-increments", on_graph!(graph::sink_increments)),
+    required("lcssa", on_graph!(graph::close_loops)),
+    required("uniformity", Run::Graph(Lowered::find_uniformity)),
+    //
+    required("select", Run::Select),
+    optional("dead-mi-elimination", on_machine!(prepare::remove_dead_code)),
+    required("mark-early-clobbers", on_machine!(prepare::mark_early_clobbers)),
+    required("si-wqm", Run::Machine(|function, _| prepare::enter_whole_wave_mode(function))),
+    required("si-pre-allocate-wwm-regs", Run::Machine(|function, _| prepare::reserve_whole_wave_registers(function))),
+    optional("register-coalescer", Run::Machine(regalloc::coalesce)),
+    optional("machine-scheduler", Run::Machine(schedule::schedule)),
+    required("allocate", Run::Machine(regalloc::allocate)),
+    required("prologepilog", Run::Machine(abi::frame::build_frame)),
+    //
+    required("postrapseudos", Run::Machine(|function, _| finish::expand_pseudos(function))),
+    optional("simplify-branches", on_machine!(finish::simplify_branches)),
+    optional("separate-lane-masks", on_machine!(finish::separate_lane_masks)),
+    optional("si-shrink-instructions", on_machine!(finish::shrink_instructions)),
+    optional("gcn-create-vopd", on_machine!(finish::pair_for_dual_issue)),
+    optional("merge-index-regions", on_machine!(finish::merge_index_regions)),
+    required("expand-inline-asm", Run::Machine(|function, _| finish::expand_inline_asm(function))),
+    required("move-shift-amounts", on_machine!(finish::move_shift_amounts)),
+    required("work-around-errata", on_machine!(finish::work_around_errata)),
+    required("si-memory-legalizer", on_machine!(finish::apply_memory_model)),
+    required("si-insert-waitcnts", on_machine!(finish::insert_waits)),
+    required("force-waits", Run::Machine(finish::force_waits)),
+    required("post-RA-hazard-rec", on_machine!(finish::cure_hazards)),
+    required("amdgpu-wait-sgpr-hazards", on_machine!(finish::cure_sgpr_hazards)),
+    optional("si-insert-hard-clauses", on_machine!(finish::insert_clauses)),
+    optional("amdgpu-insert-delay-alu", on_machine!(finish::insert_delay_hints)),
 ];
 
-/// Told as each step ends, with the machine code once there is some.
-pub type Observer<'a> = &'a mut dyn FnMut(&'static str, Option<&Function>);
+const MIDDLE_END: &str = "optimise";
+/// What `--emit ir` shows. The passes after it are for one target and one kind of output.
+const LAST_FOR_ANY_TARGET: &str = "globaldce";
 
-/// Compiles one function, down to physical registers. It waits for its callees, so start functions in the order of
-/// [`Analysis::work`](crate::Analysis::work).
-pub fn compile_function(
-    program: &Program<'_>,
-    global: GlobalId,
-    code: wavec_ir::Function,
-    observer: Observer<'_>,
-) -> Result<Function> {
-    let report = program.call_order.report(global);
-    let (mut graph, function) = lower::lower(program, global, &code)?;
-    drop(code);
-    observer("lower", None);
-    let layout = Layout::new(&mut graph);
-    if function.is_kernel() {
-        graph::mark_unclobbered_loads(&mut graph, &layout);
-    }
-    graph::merge_accesses(&mut graph, &layout);
-    graph.stop_reusing_nodes();
-    graph::place_nodes(&mut graph, &layout);
-    let uniformity = Uniformity::new(&graph, &layout);
-    observer("place", None);
-    select::check_tail_calls(&graph, &layout, &uniformity)?;
-    let mut function = select::select(&graph, &layout, &uniformity, function);
-    drop((graph, layout, uniformity));
-    program.call_order.learn_from_callees(&mut function);
-    observer("select", Some(&function));
-    for pass in PASSES {
-        (pass.run)(&mut function, program.options)?;
-        observer(pass.name, Some(&function));
-        if program.options.verify {
-            wavec_mir::verify(&function).map_err(|error| Error::internal(format!("after {}: {error}", pass.name)))?;
+/// A pass, by its place in [`PASSES`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PassId(u8);
+
+impl PassId {
+    pub const MIDDLE_END: PassId = PassId::known(MIDDLE_END);
+    pub const LAST_FOR_ANY_TARGET: PassId = PassId::known(LAST_FOR_ANY_TARGET);
+    pub const LOWER: PassId = PassId::known("lower");
+    pub const SELECT: PassId = PassId::known("select");
+    pub const LAST: PassId = PassId(PASSES.len() as u8 - 1);
+
+    pub const fn named(name: &str) -> Option<PassId> {
+        let mut index = 0;
+        while index < PASSES.len() {
+            if PASSES[index].name.eq_ignore_ascii_case(name) {
+                return Some(PassId(index as u8));
+            }
+            index += 1;
         }
+        None
     }
-    report.make(&function);
-    Ok(function)
-}
 
-/// Runs a pass that renames registers, under the allocation checker if verification is on.
-fn checked(function: &mut Function, options: &Options, pass: impl FnOnce(&mut Function) -> Result<()>) -> Result<()> {
-    if options.verify { alloc::preserving_dataflow(function, pass) } else { pass(function) }
+    const fn known(name: &str) -> PassId {
+        PassId::named(name).expect("the pass is in the list")
+    }
+
+    pub fn all() -> impl DoubleEndedIterator<Item = PassId> {
+        (0..=PassId::LAST.0).map(PassId)
+    }
+
+    pub fn pass(self) -> &'static Pass {
+        &PASSES[usize::from(self.0)]
+    }
 }

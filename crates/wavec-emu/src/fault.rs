@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::SourceLine;
+use crate::lines::SourceLine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {

@@ -46,25 +46,6 @@ impl Format {
         Format { exponent_bits, mantissa_bits, bias, specials }
     }
 
-    /// The format that `name` stands for in a mnemonic. Only gfx942 has the 8-bit formats with no negative zero.
-    pub fn named(name: &str, processor: wavec_isa::Processor) -> Option<Format> {
-        let fnuz = processor == wavec_isa::Processor::Gfx942;
-        Some(match name {
-            "F64" => Format::DOUBLE,
-            "F32" => Format::SINGLE,
-            "F16" => Format::HALF,
-            "BF16" => Format::BFLOAT,
-            "FP8" if fnuz => Format::FP8_FNUZ,
-            "BF8" if fnuz => Format::BF8_FNUZ,
-            "FP8" => Format::FP8,
-            "BF8" => Format::BF8,
-            "FP6" => Format::FP6,
-            "BF6" => Format::BF6,
-            "FP4" => Format::FP4,
-            _ => return None,
-        })
-    }
-
     pub const fn bits(self) -> u32 {
         1 + self.exponent_bits + self.mantissa_bits
     }

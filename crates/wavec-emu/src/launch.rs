@@ -2,12 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use wavec_object::CodeObject;
-
-use crate::check::Races;
-use crate::dispatch::Dispatch;
-use crate::{Error, FaultKind, schedule};
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Argument {
     /// A value, little-endian.
@@ -117,30 +111,4 @@ pub struct Report {
     pub waves: u64,
     /// With [`Launch::profile`]: by the address of the instruction.
     pub profile: BTreeMap<u64, Cost>,
-}
-
-/// Runs a kernel to its end. After an error the buffers are as they were.
-pub fn run(
-    object: &CodeObject,
-    launch: &Launch,
-    arguments: &mut [Argument],
-    observer: &dyn Observer,
-) -> Result<Report, Error> {
-    let dispatch = Dispatch::new(object, launch, arguments, observer, Races::Logged(Default::default()))?;
-    let outcome = schedule::run(&dispatch);
-    if let Some(log) = dispatch.races.log() {
-        let checks = Checks { uninitialised: true, deadlock: true, ..Checks::NONE };
-        let quiet = Launch { checks, profile: false, trace: false, ..launch.clone() };
-        let matters = |suspects| {
-            let replay = Dispatch::new(object, &quiet, arguments, &(), Races::Replayed(&log, suspects));
-            let outcome = replay.and_then(|replay| schedule::run(&replay));
-            matches!(outcome, Err(Error::Fault(fault)) if fault.kind == FaultKind::Uninitialised)
-        };
-        if let Some(number) = log.culprit(matters) {
-            return Err(Error::Fault(Box::new(log.races[number].fault(&dispatch))));
-        }
-    }
-    let report = outcome?;
-    dispatch.copy_back(arguments);
-    Ok(report)
 }

@@ -6,26 +6,24 @@
 //!
 //! This crate is internal to wavec. Its interface changes without notice.
 
-mod alu;
+// In a pattern, a misspelt operation would be a variable that matches everything.
+#![deny(non_snake_case, unreachable_patterns)]
+
 mod check;
-mod control;
-mod dispatch;
+mod execute;
 mod fault;
 mod float;
-mod global_sync;
 mod launch;
 mod lines;
-mod memory;
-mod op;
-mod operands;
-mod program;
-mod registers;
+mod load;
+mod run;
 mod schedule;
 mod simd;
-mod step;
+mod state;
+mod table;
 mod timing;
-mod wave;
 
 pub use fault::{Error, Fault, FaultKind, Site};
-pub use launch::{Argument, Checks, Cost, Launch, Observer, Report, run};
+pub use launch::{Argument, Checks, Cost, Launch, Observer, Report};
 pub use lines::{LineTable, SourceLine};
+pub use run::run;

@@ -3,13 +3,12 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
-use crate::dispatch::Dispatch;
-use crate::fault::Stop;
-use crate::registers::SCC;
-use crate::step::{Pause, Stepper};
+use crate::execute::{Code, Pause, State, Stepper, Workgroup};
+use crate::fault::{Error, Fault, FaultKind, Stop};
+use crate::launch::Report;
+use crate::load::Dispatch;
+use crate::state::registers::SCC;
 use crate::timing::Demand;
-use crate::wave::{State, Workgroup};
-use crate::{Error, Fault, FaultKind, Report};
 
 /// Workgroups that a thread interleaves. Few keep the host's caches warm; more are let in if these wait for them.
 const USUAL_RESIDENTS: usize = 4;
@@ -52,11 +51,12 @@ pub fn run(dispatch: &Dispatch) -> Result<Report, Error> {
         version: AtomicU64::new(1),
         stuck_at: Mutex::new(vec![0; threads]),
     };
+    let code = Code::new(&dispatch.program);
     let work = |index: usize| {
         let mut worker = Worker {
             index,
             board: &board,
-            stepper: Stepper::new(dispatch),
+            stepper: Stepper::new(dispatch, &code),
             random: fastrand::Rng::with_seed(dispatch.launch.seed ^ (index as u64) << 32),
             residents: Vec::new(),
             room: USUAL_RESIDENTS,
@@ -157,10 +157,10 @@ impl Worker<'_> {
                 }
                 wave.signalled += 1;
                 workgroup.last_arrival = workgroup.last_arrival.max(wave.clock.now);
-                workgroup.lds.history.publish(wave);
+                workgroup.lds.history.publish(wave.progress());
             }
             Pause::End => {
-                workgroup.lds.history.publish(wave);
+                workgroup.lds.history.publish(wave.progress());
                 self.stepper.changed = true;
             }
             _ => {}

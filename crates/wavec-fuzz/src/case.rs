@@ -9,7 +9,6 @@ use wavec_emu::{Argument, Launch};
 use wavec_object::CodeObject;
 
 use crate::generate::{self, COUNTERS, Gpu, INPUT_BYTES, Program};
-use crate::interpret;
 use crate::promises::with_promises;
 
 pub enum Compiler {
@@ -110,7 +109,7 @@ impl Case {
         let gpu = gpu(self.processor, self.wave64);
         let mut program = generate::program(self.seed, &self.disabled, gpu);
         let (mut arguments, plain) = (self.arguments(&program), program.text.clone() + &self.attributes([true; 2]));
-        let outcome = interpret::run(&plain, [self.grid, self.block, gpu.wave_size], &mut arguments);
+        let outcome = wavec_interpret::run(&plain, [self.grid, self.block, gpu.wave_size], &mut arguments);
         if let Some(seen) = outcome.as_ref().ok().filter(|_| self.promises) {
             program.text = with_promises(&program.text, &seen.broken);
         }

@@ -5,10 +5,8 @@
 
 mod case;
 mod generate;
-mod interpret;
 mod promises;
 mod reduce;
 
 pub use case::{Case, Compiler, Failure};
-pub use interpret::defined_results;
 pub use reduce::reduce;

@@ -2,11 +2,8 @@
 //!
 //! A generator can seldom prove such a promise, but the interpreter can watch for one that would be broken.
 
-use rustc_hash::FxHashMap;
+use wavec_interpret::Broken;
 use wavec_ir::Flags;
-
-/// By the instruction's line, from 0: the flags that some execution of it would break.
-pub type Broken = FxHashMap<usize, Flags>;
 
 const WRAPPING: &[(Flags, &str)] = &[(Flags::NUW, "nuw"), (Flags::NSW, "nsw")];
 

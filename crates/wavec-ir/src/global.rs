@@ -122,6 +122,7 @@ pub struct Global {
     pub position: u32,
     /// The length of an intrinsic's name without its mangling; else 0.
     pub(crate) intrinsic_length: u32,
+    pub intrinsic: Option<crate::Intrinsic>,
 }
 
 impl Global {
@@ -152,6 +153,7 @@ impl Global {
             body: None,
             position: 0,
             intrinsic_length: 0,
+            intrinsic: None,
         }
     }
 
@@ -172,6 +174,6 @@ impl Global {
     /// Whether the name starts with `llvm.`.
     #[inline]
     pub fn is_intrinsic(&self) -> bool {
-        self.intrinsic_length != 0
+        self.intrinsic.is_some()
     }
 }

@@ -14,13 +14,14 @@ mod flow;
 mod function;
 mod global;
 mod instruction;
-mod intrinsic;
+pub mod intrinsic;
 pub mod limits;
 mod metadata;
 mod module;
 mod parse;
 mod pool;
 mod print;
+mod rewrite_limit;
 mod symbols;
 mod types;
 mod value;
@@ -39,10 +40,12 @@ pub use global::{CallingConvention, Global, GlobalKind, Linkage, UnnamedAddress,
 pub use instruction::{
     AtomicOp, AttachmentList, Flags, InstData, MemoryAccess, Opcode, Ordering, Predicate, SyncScope,
 };
+pub use intrinsic::Intrinsic;
 pub use metadata::{Attachment, Metadata, MetadataKind, MetadataStore, NamedMetadata};
 pub use module::{InlineAsm, Module};
 pub use parse::parse;
 pub use print::print;
+pub use rewrite_limit::RewriteLimit;
 pub use symbols::{Symbol, Symbols};
 pub use types::{Type, TypeKind, Types, address_space};
 pub use value::{Block, ConstantId, GlobalId, InlineAsmId, Inst, MetadataId, Value, ValueKind};

@@ -65,7 +65,7 @@ enum Stored {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct StoredNode {
     stored: Stored,
     number: Option<u32>,
     distinct: bool,
@@ -78,7 +78,7 @@ const DENSE_NUMBERS: u32 = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct MetadataStore {
     pub named: Vec<NamedMetadata>,
-    nodes: Vec<Node>,
+    nodes: Vec<StoredNode>,
     elements: Vec<PackedOption<MetadataId>>,
     text: Vec<u8>,
     dense_numbers: Vec<PackedOption<MetadataId>>,
@@ -158,7 +158,7 @@ impl MetadataStore {
             return id;
         }
         let id = MetadataId::from_u32(self.nodes.len() as u32);
-        self.nodes.push(Node { stored: Stored::Missing, number: Some(number), distinct: false });
+        self.nodes.push(StoredNode { stored: Stored::Missing, number: Some(number), distinct: false });
         if number < DENSE_NUMBERS {
             if self.dense_numbers.len() <= number as usize {
                 self.dense_numbers.resize((number as usize + 1).next_power_of_two(), None.into());
@@ -178,7 +178,7 @@ impl MetadataStore {
     /// Adds a node that has no number.
     pub fn add(&mut self, content: Metadata<'_>) -> MetadataId {
         let id = MetadataId::from_u32(self.nodes.len() as u32);
-        self.nodes.push(Node { stored: Stored::Missing, number: None, distinct: false });
+        self.nodes.push(StoredNode { stored: Stored::Missing, number: None, distinct: false });
         self.set(id, content, false);
         id
     }

@@ -2,8 +2,8 @@
 
 use crate::{
     Attribute, AttributeFlags, AttributeSet, AttributeValue, Attributes, Call, Constants, Function, Global, GlobalId,
-    GlobalKind, InlineAsmId, InstData, Metadata, MetadataId, MetadataKind, MetadataStore, Symbol, Symbols, Type, Types,
-    Value, ValueKind, intrinsic,
+    GlobalKind, InlineAsmId, InstData, Intrinsic, Metadata, MetadataId, MetadataKind, MetadataStore, Symbol, Symbols,
+    Type, Types, Value, ValueKind, intrinsic,
 };
 use rustc_hash::FxHashMap;
 
@@ -118,7 +118,9 @@ impl Module {
     /// Gives a global its id, but no place in the order yet.
     pub(crate) fn mention_global(&mut self, mut global: Global) -> GlobalId {
         let id = GlobalId::from_u32(self.globals.len() as u32);
-        global.intrinsic_length = intrinsic::base_name(&self.symbols[global.name]).map_or(0, str::len) as u32;
+        let base_name = intrinsic::base_name(&self.symbols[global.name]);
+        global.intrinsic_length = base_name.map_or(0, str::len) as u32;
+        global.intrinsic = base_name.map(|name| Intrinsic::named(&name[intrinsic::PREFIX.len()..]));
         self.globals_by_name.insert((global.name, global.is_unnamed), id);
         self.globals.push(global);
         id

@@ -3,7 +3,9 @@
 use crate::encode::{LITERAL_CODE, OTHER_IS_AGPR, OTHER_IS_SCALAR, TOP_INDEX_BIT, swap_m0_and_null, takes_constants};
 use crate::operand::traits;
 use crate::table::{DECODING_ORDER, Encoding};
-use crate::{Bank, Field, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
+use crate::{
+    Bank, Feature, Field, Instruction, MAX_OPERANDS, Modifiers, OpFlags, Opcode, OperandInfo, Reg, Role, Target,
+};
 use crate::{Value, cache, inline_value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -127,9 +129,9 @@ fn value_of(code: u16, info: &OperandInfo, literal: u32, target: Target) -> Opti
         return Some(Value::Constant(u64::from(code)));
     } else if info.has(traits::SDWA_COMPARE) {
         return Some(Value::Reg(if code & TOP_INDEX_BIT == 0 { Reg::VCC_LO } else { Reg(code & !TOP_INDEX_BIT) }));
-    } else if info.home_bank() != Bank::Sgpr && code & OTHER_IS_SCALAR == 0 {
-        let bank = if code & OTHER_IS_AGPR != 0 { Bank::Agpr } else { info.home_bank() };
-        return (bank == Bank::Vgpr || target.is_cdna()).then_some(Value::Reg(Reg::new(bank, index)));
+    } else if info.default_bank() != Bank::Sgpr && code & OTHER_IS_SCALAR == 0 {
+        let bank = if code & OTHER_IS_AGPR != 0 { Bank::Agpr } else { info.default_bank() };
+        return (bank == Bank::Vgpr || target.has_feature(Feature::Agprs)).then_some(Value::Reg(Reg::new(bank, index)));
     }
     match Reg(index) {
         _ if index == u16::from(LITERAL_CODE) => info.accepts_literal(target).then_some(Value::Literal(literal)),

@@ -5,7 +5,9 @@
 
 use crate::operand::{fits, traits};
 use crate::table::{Layout, Piece};
-use crate::{Bank, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target};
+use crate::{
+    Bank, Feature, Field, Generation, Instruction, MAX_OPERANDS, OpFlags, Opcode, OperandInfo, Reg, Role, Target,
+};
 use crate::{Modifiers, Operation, Processor, Setting, Value, ValueType, cache, inline_code};
 
 pub(crate) const OTHER_IS_SCALAR: u16 = 1 << 8;
@@ -194,7 +196,7 @@ impl Operands {
                 if dword.is_some_and(|dword| *self.literal.get_or_insert(dword) != dword) {
                     return Err(Problem::TwoLiterals);
                 }
-                match info.home_bank() {
+                match info.default_bank() {
                     _ if info.is_always_literal() => 0,
                     Bank::Sgpr => u16::from(code),
                     _ => u16::from(code) | OTHER_IS_SCALAR,
@@ -282,7 +284,7 @@ impl PlainRegisters {
     /// Alignment depends on the size of a lane mask, and on whether VGPRs come in pairs.
     #[inline]
     fn column(target: Target) -> usize {
-        usize::from(target.wave_size == 64) + usize::from(target.is_cdna())
+        usize::from(target.wave_size == 64) + usize::from(target.has_feature(Feature::Agprs))
     }
 
     #[inline(always)]
@@ -298,15 +300,16 @@ fn register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
     let (bank, index) = (reg.bank(), reg.index());
     if bank != Bank::Sgpr {
         let limit = if info.is_low128() { 128 } else { 256 };
-        let exists = index + u16::from(info.dwords(target)) <= limit && (bank == Bank::Vgpr || target.is_cdna());
-        let other = if bank == info.home_bank() { 0 } else { OTHER_IS_AGPR };
+        let exists = index + u16::from(info.dwords(target)) <= limit
+            && (bank == Bank::Vgpr || target.has_feature(Feature::Agprs));
+        let other = if bank == info.default_bank() { 0 } else { OTHER_IS_AGPR };
         return (info.accepts(bank) && exists).then_some(index | other);
     }
-    if !info.accepts(bank) || reg == Reg::MODE || (reg == Reg::NULL && !target.is_rdna()) {
+    if !info.accepts(bank) || reg == Reg::MODE || (reg == Reg::NULL && !target.has_feature(Feature::NullRegister)) {
         return None;
     }
     let code = swap_m0_and_null(index, target);
-    Some(match info.home_bank() {
+    Some(match info.default_bank() {
         _ if info.has(traits::SDWA_COMPARE) && reg == Reg::VCC_LO => 0,
         _ if info.has(traits::SDWA_COMPARE) => code | TOP_INDEX_BIT,
         Bank::Sgpr => code,

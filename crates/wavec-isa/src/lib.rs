@@ -6,11 +6,9 @@ mod assemble;
 mod constant;
 mod decode;
 mod encode;
-mod errata;
 mod flags;
 pub mod hazard;
 mod instruction;
-mod limits;
 mod modifiers;
 mod opcode;
 mod operand;
@@ -24,7 +22,6 @@ pub use assemble::{AssembleError, Assembled, Assembler, evaluate};
 pub use constant::{inline_code, inline_value, is_inline_constant};
 pub use decode::{DecodeError, decode};
 pub use encode::{EncodeError, Encoded, Problem, ShortEncoder, encode};
-pub use errata::{Errata, Erratum};
 pub use flags::OpFlags;
 pub use instruction::{Instruction, MAX_OPERANDS, Value};
 pub use modifiers::{Field, Modifiers, cache};
@@ -33,5 +30,9 @@ pub use operand::{OperandInfo, Role, ValueType};
 pub use print::{Assembly, RegisterName};
 pub use register::{Bank, Reg};
 pub use table::Operation;
-pub use target::{Generation, Processor, Setting, Target};
+use target::Generation;
+pub use target::{
+    BufferFormats, Caches, Description, Errata, Erratum, Feature, Features, Footprint, MatrixUnit, Prefetch, Processor,
+    RegisterFiles, Setting, Target,
+};
 pub use wait::{Counter, Dependency, Waits};

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::table::{DUALS, Encoding, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
+use crate::table::{DUALS, Encoding, MACHINE_NAMES, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
 use crate::table::{SHAPES, SLOTS, Shape};
-use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Reg, Role, Target};
+use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Processor, Reg, Role, Target};
 
 /// One of LLVM's pseudo opcodes, as MIR spells it. Opcodes are numbered in the order of their names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -298,11 +298,31 @@ impl Operation {
     }
 }
 
+/// For each processor, its columns in the table for 32 lanes and for 64.
+const COLUMNS: [[u16; 2]; Processor::ALL.len()] = {
+    let mut columns = [[NONE; 2]; _];
+    let mut index = 0;
+    while index < columns.len() * MACHINE_NAMES.len() {
+        let (processor, column) = (index / MACHINE_NAMES.len(), index % MACHINE_NAMES.len());
+        let own = Processor::ALL[processor].description().opcodes;
+        match MACHINE_NAMES[column].split_at_checked(own.len()) {
+            Some((stem, suffix)) if stem.eq_ignore_ascii_case(own) => match suffix.as_bytes() {
+                b"" => columns[processor] = [column as u16; 2],
+                b"w" => columns[processor][1] = column as u16,
+                _ => {}
+            },
+            _ => {}
+        }
+        index += 1;
+    }
+    columns
+};
+
 impl Target {
-    /// The target's column in the table: one for each processor, then one for each that can also run 64 lanes.
+    /// The target's column in the table.
     #[inline]
     pub(crate) const fn machine(self) -> usize {
-        self.processor as usize + if self.is_rdna() && self.wave_size == 64 { 3 } else { 0 }
+        COLUMNS[self.processor as usize][(self.wave_size == 64) as usize] as usize
     }
 
     /// The opcode that this target uses for `operation` in `form`. One whose name has no suffix, such as
@@ -319,7 +339,7 @@ impl Target {
 
     #[inline]
     pub fn has(self, operation: Operation) -> bool {
-        OPERATIONS[operation as usize].4 >> self.machine() & 1 != 0
+        OPERATIONS[operation as usize].4[self.machine() / 8] >> (self.machine() % 8) & 1 != 0
     }
 
     #[inline]

@@ -255,7 +255,7 @@ impl OperandInfo {
 
     /// The bank that the encoding means when the operand's bank bits are clear.
     #[inline]
-    pub(crate) const fn home_bank(&self) -> Bank {
+    pub(crate) const fn default_bank(&self) -> Bank {
         if self.accepts(Bank::Vgpr) {
             Bank::Vgpr
         } else if self.accepts(Bank::Agpr) {

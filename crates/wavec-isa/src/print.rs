@@ -4,9 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::constant::FLOAT_NAMES;
 use crate::encode::{constant_code, takes_constants};
-use crate::{
-    Bank, Counter, Dependency, Field, Generation, Instruction, OpFlags, Operation, Processor, Reg, Role, Slot,
-};
+use crate::{Bank, Caches, Counter, Dependency, Field, Generation, Instruction, OpFlags, Operation, Reg, Role, Slot};
 use crate::{Target, Value, ValueType, Waits, cache, inline_code};
 
 pub(crate) const SDWA_SELECTS: [&str; 8] = ["BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1", "DWORD", "7"];
@@ -241,8 +239,7 @@ impl<'a> Assembly<'a> {
         }
         let policy = self.get(Field::CachePolicy) | u32::from(opcode.is(OpFlags::ATOMIC_RETURN));
         if self.target.generation() < Generation::Gfx12 {
-            let renamed =
-                self.target.is_cdna() && self.target.processor != Processor::Gfx90a && !opcode.is(OpFlags::SMEM);
+            let renamed = self.target.description().caches == Caches::ScopeBits && !opcode.is(OpFlags::SMEM);
             let names = if renamed { [" sc0", " nt", " dlc", " sc1"] } else { [" glc", " slc", " dlc", " scc"] };
             let bits = [cache::GLC, cache::SLC, cache::DLC, cache::SCC].into_iter().zip(names);
             return bits.filter(|(bit, _)| policy & bit != 0).try_for_each(|(_, name)| out.write_str(name));
@@ -292,7 +289,7 @@ impl<'a> Assembly<'a> {
         }
         self.optional(out, Field::Cbsz, "cbsz")?;
         self.optional(out, Field::Abid, "abid")?;
-        if opcode.is(OpFlags::DGEMM) && self.target.processor != Processor::Gfx90a && self.get(Field::Blgp) != 0 {
+        if opcode.is(OpFlags::DGEMM) && self.target.cdna_version() >= 3 && self.get(Field::Blgp) != 0 {
             list(out, "neg", self.get(Field::Blgp), 3, 1)?;
         } else {
             self.optional(out, Field::Blgp, "blgp")?;
@@ -325,7 +322,7 @@ impl<'a> Assembly<'a> {
             return write!(out, " {name}");
         }
         match DPP_ROW_PATTERNS.iter().find(|pattern| pattern.1 == control & !15) {
-            Some((_, 0x150)) if self.target.is_cdna() => write!(out, " row_newbcast:{}", control & 15),
+            Some((_, 0x150)) if self.target.cdna_version() > 0 => write!(out, " row_newbcast:{}", control & 15),
             Some((name, _)) => write!(out, " {name}:{}", control & 15),
             None if control < 0x100 => list(out, "quad_perm", control, 4, 2),
             None => write!(out, " dpp_ctrl:{control:#x}"),

@@ -19,8 +19,10 @@ pub enum Bank {
 pub struct Reg(pub u16);
 
 impl Reg {
+    /// Room for the most registers that any processor has in one bank.
+    pub const PER_BANK: u16 = 256;
     /// Every register's number is below this.
-    pub const COUNT: usize = 768;
+    pub const COUNT: usize = 3 * Reg::PER_BANK as usize;
 
     /// Only on gfx9: later targets have `s102` here.
     pub const FLAT_SCRATCH_LO: Reg = Reg(102);
@@ -53,24 +55,24 @@ impl Reg {
 
     #[inline]
     pub const fn vgpr(index: u16) -> Reg {
-        Reg(256 + index)
+        Reg::new(Bank::Vgpr, index)
     }
 
     #[inline]
     pub const fn agpr(index: u16) -> Reg {
-        Reg(512 + index)
+        Reg::new(Bank::Agpr, index)
     }
 
     #[inline]
     pub const fn new(bank: Bank, index: u16) -> Reg {
-        Reg(bank as u16 * 256 + index)
+        Reg(bank as u16 * Reg::PER_BANK + index)
     }
 
     #[inline]
     pub const fn bank(self) -> Bank {
-        match self.0 {
-            0..256 => Bank::Sgpr,
-            256..512 => Bank::Vgpr,
+        match self.0 / Reg::PER_BANK {
+            0 => Bank::Sgpr,
+            1 => Bank::Vgpr,
             _ => Bank::Agpr,
         }
     }
@@ -78,7 +80,7 @@ impl Reg {
     /// The register's place in its bank.
     #[inline]
     pub const fn index(self) -> u16 {
-        self.0 % 256
+        self.0 % Reg::PER_BANK
     }
 
     /// The register `dwords` further on.

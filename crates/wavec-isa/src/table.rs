@@ -37,7 +37,7 @@ impl Row {
 }
 
 /// An operation's name, itself, its set of forms, its first entry in `choices`, and the set of machines that have it.
-pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub u16);
+pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub [u8; MACHINE_NAMES.len().div_ceil(8)]);
 
 /// All that depends on the machine, in one piece.
 pub(crate) struct Machine<const OPCODES: usize, const CHOICES: usize, const ENCODINGS: usize> {

@@ -9,6 +9,7 @@ mod support;
 use std::collections::{BTreeMap, HashSet};
 
 use support::{assert_none, llvm_mc};
+use wavec_isa::Processor;
 use wavec_isa::*;
 
 /// Follows each instruction, in case the flipped bit asks for a literal.
@@ -46,7 +47,13 @@ fn opcodes(target: Target, seen: &mut HashSet<String>) -> Vec<Opcode> {
     let is_new = |opcode: &Opcode| {
         let operands = opcode.operands().iter().map(|info| (info.role, info.is_half(), info.is_low128()));
         let room = [Field::Neg, Field::Abs, Field::OpSel, Field::OpSelHi].map(|field| opcode.encodes(field, target));
-        let kind = (target.generation(), opcode.size(target), opcode.flags() & OpFlags::MEMORY, opcode.slots(), room);
+        let kind = (
+            target.description().caches as u8,
+            opcode.size(target),
+            opcode.flags() & OpFlags::MEMORY,
+            opcode.slots(),
+            room,
+        );
         takes_all || seen.insert(format!("{kind:?}{:?}", operands.collect::<Vec<_>>()))
     };
     Opcode::all().filter(|&opcode| target.encodes(opcode)).filter(is_new).collect()

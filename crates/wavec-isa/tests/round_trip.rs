@@ -6,10 +6,13 @@ mod support;
 use fastrand::Rng;
 use support::assert_none;
 use wavec_isa::*;
+use wavec_isa::{Feature, Processor};
 
 fn targets() -> impl Iterator<Item = Target> {
     let usual = Processor::ALL.into_iter().map(Target::new);
-    usual.clone().chain(usual.filter(|target| target.is_rdna()).map(|target| Target { wave_size: 64, ..target }))
+    usual.clone().chain(
+        usual.filter(|target| target.has_feature(Feature::Wave32)).map(|target| Target { wave_size: 64, ..target }),
+    )
 }
 
 fn random_value(info: &OperandInfo, may_be_scalar: &mut bool, target: Target, rng: &mut Rng) -> Value {
@@ -103,7 +106,8 @@ fn samples(target: Target) -> Vec<(Instruction, Encoded)> {
     let mut rng = Rng::with_seed(7);
     let needs_agprs = |info: &OperandInfo| info.accepts(Bank::Agpr) && !info.accepts(Bank::Vgpr);
     let opcodes = Opcode::all().filter(|&opcode| target.encodes(opcode));
-    let opcodes = opcodes.filter(|opcode| target.is_cdna() || !opcode.operands().iter().any(needs_agprs));
+    let opcodes =
+        opcodes.filter(|opcode| target.has_feature(Feature::Agprs) || !opcode.operands().iter().any(needs_agprs));
     let sample = |opcode| {
         let mut tries = (0..100).map(|_| random_instruction(opcode, target, &mut rng));
         let found = tries.find_map(|instruction| Some((instruction, encode(&instruction, target).ok()?)));

@@ -79,12 +79,10 @@ bitflags::bitflags! {
     /// What selection knows of its own code, so that a pass need not search it. Nothing is known of MIR text.
     #[derive(Clone, Copy, Debug)]
     pub struct Known: u8 {
-        /// Constants and copies are in their readers already.
-        const FOLDED = 1;
         /// Nothing is computed in inactive lanes.
-        const NO_WHOLE_WAVE_VALUES = 2;
+        const NO_WHOLE_WAVE_VALUES = 1;
         /// No block ends in two conditional branches, or in a jump through a register.
-        const PLAIN_BRANCHES = 4;
+        const PLAIN_BRANCHES = 2;
     }
 }
 

@@ -5,6 +5,7 @@
 mod function;
 mod inst;
 mod interface;
+pub mod legality;
 mod liveness;
 mod memory;
 mod operand;

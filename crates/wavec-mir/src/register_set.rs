@@ -2,14 +2,18 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not, Range};
 
+use wavec_isa::Reg;
+
+const WORDS: usize = Reg::PER_BANK as usize / 64;
+
 /// Some registers of one bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegSet(pub [u64; 4]);
+pub struct RegSet(pub [u64; WORDS]);
 
 impl RegSet {
     pub fn range(indices: Range<u16>) -> RegSet {
         let below = |end: u16, word: u16| !u64::MAX.checked_shl(end.saturating_sub(64 * word).into()).unwrap_or(0);
-        RegSet([0, 1, 2, 3].map(|word| below(indices.end, word) & !below(indices.start, word)))
+        RegSet(std::array::from_fn(|word| below(indices.end, word as u16) & !below(indices.start, word as u16)))
     }
 
     #[inline]
@@ -19,7 +23,7 @@ impl RegSet {
 
     #[inline]
     pub fn insert(&mut self, index: u16) {
-        self.0[usize::from(index / 64) % 4] |= 1 << (index % 64);
+        self.0[usize::from(index / 64) % WORDS] |= 1 << (index % 64);
     }
 
     pub fn len(&self) -> u16 {
@@ -28,7 +32,7 @@ impl RegSet {
 
     #[inline]
     pub fn first(&self) -> Option<u16> {
-        let at = (0..4).find(|&at| self.0[at] != 0)?;
+        let at = (0..WORDS).find(|&at| self.0[at] != 0)?;
         Some(at as u16 * 64 + self.0[at].trailing_zeros() as u16)
     }
 
@@ -38,11 +42,11 @@ impl RegSet {
 
     #[inline]
     pub fn remove(&mut self, index: u16) {
-        self.0[usize::from(index / 64) % 4] &= !(1 << (index % 64));
+        self.0[usize::from(index / 64) % WORDS] &= !(1 << (index % 64));
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> {
-        (0..256).filter(move |&index| self.contains(index))
+        (0..Reg::PER_BANK).filter(move |&index| self.contains(index))
     }
 
     /// The registers whose neighbour `distance` further on is in the set. The distance is below 64.
@@ -55,8 +59,8 @@ impl RegSet {
     /// `alignment` is 1, 2, 4 or 8.
     #[inline]
     pub fn multiples_of(alignment: u8) -> RegSet {
-        const WORDS: [u64; 4] = [u64::MAX, u64::MAX / 0x3, u64::MAX / 0xf, u64::MAX / 0xff];
-        RegSet([WORDS[alignment.ilog2() as usize]; 4])
+        const PATTERNS: [u64; 4] = [u64::MAX, u64::MAX / 0x3, u64::MAX / 0xf, u64::MAX / 0xff];
+        RegSet([PATTERNS[alignment.ilog2() as usize]; WORDS])
     }
 }
 

@@ -3,9 +3,10 @@
 //! It works on virtual and physical registers alike. It does not follow values: the allocation checker does that.
 
 use smallvec::SmallVec;
-use wavec_isa::{Bank, Field, Instruction, OpFlags, Opcode, OperandInfo, Operation, Reg, Role, Target, ValueType};
-use wavec_isa::{encode, inline_code};
+use wavec_isa::encode;
+use wavec_isa::{Bank, Field, Instruction, OpFlags, Opcode, OperandInfo, Operation, Reg, Role, Target};
 
+use crate::legality::{ConstantBus, is_literal};
 use crate::{BlockId, Function, Inst, Operand, RegFlags, text};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -68,7 +69,7 @@ fn check_references(function: &Function, inst: &Inst) -> Check {
             function.values.get(first.index()).is_some_and(|info| dwords > 0 && info.offset + dwords <= info.dwords)
         }
         Operand::Physical { first, dwords, .. } => {
-            usize::from(first.0) < Reg::COUNT && dwords > 0 && first.index() + u16::from(dwords) <= 256
+            usize::from(first.0) < Reg::COUNT && dwords > 0 && first.index() + u16::from(dwords) <= Reg::PER_BANK
         }
         Operand::Symbol(index) => (index as usize) < function.symbols.len(),
         Operand::Block(block) => block.index() < function.blocks.len(),
@@ -151,40 +152,25 @@ fn check_operand(function: &Function, inst: &Inst, info: &OperandInfo, operand: 
     require(may_overlap || !untied.into_iter().any(is_clobbered), || "overlaps a source".to_owned())
 }
 
-fn is_literal(operand: Operand, info: &OperandInfo) -> bool {
-    let is_inline = |bits| info.accepts_inline_constant() && inline_code(bits, info.value_type).is_some();
-    let is_number = info.value_type == ValueType::Bits && !info.accepts_register();
-    !operand.is_register() && !is_number && (info.is_always_literal() || !operand.constant().is_some_and(is_inline))
-}
-
-/// At most one literal, and no more SGPRs and literals than the constant bus carries.
 fn check_scalar_inputs(function: &Function, inst: &Inst) -> Check {
-    let (mut literals, mut scalars) = (SmallVec::<[Operand; 4]>::new(), SmallVec::<[Operand; 4]>::new());
-    let target = function.target;
-    let implicit = inst.opcode.implicit_uses().iter().filter_map(|&reg| match reg {
-        Reg::VCC_LO => Some(Operand::phys(reg, target.mask_dwords())),
-        Reg::M0 if !inst.is(OpFlags::SIDE_EFFECTS) => Some(Operand::phys(reg, 1)),
-        _ => None,
-    });
-    scalars.extend(implicit);
+    let mut bus = ConstantBus::new(inst.opcode, function.target);
     for (info, &operand) in inst.opcode.operands().iter().zip(&inst.operands).filter(|(info, _)| !info.is_def()) {
-        let is_free = matches!(operand.physical(), Some((Reg::NULL, _)))
-            || (inst.opcode == Opcode::V_WRITELANE_B32
-                && info.role == Role::Src1
-                && operand.physical() == Some((Reg::M0, 1)));
-        let list = match function.bank(operand) {
-            Some(Bank::Sgpr) if !is_free => &mut scalars,
-            None if is_literal(operand, info) => &mut literals,
-            _ => continue,
+        let is_carried = match function.bank(operand) {
+            Some(Bank::Sgpr) => bus.take_register(info, operand),
+            None if is_literal(operand, info) => {
+                require(!bus.has_other_literal(operand), || "it needs two literals".to_owned())?;
+                bus.take_literal(operand)
+            }
+            _ => true,
         };
-        if !list.contains(&operand.as_use()) {
-            list.push(operand.as_use());
-        }
+        require(is_carried, || {
+            format!(
+                "it reads more scalars than the constant bus carries, which is {}",
+                ConstantBus::limit(inst.opcode, function.target)
+            )
+        })?;
     }
-    require(literals.len() <= 1, || "it needs two literals".to_owned())?;
-    let (used, limit) = (scalars.len() + literals.len(), target.constant_bus_limit(inst.operation()));
-    let is_vector = inst.is(OpFlags::VALU) && !inst.is(OpFlags::MEMORY | OpFlags::VOPD);
-    require(!is_vector || used <= limit, || format!("it reads {used} scalars, and the constant bus carries {limit}"))
+    Ok(())
 }
 
 /// The instruction as the encoder takes it, with no distances or addresses filled in.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use wavec_isa::{Generation, Processor, Setting, Target};
+use wavec_isa::{Feature, Setting, Target};
 
 /// What a wave finds in its first SGPRs, in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -140,18 +140,18 @@ impl KernelDescriptor {
 
     /// The modes that LLVM gives a kernel by default, and no resources.
     pub fn new(target: Target) -> KernelDescriptor {
-        let before_gfx12 = target.generation() < Generation::Gfx12;
+        let has_ieee_bits = target.has_feature(Feature::IeeeModeBits);
         KernelDescriptor {
             wave32: target.wave_size == 32,
             workgroup_id: [true, false, false],
-            accum_offset: if target.is_cdna() { 4 } else { 0 },
+            accum_offset: if target.has_feature(Feature::Agprs) { 4 } else { 0 },
             denorm_mode_32: 3,
             denorm_mode_16_64: 3,
-            dx10_clamp: before_gfx12,
-            ieee_mode: before_gfx12,
+            dx10_clamp: has_ieee_bits,
+            ieee_mode: has_ieee_bits,
             workgroup_processor_mode: !target.cu_mode,
-            memory_ordered: target.is_rdna(),
-            forward_progress: target.is_rdna(),
+            memory_ordered: target.has_feature(Feature::OrderingModeBits),
+            forward_progress: target.has_feature(Feature::OrderingModeBits),
             ..KernelDescriptor::default()
         }
     }
@@ -163,8 +163,8 @@ impl KernelDescriptor {
                 visit(name, Bits { start, width }, value);
             }
         };
-        let (rdna, cdna, generation) = (target.is_rdna(), target.is_cdna(), target.generation());
-        let manual_scratch = !target.has_architected_scratch();
+        let has = |feature| target.has_feature(feature);
+        let manual_scratch = !target.has_feature(Feature::ArchitectedScratch);
         let user = &mut self.user_sgprs;
         field(true, "group_segment_fixed_size", 0, 32, &mut self.group_segment_size);
         field(true, "private_segment_fixed_size", 32, 32, &mut self.private_segment_size);
@@ -175,10 +175,22 @@ impl KernelDescriptor {
         field(true, "user_sgpr_kernarg_segment_ptr", PROPERTIES + 3, 1, &mut user.kernarg_segment_ptr);
         field(true, "user_sgpr_dispatch_id", PROPERTIES + 4, 1, &mut user.dispatch_id);
         field(manual_scratch, "user_sgpr_flat_scratch_init", PROPERTIES + 5, 1, &mut user.flat_scratch_init);
-        field(cdna, "user_sgpr_kernarg_preload_length", PROPERTIES + 16, 7, &mut user.preload_length);
-        field(cdna, "user_sgpr_kernarg_preload_offset", PROPERTIES + 23, 9, &mut user.preload_offset);
+        field(
+            has(Feature::PreloadedArguments),
+            "user_sgpr_kernarg_preload_length",
+            PROPERTIES + 16,
+            7,
+            &mut user.preload_length,
+        );
+        field(
+            has(Feature::PreloadedArguments),
+            "user_sgpr_kernarg_preload_offset",
+            PROPERTIES + 23,
+            9,
+            &mut user.preload_offset,
+        );
         field(true, "user_sgpr_private_segment_size", PROPERTIES + 6, 1, &mut user.private_segment_size);
-        field(rdna, "wavefront_size32", PROPERTIES + 10, 1, &mut self.wave32);
+        field(has(Feature::Wave32), "wavefront_size32", PROPERTIES + 10, 1, &mut self.wave32);
         field(true, "uses_dynamic_stack", PROPERTIES + 11, 1, &mut self.uses_dynamic_stack);
         let scratch =
             if manual_scratch { "system_sgpr_private_segment_wavefront_offset" } else { "enable_private_segment" };
@@ -192,23 +204,29 @@ impl KernelDescriptor {
         field(true, "float_round_mode_16_64", RSRC1 + 14, 2, &mut self.round_mode_16_64);
         field(true, "float_denorm_mode_32", RSRC1 + 16, 2, &mut self.denorm_mode_32);
         field(true, "float_denorm_mode_16_64", RSRC1 + 18, 2, &mut self.denorm_mode_16_64);
-        field(generation < Generation::Gfx12, "dx10_clamp", RSRC1 + 21, 1, &mut self.dx10_clamp);
-        field(generation < Generation::Gfx12, "ieee_mode", RSRC1 + 23, 1, &mut self.ieee_mode);
+        field(has(Feature::IeeeModeBits), "dx10_clamp", RSRC1 + 21, 1, &mut self.dx10_clamp);
+        field(has(Feature::IeeeModeBits), "ieee_mode", RSRC1 + 23, 1, &mut self.ieee_mode);
         field(true, "fp16_overflow", RSRC1 + 26, 1, &mut self.fp16_overflow);
-        field(cdna, "tg_split", RSRC3 + 16, 1, &mut self.tg_split);
-        field(rdna, "workgroup_processor_mode", RSRC1 + 29, 1, &mut self.workgroup_processor_mode);
-        field(rdna, "memory_ordered", RSRC1 + 30, 1, &mut self.memory_ordered);
-        field(rdna, "forward_progress", RSRC1 + 31, 1, &mut self.forward_progress);
-        let prefetch_width = if generation == Generation::Gfx12 { 8 } else { 6 };
-        field(generation >= Generation::Gfx11, "inst_pref_size", RSRC3 + 4, prefetch_width, &mut self.inst_pref_size);
+        field(has(Feature::ThreadgroupSplit), "tg_split", RSRC3 + 16, 1, &mut self.tg_split);
+        field(
+            has(Feature::WorkgroupProcessors),
+            "workgroup_processor_mode",
+            RSRC1 + 29,
+            1,
+            &mut self.workgroup_processor_mode,
+        );
+        field(has(Feature::OrderingModeBits), "memory_ordered", RSRC1 + 30, 1, &mut self.memory_ordered);
+        field(has(Feature::OrderingModeBits), "forward_progress", RSRC1 + 31, 1, &mut self.forward_progress);
+        let prefetch_width = target.description().prefetch.launch_bits.into();
+        field(prefetch_width > 0, "inst_pref_size", RSRC3 + 4, prefetch_width, &mut self.inst_pref_size);
     }
 
     /// SGPRs with the reserved ones: what the metadata calls `.sgpr_count`.
     pub fn total_sgprs(&self, target: Target) -> u32 {
-        let gfx9 = !target.is_rdna();
-        let reserved = if gfx9 && (self.reserve_flat_scratch || target.has_architected_scratch()) {
+        let is_pooled = target.has_feature(Feature::PooledSgprs);
+        let reserved = if is_pooled && (self.reserve_flat_scratch || target.has_feature(Feature::ArchitectedScratch)) {
             6
-        } else if gfx9 && matches!(target.xnack, Setting::Any | Setting::On) {
+        } else if is_pooled && matches!(target.xnack, Setting::Any | Setting::On) {
             4
         } else {
             2 * u32::from(self.reserve_vcc)
@@ -222,7 +240,7 @@ impl KernelDescriptor {
     }
 
     fn vgpr_granule(&self, target: Target) -> u32 {
-        if target.is_cdna() || self.wave32 { 8 } else { 4 }
+        if target.has_feature(Feature::Agprs) || self.wave32 { 8 } else { 4 }
     }
 
     pub fn to_bytes(&self, target: Target) -> [u8; 64] {
@@ -232,10 +250,10 @@ impl KernelDescriptor {
         let blocks = |count: u32, granule: u32| count.max(1).div_ceil(granule) - 1;
         USER_SGPR_COUNT.write(&mut bytes, self.first_system_sgpr().into());
         VGPR_BLOCKS.write(&mut bytes, blocks(self.next_free_vgpr, self.vgpr_granule(target)));
-        if !target.is_rdna() {
+        if target.has_feature(Feature::PooledSgprs) {
             SGPR_BLOCKS.write(&mut bytes, blocks(self.total_sgprs(target), 8));
         }
-        if target.is_cdna() {
+        if target.has_feature(Feature::Agprs) {
             ACCUM_BLOCKS.write(&mut bytes, blocks(self.accum_offset, 4));
         }
         bytes
@@ -248,12 +266,13 @@ impl KernelDescriptor {
         found.entry_offset = i64::from_le_bytes(bytes.as_chunks().0[2]);
         found.user_sgpr_count = USER_SGPR_COUNT.read(bytes) as u8;
         found.next_free_vgpr = (VGPR_BLOCKS.read(bytes) + 1) * found.vgpr_granule(target);
-        found.next_free_sgpr = if target.is_rdna() {
-            106
+        let most_sgprs = u32::from(target.description().registers.sgprs);
+        found.next_free_sgpr = if !target.has_feature(Feature::PooledSgprs) {
+            most_sgprs
         } else {
-            ((SGPR_BLOCKS.read(bytes) + 1) * 8 - found.total_sgprs(target)).min(102)
+            ((SGPR_BLOCKS.read(bytes) + 1) * 8 - found.total_sgprs(target)).min(most_sgprs)
         };
-        if target.is_cdna() {
+        if target.has_feature(Feature::Agprs) {
             found.accum_offset = (ACCUM_BLOCKS.read(bytes) + 1) * 4;
         }
         found
@@ -267,11 +286,11 @@ impl KernelDescriptor {
         { *self }.each_plain_field(target, |name, bits, value| line(name, value.get().min(bits.most())));
         line("next_free_vgpr", self.next_free_vgpr.max(1));
         line("next_free_sgpr", self.next_free_sgpr);
-        if target.is_cdna() {
+        if target.has_feature(Feature::Agprs) {
             line("accum_offset", self.accum_offset.max(1).next_multiple_of(4));
         }
         line("reserve_vcc", self.reserve_vcc.into());
-        if matches!(target.processor, Processor::Gfx900 | Processor::Gfx90a | Processor::Gfx1030) {
+        if !target.has_feature(Feature::ArchitectedScratch) {
             line("reserve_flat_scratch", self.reserve_flat_scratch.into());
         }
         result.and(writeln!(out, "\t.end_amdhsa_kernel"))

@@ -43,16 +43,8 @@ pub fn target_id(target: Target) -> String {
 /// In the order of their two-bit codes.
 const SETTINGS: [Setting; 4] = [Setting::Unsupported, Setting::Any, Setting::Off, Setting::On];
 
-const fn machine(processor: Processor) -> u32 {
-    match processor {
-        Processor::Gfx900 => 0x2c,
-        Processor::Gfx90a => 0x3f,
-        Processor::Gfx942 => 0x4c,
-        Processor::Gfx950 => 0x4f,
-        Processor::Gfx1030 => 0x36,
-        Processor::Gfx1100 => 0x41,
-        Processor::Gfx1201 => 0x4e,
-    }
+fn machine(processor: Processor) -> u32 {
+    processor.description().elf_number.into()
 }
 
 pub(crate) fn elf_flags(target: Target) -> u32 {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use wavec_isa::{Processor, Target};
+use wavec_isa::{Feature, Processor, Target};
 use wavec_object::*;
 
 const BASE: u64 = 0x7000_0000_0000;
@@ -14,7 +14,7 @@ fn descriptor(target: Target) -> KernelDescriptor {
         kernarg_size: 16,
         user_sgprs: UserSgprs {
             kernarg_segment_ptr: true,
-            preload_length: if target.is_cdna() { 3 } else { 0 },
+            preload_length: if target.has_feature(Feature::PreloadedArguments) { 3 } else { 0 },
             ..UserSgprs::default()
         },
         enable_private_segment: true,

@@ -6,7 +6,8 @@
 use smallvec::SmallVec;
 use wavec_ir::address_space::{CONSTANT, FLAT, GLOBAL, LOCAL, PRIVATE};
 use wavec_ir::{
-    AttributeFlags, Block, Constant, ConstantExpression, Flags, Inst, LocalName, Opcode, Type, Value, ValueKind,
+    AttributeFlags, Block, Constant, ConstantExpression, Flags, Inst, Intrinsic, LocalName, Opcode, Type, Value,
+    ValueKind,
 };
 
 use crate::editor::Editor;
@@ -290,10 +291,10 @@ impl Rewriter {
 
     /// Copying intrinsics name their pointers' spaces, so each becomes another call. Says whether this one did.
     fn replace_call(&self, editor: &mut Editor<'_>, inst: Inst) -> bool {
-        let (name, mangled): (_, &[usize]) = match editor.intrinsic_name(inst) {
-            Some("memcpy") => ("memcpy", &[0, 1, 2]),
-            Some("memmove") => ("memmove", &[0, 1, 2]),
-            Some("memset") => ("memset", &[0, 2]),
+        let (name, mangled): (_, &[usize]) = match editor.intrinsic(inst) {
+            Some(Intrinsic::Memcpy) => ("memcpy", &[0, 1, 2]),
+            Some(Intrinsic::Memmove) => ("memmove", &[0, 1, 2]),
+            Some(Intrinsic::Memset) => ("memset", &[0, 2]),
             _ => return false,
         };
         let call = editor.function.call(inst);

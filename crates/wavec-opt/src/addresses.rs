@@ -4,6 +4,7 @@
 //! is sign-extended, so it comes apart only where no step can overflow: by its `nsw`, or by the ranges of its terms.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_ir::Intrinsic::{WorkitemIdX, WorkitemIdY, WorkitemIdZ};
 use wavec_ir::{Constant, Flags, Inst, InstData, Opcode, Type, Value, ValueKind};
 
 use crate::editor::Editor;
@@ -128,7 +129,7 @@ impl Analysis {
                 amount().map(|amount| (range(0).0 >> amount, range(0).1 >> amount))
             }
             Opcode::And | Opcode::URem if range(1).0 >= 0 => Some((0, range(1).1)),
-            Opcode::Call if editor.intrinsic_name(inst).is_some_and(|name| name.starts_with("amdgcn.workitem.id.")) => {
+            Opcode::Call if matches!(editor.intrinsic(inst), Some(WorkitemIdX | WorkitemIdY | WorkitemIdZ)) => {
                 Some((0, LARGEST_WORKGROUP - 1))
             }
             _ => None,

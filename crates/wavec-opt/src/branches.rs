@@ -1,6 +1,7 @@
 //! Cleans up the graph of blocks, and turns short branches into selects.
 
 use smallvec::SmallVec;
+use wavec_ir::intrinsic::Traits;
 use wavec_ir::{Block, Cfg, Inst, Opcode, Value};
 
 use crate::editor::Editor;
@@ -197,11 +198,9 @@ fn speculation_cost(editor: &Editor<'_>, inst: Inst) -> Option<usize> {
         }
         Opcode::FDiv | Opcode::FRem => None,
         // An attribute such as `noundef` or `range` may hold only on the call's own path.
-        Opcode::Call if !editor.function.call(inst).arguments.is_empty() => matches!(
-            editor.intrinsic_name(inst),
-            Some("fabs" | "fma" | "fmuladd" | "smin" | "smax" | "umin" | "umax" | "minnum" | "maxnum")
-        )
-        .then_some(dwords),
+        Opcode::Call if !editor.function.call(inst).arguments.is_empty() => {
+            editor.intrinsic(inst).filter(|it| it.is(Traits::CHEAP)).map(|_| dwords)
+        }
         Opcode::Call | Opcode::BitCast | Opcode::Trunc | Opcode::ZExt | Opcode::FNeg | Opcode::ExtractValue => Some(0),
         _ => Some(dwords),
     }

@@ -3,11 +3,12 @@
 //! Nothing traps on a GPU, so that is all there is to do unless the module reads or sets the floating-point environment.
 //! If it does, each operation stands between copies that cannot move, which keeps it on its side of every such access.
 
+use wavec_ir::Intrinsic::{
+    ExperimentalConstrainedFamily, GetFpenv, SGetreg, SSetreg, SetFpenv, SetFpmode, SetRounding,
+};
 use wavec_ir::{AttributeList, Flags, Inst, InstData, Metadata, Module, Opcode, Predicate, Value};
 
 use crate::editor::Editor;
-
-pub const CONSTRAINED: &str = "experimental.constrained.";
 
 /// The most that a module does with the floating-point environment.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,17 +20,12 @@ pub enum Environment {
 
 impl Environment {
     pub fn of(module: &Module) -> Environment {
-        let access = |name: &str| match name {
-            "set.rounding" | "set.fpenv" | "set.fpmode" | "amdgcn.s.setreg" => Environment::Set,
-            "get.fpenv" | "amdgcn.s.getreg" => Environment::Read,
+        let access = |intrinsic| match intrinsic {
+            SetRounding | SetFpenv | SetFpmode | SSetreg => Environment::Set,
+            GetFpenv | SGetreg => Environment::Read,
             _ => Environment::Ignored,
         };
-        module
-            .globals()
-            .filter_map(|(id, _)| module.intrinsic_name(id))
-            .map(access)
-            .max()
-            .unwrap_or(Environment::Ignored)
+        module.globals().filter_map(|(_, global)| global.intrinsic).map(access).max().unwrap_or(Environment::Ignored)
     }
 }
 
@@ -40,7 +36,8 @@ pub fn unconstrain(
     arguments: &[Value],
     environment: Environment,
 ) -> Option<Value> {
-    let (name, ty) = (editor.intrinsic_name(call)?.strip_prefix(CONSTRAINED)?.to_owned(), editor.function[call].ty);
+    let (name, ty) =
+        (ExperimentalConstrainedFamily.member(editor.intrinsic_name(call)?).to_owned(), editor.function[call].ty);
     let (operands, notes) = arguments.split_at(arguments.iter().position(|argument| argument.as_metadata().is_some())?);
     let note = |value: &Value| match editor.module.metadata.get(value.as_metadata()?) {
         Metadata::String(text) => Some(&editor.module[text]),

@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 use wavec_ir::{
     AttributeFlags, AttributeList, Block, CallSite, CallingConvention, Constant, ConstantExpression, Flags, Function,
-    Global, GlobalId, GlobalKind, Inst, InstData, MemoryAccess, Module, Opcode, Type, Value,
+    Global, GlobalId, GlobalKind, Inst, InstData, MemoryAccess, Module, Opcode, RewriteLimit, Type, Value,
 };
 
 pub struct Editor<'a> {
@@ -14,6 +14,7 @@ pub struct Editor<'a> {
     pub function: Function,
     /// Instructions that unrolling may still add.
     pub growth_budget: usize,
+    pub rewrites: RewriteLimit,
     replacements: Vec<Option<Value>>,
     /// The new content of the block that is being rewritten.
     output: Vec<Inst>,
@@ -44,6 +45,7 @@ impl<'a> Editor<'a> {
             global,
             function,
             growth_budget,
+            rewrites: RewriteLimit::default(),
             replacements: Vec::new(),
             output: Vec::new(),
             origin: Inst::from_u32(0),
@@ -261,6 +263,10 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn defined_by(&self, value: Value, opcode: Opcode) -> Option<Inst> {
         value.as_inst().filter(|&inst| self.function[inst].opcode == opcode)
+    }
+
+    pub fn intrinsic(&self, inst: Inst) -> Option<wavec_ir::Intrinsic> {
+        self.module[self.function.direct_callee(inst)?].intrinsic
     }
 
     pub fn intrinsic_name(&self, inst: Inst) -> Option<&str> {

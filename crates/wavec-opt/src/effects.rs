@@ -1,6 +1,7 @@
 //! What an instruction does beside giving its result.
 
-use wavec_ir::{AttributeFlags, Inst, Opcode, Ordering};
+use wavec_ir::intrinsic::{self, Traits};
+use wavec_ir::{Inst, Opcode, Ordering};
 
 use crate::editor::Editor;
 
@@ -13,17 +14,6 @@ pub enum Effect {
     /// It must stay, but changes no memory.
     Stays,
     Writes,
-}
-
-/// Some front ends leave intrinsics undeclared, and so without attributes.
-fn is_known_pure(name: &str) -> bool {
-    name.starts_with("amdgcn.workitem.id.")
-        || name.starts_with("amdgcn.workgroup.id.")
-        || matches!(name, "smin" | "smax" | "umin" | "umax")
-        || matches!(
-            name,
-            "fabs" | "sqrt" | "exp2" | "log2" | "sin" | "cos" | "trunc" | "floor" | "ceil" | "fma" | "fmuladd"
-        )
 }
 
 impl Editor<'_> {
@@ -44,22 +34,13 @@ impl Editor<'_> {
 
     #[inline(never)]
     fn call_effect(&self, inst: Inst) -> Effect {
-        let Some(name) = self.intrinsic_name(inst) else { return Effect::Writes };
-        if is_known_pure(name) {
-            return Effect::None;
-        }
-        let call = self.function.call(inst);
-        let flags = self.module.call_flags(&call);
-        match name {
-            "lifetime.start" | "lifetime.end" | "assume" | "experimental.noalias.scope.decl" => Effect::Stays,
-            // A barrier touches no memory by its attributes, yet orders it.
-            _ if !flags.contains(AttributeFlags::READNONE | AttributeFlags::SPECULATABLE) => {
-                let is_cross_lane =
-                    flags.contains(AttributeFlags::READNONE) && self.function[inst].ty != wavec_ir::Type::VOID;
-                if is_cross_lane { Effect::Stays } else { Effect::Writes }
+        let Some(intrinsic) = self.intrinsic(inst) else { return Effect::Writes };
+        match intrinsic.row().effect {
+            intrinsic::Effect::Memory => Effect::Writes,
+            intrinsic::Effect::Pure if intrinsic.is(Traits::SPECULATABLE) => {
+                if self.function.call(inst).bundles.is_empty() { Effect::None } else { Effect::Reads }
             }
-            _ if flags.contains(AttributeFlags::CONVERGENT) || !call.bundles.is_empty() => Effect::Reads,
-            _ => Effect::None,
+            intrinsic::Effect::Pure | intrinsic::Effect::Marker => Effect::Stays,
         }
     }
 

@@ -4,6 +4,7 @@
 //! everything is inlined. One budget for the module keeps the copying in step with the input's size.
 
 use rustc_hash::FxHashMap;
+use wavec_ir::intrinsic::Traits;
 use wavec_ir::{
     AttachmentList, AttributeFlags, AttributeList, Block, Flags, Function, GlobalId, Inst, InstData, LocalName,
     Metadata, MetadataId, MetadataKind, Module, Opcode, Type, Value, ValueKind, limits,
@@ -15,6 +16,9 @@ use crate::editor::Editor;
 
 /// The instructions of the largest function that is copied to several places.
 const LARGEST_SHARED_CALLEE: usize = 500;
+/// A tree of calls can grow exponentially, so the module may grow only by this factor, and by so many instructions more.
+const MOST_GROWTH: usize = 16;
+const FREE_GROWTH: usize = 100_000;
 
 pub struct Inliner {
     /// The defined functions, each after those that it calls.
@@ -65,7 +69,7 @@ impl Inliner {
                 }
             },
         );
-        let budget = 16 * module.functions().map(|(_, body)| body.inst_count()).sum::<usize>() + 100_000;
+        let budget = MOST_GROWTH * module.functions().map(|(_, body)| body.inst_count()).sum::<usize>() + FREE_GROWTH;
         Inliner {
             order,
             callees,
@@ -127,7 +131,7 @@ impl Inliner {
         if !*self.can_be_copied[id.index()].get_or_insert_with(|| can_be_copied(module, id, body)) {
             return None;
         }
-        self.budget = self.budget.checked_sub(body.inst_count())?;
+        self.budget = self.budget.checked_sub(body.inst_count()).filter(|_| editor.rewrites.allows_another())?;
         Some(id)
     }
 
@@ -280,9 +284,8 @@ fn can_be_copied(module: &Module, id: GlobalId, body: &Function) -> bool {
     let is_tied_to_frame = |block: Block, inst: Inst| match body[inst].opcode {
         Opcode::Alloca => block != Block::ENTRY || !body.operand(inst, 0).is_constant(),
         Opcode::Call => {
-            let name = body.direct_callee(inst).and_then(|callee| module.intrinsic_name(callee));
-            body[inst].flags.contains(Flags::MUSTTAIL)
-                || matches!(name, Some("returnaddress" | "frameaddress" | "experimental.convergence.entry"))
+            let intrinsic = body.direct_callee(inst).and_then(|callee| module[callee].intrinsic);
+            body[inst].flags.contains(Flags::MUSTTAIL) || intrinsic.is_some_and(|it| it.is(Traits::TIED_TO_FRAME))
         }
         _ => false,
     };

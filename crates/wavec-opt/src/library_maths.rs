@@ -1,14 +1,13 @@
 //! Turns the maths intrinsics that the back end cannot expand into calls to ROCm's `ocml`, where a library defines them.
 
-use wavec_ir::{AttributeList, Inst, InstData, Module, Opcode, Type, Value};
+use wavec_ir::{AttributeList, Inst, InstData, Intrinsic, Module, Opcode, Type, Value};
 
-use crate::constrained::CONSTRAINED;
 use crate::editor::Editor;
 
 /// The library's names for the one or two results of an intrinsic, if it needs them for elements of this type.
 fn functions(name: &str, element: Type) -> Option<Vec<&str>> {
     let is_double = element == Type::DOUBLE;
-    Some(match name.strip_prefix(CONSTRAINED).unwrap_or(name) {
+    Some(match Intrinsic::ExperimentalConstrainedFamily.member(name) {
         name @ ("exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "sin" | "cos" | "pow") if is_double => vec![name],
         name @ ("tan" | "asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh") => vec![name],
         "sincos" if is_double => vec!["sin", "cos"],

@@ -1,14 +1,19 @@
-//! The middle end's passes, in order.
+//! The rounds in which the middle end runs its passes.
 //!
 //! The back end numbers values, folds arithmetic, hoists out of loops and merges accesses by itself. What is left for
 //! here changes the shape of a function: its calls, its variables in memory, its branches and its loops.
 
-use wavec_ir::{Function, GlobalId, Module, Opcode, UnnamedAddress, address_space};
+use std::ops::ControlFlow;
 
+use wavec_ir::{Function, Module, Opcode, RewriteLimit, UnnamedAddress, address_space};
+
+use crate::branches;
 use crate::editor::Editor;
 use crate::inline::Inliner;
-use crate::promote::Indexing;
-use crate::{References, address_spaces, addresses, branches, dead_code, loops, promote, simplify, upgrade};
+use crate::passes::{
+    DCE, INFER_ADDRESS_SPACES, INLINE, INSTCOMBINE, LOOP_ROTATE, LOOP_UNROLL, PRIVATE_ALLOCAS, PROMOTE_ALLOCA, Pass,
+    SIMPLIFY_CFG, SPLIT_ADDRESSES, SROA,
+};
 
 /// Rounds of promotion, each of which can free the variables that the last one's pointers led to.
 const PROMOTION_ROUNDS: usize = 4;
@@ -32,15 +37,26 @@ impl Level {
     }
 }
 
-/// Optimises a verified module.
-pub fn optimise(module: &mut Module, level: Level) {
-    upgrade::upgrade_intrinsics(module);
-    crate::tail_recursion::eliminate_tail_recursion(module);
+/// Asked before each pass on each function, and told after it.
+pub trait Observer {
+    /// Whether the pass is to run.
+    fn starts(&mut self, pass: &str) -> bool;
+    /// Whether it ran or not. After a break, no more passes run on the function.
+    fn ends(&mut self, pass: &str, function: &str, text: &dyn Fn() -> String) -> ControlFlow<()>;
+}
+
+/// Optimises the functions of a verified module. Says whether that may have left globals unused.
+pub fn optimise_functions(
+    module: &mut Module,
+    level: Level,
+    rewrites: &RewriteLimit,
+    mut observer: Option<&mut dyn Observer>,
+) -> bool {
     let surveys: Vec<_> = module.functions().map(|(id, body)| (id, Survey::of(module, body))).collect();
     if level == Level::Finish
         && surveys.iter().all(|&(id, survey)| survey == Survey::default() && !module[id].is_linked)
     {
-        return;
+        return false;
     }
     let has_calls = surveys.iter().any(|(_, survey)| survey.has_calls);
     let mut inliner = Inliner::new(module, level, has_calls);
@@ -54,71 +70,89 @@ pub fn optimise(module: &mut Module, level: Level) {
             continue;
         }
         let Some(mut editor) = Editor::open(module, id) else { continue };
-        address_spaces::make_allocas_private(&mut editor);
-        if level != Level::None && !editor.is_left_alone() {
-            optimise_function(&mut editor, &mut inliner, is_raw);
+        editor.rewrites = rewrites.clone();
+        let observer = observer.as_mut().map(|observer| &mut **observer as &mut dyn Observer);
+        let mut rounds = Rounds { editor, inliner: &mut inliner, observer, is_stopped: false };
+        rounds.run(&PRIVATE_ALLOCAS);
+        if level != Level::None && !rounds.editor.is_left_alone() {
+            rounds.optimise(is_raw);
         }
-        editor.close();
+        rounds.editor.close();
     }
-    if level == Level::Full || (level == Level::Finish && has_calls) {
-        remove_unused_globals(module);
-    }
+    level == Level::Full || (level == Level::Finish && has_calls)
 }
 
-fn optimise_function(editor: &mut Editor<'_>, inliner: &mut Inliner, is_raw: bool) {
-    branches::tidy(editor);
-    if is_raw && inliner.has_work(editor.global) {
-        // A call on a path that is never taken is not worth inlining, and a pointer may turn out to be a known callee.
-        settle(editor, true);
-    }
-    let is_changed = inliner.inline_calls(editor);
-    if is_changed {
-        branches::tidy(editor);
-    }
-    settle(editor, is_raw || is_changed);
-    if is_raw {
-        if loops::rotate(editor) {
-            branches::tidy(editor);
-            settle(editor, true);
+/// One function's way through the passes.
+struct Rounds<'a> {
+    editor: Editor<'a>,
+    inliner: &'a mut Inliner,
+    observer: Option<&'a mut dyn Observer>,
+    is_stopped: bool,
+}
+
+impl Rounds<'_> {
+    fn optimise(&mut self, is_raw: bool) {
+        branches::tidy(&mut self.editor);
+        if is_raw && self.inliner.has_work(self.editor.global) {
+            // A call on a path that is never taken is not worth inlining, and a pointer may turn out to be a known callee.
+            self.settle(true);
         }
-        for _ in 0..UNROLLING_ROUNDS {
-            if !loops::unroll(editor) {
+        let is_changed = self.run(&INLINE);
+        self.settle(is_raw || is_changed);
+        if is_raw {
+            if self.run(&LOOP_ROTATE) {
+                self.settle(true);
+            }
+            for _ in 0..UNROLLING_ROUNDS {
+                if !self.run(&LOOP_UNROLL) {
+                    break;
+                }
+                self.clean();
+                self.settle(false);
+            }
+        }
+        if self.run(&PROMOTE_ALLOCA) {
+            self.clean();
+        }
+        if self.run(&INFER_ADDRESS_SPACES) {
+            self.run(&DCE);
+        }
+        if is_raw && self.run(&SPLIT_ADDRESSES) {
+            self.run(&DCE);
+        }
+    }
+
+    /// Promotes variables and cleans up, until nothing more can be promoted.
+    fn settle(&mut self, must_clean: bool) {
+        for round in 0..PROMOTION_ROUNDS {
+            if !(self.run(&SROA) || (must_clean && round == 0)) {
                 break;
             }
-            branches::tidy(editor);
-            clean(editor);
-            settle(editor, false);
+            self.clean();
         }
     }
-    if promote::promote(editor, Indexing::Dynamic) {
-        clean(editor);
-    }
-    if address_spaces::infer(editor) {
-        dead_code::sweep(editor);
-    }
-    if is_raw && addresses::reshape(editor) {
-        dead_code::sweep(editor);
-    }
-}
 
-/// Promotes variables and cleans up, until nothing more can be promoted.
-fn settle(editor: &mut Editor<'_>, must_clean: bool) {
-    for round in 0..PROMOTION_ROUNDS {
-        if !(promote::promote(editor, Indexing::Constant) || (must_clean && round == 0)) {
-            break;
+    fn clean(&mut self) {
+        self.run(&INSTCOMBINE);
+        self.run(&DCE);
+        if self.run(&SIMPLIFY_CFG) {
+            self.run(&INSTCOMBINE);
+            self.run(&DCE);
         }
-        clean(editor);
     }
-}
 
-fn clean(editor: &mut Editor<'_>) {
-    simplify::simplify(editor);
-    branches::tidy(editor);
-    dead_code::sweep(editor);
-    if branches::make_selects(editor) {
-        simplify::simplify(editor);
-        branches::tidy(editor);
-        dead_code::sweep(editor);
+    /// Says whether the pass may have left work for others.
+    fn run(&mut self, pass: &Pass) -> bool {
+        let Rounds { editor, inliner, observer, is_stopped } = self;
+        let Some(observer) = observer else { return (pass.run)(editor, inliner) };
+        if *is_stopped {
+            return false;
+        }
+        let is_changed = observer.starts(pass.name) && (pass.run)(editor, inliner);
+        editor.apply_replacements();
+        let text = || editor.module.function_text(editor.global, &editor.function);
+        *is_stopped = observer.ends(pass.name, editor.module.name(editor.global), &text).is_break();
+        is_changed
     }
 }
 
@@ -145,22 +179,4 @@ impl Survey {
         });
         survey
     }
-}
-
-fn remove_unused_globals(module: &mut Module) {
-    if !module.globals().any(|(_, global)| global.linkage.is_discardable()) {
-        return;
-    }
-    let roots = module.globals().filter(|(_, global)| !global.linkage.is_discardable() || global.is_kernel());
-    let mut pending: Vec<GlobalId> = roots.map(|(id, _)| id).collect();
-    let mut references = References::new(module);
-    pending.iter().for_each(|&id| references.skip(id));
-    references.of_metadata(module, &mut pending);
-    let mut is_used = vec![false; module.global_count()];
-    while let Some(id) = pending.pop() {
-        is_used[id.index()] = true;
-        references.of_global(module, id, &mut pending);
-    }
-    let unused: Vec<GlobalId> = module.globals().map(|(id, _)| id).filter(|id| !is_used[id.index()]).collect();
-    unused.into_iter().for_each(|id| module.remove_global(id));
 }

@@ -19,7 +19,7 @@ pub fn simplify(editor: &mut Editor<'_>) {
     let mut sweep = Sweep {
         dominators: Dominators::new(&cfg),
         ends: vec![End::Unvisited; cfg.block_count()],
-        homes: vec![None; editor.function.inst_count()],
+        blocks_of_kept: vec![None; editor.function.inst_count()],
         first_readers: vec![None; editor.function.inst_count()],
         numbered: HashTable::with_capacity(editor.function.inst_count() / 4),
         contents: FxHashMap::default(),
@@ -43,7 +43,7 @@ struct Sweep<'a> {
     dominators: Dominators,
     ends: Vec<End>,
     /// The block of each instruction that has been kept.
-    homes: Vec<Option<Block>>,
+    blocks_of_kept: Vec<Option<Block>>,
     /// Most instructions are the first to read their newest operand. Noting them beside it takes no hashing.
     first_readers: Vec<Option<Inst>>,
     /// The others.
@@ -89,11 +89,15 @@ impl Sweep<'_> {
                     only = fold_branch(editor, inst);
                     None
                 }
+                _ if !editor.rewrites.allows_another() => {
+                    self.fresh_memory();
+                    None
+                }
                 _ => fold(editor, inst).or_else(|| self.earlier_result(editor, block, inst)),
             };
             match same {
                 Some(value) => editor.replace(inst, value),
-                None => self.homes[inst.index()] = Some(block),
+                None => self.blocks_of_kept[inst.index()] = Some(block),
             }
             same.is_none()
         });
@@ -114,8 +118,11 @@ impl Sweep<'_> {
         }
         let Some(only) = only else { return Some(editor.module.constants.undef(editor.function[phi].ty)) };
         // On an edge that brings `undef`, the value may not exist yet.
-        let home = |inst: Inst| self.homes.get(inst.index()).copied().flatten();
-        let exists = |inst| home(inst).is_some_and(|home| home != block && self.dominators.dominates(home, block));
+        let block_of = |inst: Inst| self.blocks_of_kept.get(inst.index()).copied().flatten();
+        let exists = |inst| {
+            block_of(inst)
+                .is_some_and(|earlier_block| earlier_block != block && self.dominators.dominates(earlier_block, block))
+        };
         (!has_undefined || only.as_inst().is_none_or(exists)).then_some(only)
     }
 
@@ -133,7 +140,9 @@ impl Sweep<'_> {
         let value = if opcode == Opcode::Load { inst.into() } else { editor.function.operand(inst, 0) };
         let key = (editor.function.pointer_operand(inst)?, editor.type_of(value));
         match self.contents.get(&key) {
-            Some(&(memory, known, home)) if memory == self.memory && self.dominators.dominates(home, block) => {
+            Some(&(memory, known, earlier_block))
+                if memory == self.memory && self.dominators.dominates(earlier_block, block) =>
+            {
                 Some(known)
             }
             // A load with a range is poison outside it, which a later one need not be.
@@ -151,7 +160,9 @@ impl Sweep<'_> {
             Some(reader) if reader.is_none_or(|reader| is_same(function, inst, reader)) => reader.get_or_insert(inst),
             _ => find_or_insert(&mut self.numbered, function, inst),
         };
-        if !self.homes[earlier.index()].is_some_and(|home| self.dominators.dominates(home, block)) {
+        if !self.blocks_of_kept[earlier.index()]
+            .is_some_and(|earlier_block| self.dominators.dominates(earlier_block, block))
+        {
             *earlier = inst;
             return None;
         }

@@ -91,7 +91,7 @@ fn aliased(module: &Module, mut id: GlobalId) -> GlobalId {
 }
 
 #[derive(Clone, Default)]
-struct Node {
+struct Vertex {
     cost: usize,
     callees: Vec<GlobalId>,
     /// What `!callees` lists for its calls through pointers.
@@ -100,7 +100,7 @@ struct Node {
 }
 
 struct Graph {
-    nodes: Vec<Node>,
+    nodes: Vec<Vertex>,
     address_taken: Vec<GlobalId>,
 }
 
@@ -113,8 +113,8 @@ struct Group {
 
 impl Graph {
     fn new(module: &Module, mut address_taken: Vec<GlobalId>) -> Graph {
-        let mut nodes = vec![Node::default(); module.global_count()];
-        module.functions().for_each(|(id, body)| nodes[id.index()] = Node::of(module, body));
+        let mut nodes = vec![Vertex::default(); module.global_count()];
+        module.functions().for_each(|(id, body)| nodes[id.index()] = Vertex::of(module, body));
         address_taken.retain(|&id| !module[id].is_kernel());
         Graph { nodes, address_taken }
     }
@@ -166,9 +166,9 @@ impl Graph {
     }
 }
 
-impl Node {
-    fn of(module: &Module, body: &Function) -> Node {
-        let mut node = Node { cost: body.inst_count(), ..Node::default() };
+impl Vertex {
+    fn of(module: &Module, body: &Function) -> Vertex {
+        let mut node = Vertex { cost: body.inst_count(), ..Vertex::default() };
         for inst in body.all_insts().filter(|&inst| body[inst].opcode == Opcode::Call) {
             match (body.call(inst).callee, module.attachment(&body[inst], MetadataKind::CALLEES)) {
                 (callee, _) if let Some(id) = callee.as_global() => node.callees.push(aliased(module, id)),

@@ -1,11 +1,11 @@
 //! Rewrites the intrinsics that plain instructions can express: those of older LLVMs, and a few generic ones.
 
 use wavec_ir::{
-    AtomicOp, Attachment, AttributeList, Flags, Inst, InstData, MemoryAccess, Metadata, MetadataKind, Module, Opcode,
-    Ordering, SyncScope, Type, Value, address_space,
+    AtomicOp, Attachment, AttributeList, Flags, Inst, InstData, Intrinsic, MemoryAccess, Metadata, MetadataKind,
+    Module, Opcode, Ordering, SyncScope, Type, Value, address_space,
 };
 
-use crate::constrained::{CONSTRAINED, Environment, unconstrain};
+use crate::constrained::{Environment, unconstrain};
 use crate::editor::Editor;
 
 #[derive(Clone, Copy)]
@@ -24,31 +24,33 @@ enum Rule {
     Undefined,
 }
 
-fn rule(name: &str) -> Option<Rule> {
-    Some(match name.strip_prefix("amdgcn.").unwrap_or(name) {
-        "atomic.inc" => Rule::Atomic(AtomicOp::UIncWrap),
-        "atomic.dec" => Rule::Atomic(AtomicOp::UDecWrap),
-        "atomic.cond.sub.u32" => Rule::Atomic(AtomicOp::USubCond),
-        "global.atomic.csub" => Rule::Atomic(AtomicOp::USubSat),
-        "ds.fadd" | "global.atomic.fadd" | "flat.atomic.fadd" => Rule::Atomic(AtomicOp::FAdd),
-        "ds.fmin" | "global.atomic.fmin" | "flat.atomic.fmin" => Rule::Atomic(AtomicOp::FMin),
-        "ds.fmax" | "global.atomic.fmax" | "flat.atomic.fmax" => Rule::Atomic(AtomicOp::FMax),
-        "global.atomic.fmin.num" | "flat.atomic.fmin.num" => Rule::Atomic(AtomicOp::FMin),
-        "global.atomic.fmax.num" | "flat.atomic.fmax.num" => Rule::Atomic(AtomicOp::FMax),
-        "ldexp" if name.starts_with("amdgcn.") => Rule::Renamed("ldexp"),
-        "convert.from.fp16" => Rule::FromHalfBits,
-        "convert.to.fp16" => Rule::ToHalfBits,
-        "stepvector" | "experimental.stepvector" => Rule::StepVector,
-        "vector.insert" => Rule::InsertVector,
-        "vector.extract" => Rule::ExtractVector,
-        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => Rule::True,
-        "dead" => Rule::Undefined,
-        _ => return name.starts_with(CONSTRAINED).then_some(Rule::Constrained),
+fn rule(intrinsic: Intrinsic) -> Option<Rule> {
+    use Intrinsic::*;
+    Some(match intrinsic {
+        AtomicInc => Rule::Atomic(AtomicOp::UIncWrap),
+        AtomicDec => Rule::Atomic(AtomicOp::UDecWrap),
+        AtomicCondSubU32 => Rule::Atomic(AtomicOp::USubCond),
+        GlobalAtomicCsub => Rule::Atomic(AtomicOp::USubSat),
+        DsFadd | GlobalAtomicFadd | FlatAtomicFadd => Rule::Atomic(AtomicOp::FAdd),
+        DsFmin | GlobalAtomicFmin | FlatAtomicFmin => Rule::Atomic(AtomicOp::FMin),
+        DsFmax | GlobalAtomicFmax | FlatAtomicFmax => Rule::Atomic(AtomicOp::FMax),
+        GlobalAtomicFminNum | FlatAtomicFminNum => Rule::Atomic(AtomicOp::FMin),
+        GlobalAtomicFmaxNum | FlatAtomicFmaxNum => Rule::Atomic(AtomicOp::FMax),
+        HardwareLdexp => Rule::Renamed("ldexp"),
+        ConvertFromFp16 => Rule::FromHalfBits,
+        ConvertToFp16 => Rule::ToHalfBits,
+        Stepvector | ExperimentalStepvector => Rule::StepVector,
+        VectorInsert => Rule::InsertVector,
+        VectorExtract => Rule::ExtractVector,
+        AllowRuntimeCheck | AllowUbsanCheck | ExperimentalWidenableCondition => Rule::True,
+        Dead => Rule::Undefined,
+        ExperimentalConstrainedFamily => Rule::Constrained,
+        _ => return None,
     })
 }
 
 pub fn upgrade_intrinsics(module: &mut Module) {
-    if !module.globals().filter_map(|(id, _)| module.intrinsic_name(id)).any(|name| rule(name).is_some()) {
+    if !module.globals().any(|(_, global)| global.intrinsic.and_then(rule).is_some()) {
         return;
     }
     let environment = Environment::of(module);
@@ -56,7 +58,7 @@ pub fn upgrade_intrinsics(module: &mut Module) {
         let Some(mut editor) = Editor::open(module, id) else { continue };
         for block in editor.function.blocks() {
             editor.rewrite(block, |editor, inst| {
-                let found = editor.intrinsic_name(inst).and_then(rule);
+                let found = editor.intrinsic(inst).and_then(rule);
                 let Some(value) = found.and_then(|rule| apply(editor, inst, rule, environment)) else { return true };
                 editor.replace(inst, value);
                 false

@@ -71,6 +71,7 @@ struct Settings {
     jobs: usize,
     #[pyo3(default)]
     verify: bool,
+    debug: String,
 }
 
 /// The output, and its listing.
@@ -81,6 +82,8 @@ fn compile(py: Python<'_>, source: &[u8], settings: Settings) -> Result<(Vec<u8>
     (options.emit, options.listing) = (settings.emit.parse()?, settings.listing);
     (options.optimise, options.fp_contract) = (settings.optimise, settings.fp_contract);
     (options.jobs, options.verify) = (settings.jobs, settings.verify);
+    options.debugging = settings.debug.parse()?;
+    options.debugging.report = Some(|text| eprint!("{text}"));
     let output = py.detach(|| wavec::compile(source, &options))?;
     Ok((output.bytes, output.listing))
 }

@@ -22,7 +22,7 @@ pub mod process;
 pub mod reduce;
 pub mod rename;
 mod rules;
-mod script;
+pub mod script;
 mod source;
 pub mod tidy;
 

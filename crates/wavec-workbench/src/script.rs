@@ -35,7 +35,7 @@ pub fn run_lines(text: &str) -> Vec<RunLine> {
 pub struct Sandbox<'a> {
     folder: tempfile::TempDir,
     copy: PathBuf,
-    home: PathBuf,
+    folder_of_test: PathBuf,
     limits: Limits<'a>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Sandbox<'a> {
     pub fn new(test: &Path, limits: Limits<'a>) -> Result<Sandbox<'a>, Error> {
         let (folder, test) = (tempfile::tempdir()?, std::path::absolute(test)?);
         let copy = folder.path().join(test.file_name().unwrap_or("test".as_ref()));
-        Ok(Sandbox { folder, copy, home: test.parent().unwrap_or(&test).into(), limits })
+        Ok(Sandbox { folder, copy, folder_of_test: test.parent().unwrap_or(&test).into(), limits })
     }
 
     /// `tools` is searched for programs before the `PATH`.
@@ -52,7 +52,7 @@ impl<'a> Sandbox<'a> {
         let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
         let command = regex!("%[%sStpT]").replace_all(command, |found: &regex::Captures| match &found[0] {
             "%s" => quoted(&self.copy),
-            "%S" | "%p" => quoted(&self.home),
+            "%S" | "%p" => quoted(&self.folder_of_test),
             "%t" => quoted(&self.folder.path().join("output.tmp")),
             "%T" => quoted(self.folder.path()),
             _ => "%".into(),

@@ -23,6 +23,7 @@
 //! | Compile many, from any threads | [`Compiler`] |
 //! | Learn how to launch a kernel | [`kernels`] |
 //! | Run one without a GPU | [`emulator::run`] |
+//! | Find the pass behind a wrong result | [`Debugging`] |
 //!
 //! The library keeps no global state, and the same input and options give the same bytes on any number of threads.
 //! What it cannot compile it refuses, with an [`Error`] whose [`ErrorKind`] tells a host whether to fall back. A panic
@@ -34,6 +35,7 @@
 #![warn(missing_docs)]
 
 mod compiler;
+mod debugging;
 pub mod emulator;
 mod error;
 mod kernel;
@@ -42,6 +44,7 @@ mod output;
 mod steps;
 
 pub use compiler::{Compiler, compile};
+pub use debugging::{Debugging, Pass, passes};
 pub use error::{Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, kernels};
 pub use options::{Emit, Options, Target};

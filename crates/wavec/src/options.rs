@@ -3,9 +3,9 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use wavec_isa::{Processor, Setting};
+use wavec_isa::{Feature, Processor, Setting};
 
-use crate::{Error, ErrorKind};
+use crate::{Debugging, Error, ErrorKind};
 
 /// A processor and its modes. Parse one from a target id, such as `gfx1100` or `gfx942:sramecc+:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,10 +47,10 @@ impl Target {
         match name {
             "xnack" if target.xnack != Setting::Unsupported => target.xnack = setting,
             "sramecc" if target.sramecc != Setting::Unsupported => target.sramecc = setting,
-            "wavefrontsize32" | "wavefrontsize64" if target.is_rdna() => {
+            "wavefrontsize32" | "wavefrontsize64" if target.has_feature(Feature::Wave32) => {
                 target.wave_size = if on == name.ends_with("64") { 64 } else { 32 }
             }
-            "cumode" if target.is_rdna() => target.cu_mode = on,
+            "cumode" if target.has_feature(Feature::WorkgroupProcessors) => target.cu_mode = on,
             "wavefrontsize64" | "cumode" if on => {}
             "wavefrontsize32" | "xnack" | "sramecc" if !on => {}
             _ => {
@@ -138,6 +138,8 @@ pub struct Options {
     pub verify: bool,
     /// Fills [`Output::timings`](crate::Output::timings).
     pub time_passes: bool,
+    /// Switches that find the cause of a wrong result. None is set by default.
+    pub debugging: Debugging,
     /// These three let a small test reach spills and long branches.
     #[doc(hidden)]
     pub max_vgprs: Option<u16>,
@@ -160,17 +162,20 @@ impl Options {
             jobs: 0,
             verify: cfg!(debug_assertions),
             time_passes: false,
+            debugging: Debugging::default(),
             max_vgprs: None,
             max_sgprs: None,
             branch_range: None,
         }
     }
 
-    pub(crate) fn for_codegen(&self) -> wavec_codegen::Options {
+    pub(crate) fn for_codegen(&self) -> Result<wavec_codegen::Options, Error> {
         let mut options = wavec_codegen::Options::new(self.target.0);
-        options.verify = self.verify;
+        (options.verify, options.fp_contract) = (self.verify, self.fp_contract);
+        options.level = (!self.optimise).then_some(wavec_codegen::Level::None);
+        options.switches = self.debugging.for_codegen().map_err(|error| Error::from_codegen(error, &[]))?;
         (options.max_vgprs, options.max_sgprs, options.branch_range) =
             (self.max_vgprs, self.max_sgprs, self.branch_range);
-        options
+        Ok(options)
     }
 }

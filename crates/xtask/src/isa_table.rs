@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use crate::Outcome;
 
 const HEADER: &str = "# Written by `cargo xtask isa-table`. docs/isa.md explains the format.\n";
-const MACHINES: [&str; 10] = ["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
+const MACHINES: &[&str] = &["900", "90a", "942", "950", "1030", "1100", "1201", "1030w", "1100w", "1201w"];
 
 pub fn regenerate() -> Outcome {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -1,7 +1,7 @@
 //! The machine verifier, as the reducer's first judge of MIR.
 
-use wavec_codegen::{MachineModule, embedded_module};
 use wavec_isa::{Processor, Target};
+use wavec_llc::{MachineModule, embedded_module};
 use wavec_mir::text::Document;
 
 pub fn is_valid(text: &str, target: Target) -> bool {

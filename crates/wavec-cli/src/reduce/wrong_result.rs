@@ -65,7 +65,7 @@ impl<'a> Trial<'a> {
     /// An error says why the kernel has no one right result that the interpreter knows.
     pub fn expected(&self, text: &str) -> Result<(Vec<Argument>, u64), String> {
         let Flags { kernel, grid, block, .. } = self.flags;
-        wavec_fuzz::defined_results(text, kernel.as_deref(), [*grid, *block], &self.arguments, self.most_steps)
+        wavec_interpret::defined_results(text, kernel.as_deref(), [*grid, *block], &self.arguments, self.most_steps)
     }
 
     /// `None` if the object does what is expected, or cannot be launched.

@@ -7,7 +7,7 @@ use wavec_ir::{GlobalId, MetadataId, Module};
 use wavec_object::{Binding, KernelDescriptor, SectionKind, SymbolKind, Visibility, target_id};
 
 use super::data::Variable;
-use super::lines::{Place, file_path};
+use super::lines::{SourcePosition, file_path};
 use super::resources::Usage;
 use super::symbols::{self, Spelling};
 use super::{Contents, Padding};
@@ -166,7 +166,7 @@ impl Writer<'_> {
         writeln!(self.out, "\t.set {symbol}, {alias}.kd")
     }
 
-    fn source_line(&mut self, place: Place) -> fmt::Result {
+    fn source_line(&mut self, place: SourcePosition) -> fmt::Result {
         let fresh = self.files.len() + 1;
         let number = *self.files.entry(place.file).or_insert(fresh);
         if number == fresh {

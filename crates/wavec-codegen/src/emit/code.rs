@@ -7,7 +7,7 @@
 use std::fmt::{Display, Write};
 
 use wavec_ir::{GlobalId, MetadataId, Module};
-use wavec_isa::{Counter, Dependency, Form, Generation, Instruction, Modifiers, OpFlags, Opcode, Operation};
+use wavec_isa::{Counter, Dependency, Erratum, Form, Instruction, Modifiers, OpFlags, Opcode, Operation};
 use wavec_isa::{Reg, ShortEncoder, Target, Value, Waits};
 use wavec_mir::{BlockId, Function, Inst, Interface, KernelInputs, Location, Operand, SymbolPart};
 use wavec_object::RelocationKind;
@@ -15,7 +15,7 @@ use wavec_object::RelocationKind;
 use super::lines::{self, Lines, Mark};
 use super::resources::{NamedRegisters, Usage};
 use super::symbols::{self, Reference};
-use crate::convention::SCRATCH_SGPRS;
+use crate::abi::convention::SCRATCH_SGPRS;
 use crate::{Error, Options, Result};
 
 pub(super) const S_NOP: u32 = 0xbf80_0000;
@@ -272,7 +272,7 @@ impl<'a> Encoder<'a> {
 
     /// On gfx12 an SGPR that a vector instruction once read is not forwarded from a scalar write.
     fn wait_for_scalar_write(&mut self) -> Result<()> {
-        if self.target.generation() < Generation::Gfx12 {
+        if !self.target.has_erratum(Erratum::SgprReadThenWrite) {
             return Ok(());
         }
         let operand = Dependency::NOTHING & !Dependency::SaSdst.mask();

@@ -1,7 +1,7 @@
 //! What tells the hardware and the runtime how to launch a kernel: its descriptor and its metadata.
 
 use wavec_ir::{AttributeFlags, GlobalId, MetadataId, Module, Type, address_space};
-use wavec_isa::{Generation, Target};
+use wavec_isa::Feature;
 use wavec_mir::{Function, Interface, KernelInputs};
 use wavec_object::{Access, AddressSpace, Argument, KernelDescriptor, KernelMetadata, UserSgprs, ValueKind, Version};
 
@@ -12,16 +12,6 @@ use crate::{Error, Result};
 /// Version 4 cannot ask the runtime for a stack that grows, so a kernel reserves as much as llc's would.
 const ASSUMED_ALLOCA_BYTES: u32 = 4 << 10;
 const ASSUMED_RECURSION_BYTES: u32 = 16 << 10;
-
-/// Scratch is addressed in 32 bits for a whole wave, and the dispatch packet's field is narrower still.
-fn most_scratch_bytes(target: Target) -> u32 {
-    let for_a_wave: u32 = match target.generation() {
-        Generation::Gfx9 | Generation::Gfx10 => 1024 * ((1 << 13) - 1),
-        Generation::Gfx11 => 256 * ((1 << 15) - 1),
-        Generation::Gfx12 => 256 * ((1 << 18) - 1),
-    };
-    for_a_wave / u32::from(target.wave_size)
-}
 
 /// `None` for a function that is not a kernel.
 pub(super) fn describe(
@@ -35,7 +25,7 @@ pub(super) fn describe(
     let usage = launch_usage(function, inputs, total, version);
     let mut metadata = arguments(module, id, function, inputs, version);
     for (resource, needed, most) in [
-        ("bytes of scratch for each lane", usage.stack_bytes, most_scratch_bytes(target)),
+        ("bytes of scratch for each lane", usage.stack_bytes, target.max_scratch_bytes()),
         ("bytes of LDS", function.lds_bytes, target.max_lds_bytes()),
         ("bytes of arguments", metadata.kernarg_segment_size, 1 << 24),
     ] {
@@ -47,7 +37,7 @@ pub(super) fn describe(
     let descriptor = descriptor(code, inputs, &usage, metadata.kernarg_segment_size);
     metadata.name = symbols::name(module, id).into_owned();
     metadata.symbol = format!("{}.kd", metadata.name);
-    metadata.agpr_count = target.is_cdna().then_some(usage.agprs);
+    metadata.agpr_count = target.has_feature(Feature::Agprs).then_some(usage.agprs);
     metadata.group_segment_fixed_size = function.lds_bytes;
     metadata.max_flat_workgroup_size = function.max_workgroup_size;
     metadata.private_segment_fixed_size = usage.stack_bytes;
@@ -55,7 +45,8 @@ pub(super) fn describe(
     (metadata.sgpr_spill_count, metadata.vgpr_spill_count) = (function.spilled_sgprs, function.spilled_vgprs);
     metadata.uses_dynamic_stack = descriptor.uses_dynamic_stack;
     metadata.wavefront_size = target.wave_size.into();
-    metadata.workgroup_processor_mode = target.is_rdna().then_some(u32::from(!target.cu_mode));
+    metadata.workgroup_processor_mode =
+        target.has_feature(Feature::WorkgroupProcessors).then_some(u32::from(!target.cu_mode));
     add_source_properties(module, id, &mut metadata);
     Ok(Some((descriptor, metadata)))
 }
@@ -63,11 +54,14 @@ pub(super) fn describe(
 /// Adds the registers that the dispatch fills, and all that a function of another module may use.
 fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage, version: Version) -> Usage {
     let (mut usage, target) = (*total, function.target);
-    let system_sgprs =
-        inputs.workgroup_id.iter().filter(|&&on| on).count() as u32 + u32::from(!target.has_architected_scratch());
+    let system_sgprs = inputs.workgroup_id.iter().filter(|&&on| on).count() as u32
+        + u32::from(!target.has_feature(Feature::ArchitectedScratch));
     usage.sgprs = usage.sgprs.max(u32::from(inputs.first_system_sgpr(target)) + system_sgprs);
-    usage.vgprs =
-        usage.vgprs.max(if target.has_packed_workitem_ids() { 1 } else { u32::from(inputs.last_workitem_id) + 1 });
+    usage.vgprs = usage.vgprs.max(if target.has_feature(Feature::PackedWorkitemIds) {
+        1
+    } else {
+        u32::from(inputs.last_workitem_id) + 1
+    });
     usage.vgprs = usage.vgprs.max(inputs.argument_registers[1].into());
     usage.uses_flat_scratch |= inputs.flat_scratch_init;
     if version == Version::V4 {
@@ -80,7 +74,7 @@ fn launch_usage(function: &Function, inputs: &KernelInputs, total: &Usage, versi
         let waves = 1024 / u32::from(target.wave_size) / target.simds_per_workgroup();
         usage.vgprs =
             usage.vgprs.max(target.vgprs_for_waves(waves).saturating_sub(usage.agprs.next_multiple_of(4)).min(256));
-        usage.sgprs = target.addressable_sgprs();
+        usage.sgprs = target.description().registers.sgprs.into();
     }
     usage
 }

@@ -15,7 +15,7 @@ pub(super) struct Mark {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct SourcePosition {
     /// A `DIFile`.
     pub file: MetadataId,
     pub line: u32,
@@ -26,7 +26,7 @@ pub(super) struct Place {
 pub(super) struct Row {
     pub offset: u32,
     pub text_offset: u32,
-    pub place: Place,
+    pub place: SourcePosition,
 }
 
 /// One inlined call.
@@ -35,7 +35,7 @@ pub(super) struct Frame {
     /// An earlier frame, unless the function itself made the call.
     pub parent: Option<usize>,
     pub subprogram: MetadataId,
-    pub call: Place,
+    pub call: SourcePosition,
     pub ranges: Vec<Range<u32>>,
 }
 
@@ -59,8 +59,11 @@ impl Lines {
     pub fn new(store: &MetadataStore, subprogram: MetadataId, marks: &[Mark], code_bytes: u32) -> Option<Lines> {
         let node = store.debug_node(subprogram)?;
         let line = node.number("scopeLine").or(node.number("line")).unwrap_or(0);
-        let mut rows =
-            vec![Row { offset: 0, text_offset: 0, place: Place { file: node.node("file")?, line, column: 0 } }];
+        let mut rows = vec![Row {
+            offset: 0,
+            text_offset: 0,
+            place: SourcePosition { file: node.node("file")?, line, column: 0 },
+        }];
         let mut resolver = Resolver {
             store,
             scopes: FxHashMap::default(),
@@ -93,14 +96,14 @@ struct Resolver<'a> {
     store: &'a MetadataStore,
     /// Each scope's file and subprogram.
     scopes: FxHashMap<MetadataId, Option<(MetadataId, MetadataId)>>,
-    locations: FxHashMap<MetadataId, Option<(Place, Option<usize>)>>,
+    locations: FxHashMap<MetadataId, Option<(SourcePosition, Option<usize>)>>,
     /// The frame for a call's location and its callee.
     calls: FxHashMap<(MetadataId, MetadataId), usize>,
     frames: Vec<Frame>,
 }
 
 impl Resolver<'_> {
-    fn location(&mut self, id: MetadataId, depth: u32) -> Option<(Place, Option<usize>)> {
+    fn location(&mut self, id: MetadataId, depth: u32) -> Option<(SourcePosition, Option<usize>)> {
         if let Some(&known) = self.locations.get(&id) {
             return known;
         }
@@ -110,7 +113,7 @@ impl Resolver<'_> {
     }
 
     /// Calls that are nested past the limit are left out.
-    fn resolve(&mut self, id: MetadataId, depth: u32) -> Option<(Place, Option<usize>)> {
+    fn resolve(&mut self, id: MetadataId, depth: u32) -> Option<(SourcePosition, Option<usize>)> {
         let location = self.store.debug_location(id)?;
         let (file, subprogram) = self.scope(location.scope, 0)?;
         let frame = location.inlined_at.filter(|_| depth < limits::NESTING).and_then(|call_id| {
@@ -125,7 +128,7 @@ impl Resolver<'_> {
                 self.frames.len() - 1
             }))
         });
-        Some((Place { file, line: location.line, column: location.column }, frame))
+        Some((SourcePosition { file, line: location.line, column: location.column }, frame))
     }
 
     fn scope(&mut self, id: MetadataId, depth: u32) -> Option<(MetadataId, MetadataId)> {

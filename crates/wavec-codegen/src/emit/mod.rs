@@ -18,7 +18,7 @@ mod variables;
 pub use code::Code;
 
 use wavec_ir::Module;
-use wavec_isa::{Generation, Processor, Target};
+use wavec_isa::{Footprint, Operation, Prefetch, Target};
 use wavec_object::{KernelDescriptor, KernelMetadata, Metadata, Version};
 
 use crate::{Error, Result};
@@ -110,9 +110,8 @@ impl<'a> Contents<'a> {
         let describe = |((code, usage), descriptor): ((&Code, &resources::Usage), &Option<KernelDescriptor>)| {
             let (function, target) = (&code.function, code.function.target);
             let sgprs = descriptor.map_or(usage.sgprs, |descriptor| descriptor.total_sgprs(target));
-            let groups = target.shared_lds_bytes().checked_div(function.lds_bytes).unwrap_or(u32::MAX);
-            let waves_in_group = function.max_workgroup_size.div_ceil(target.wave_size.into());
-            let by_lds = groups.saturating_mul(waves_in_group).div_ceil(target.simds_per_workgroup());
+            let waves = function.max_workgroup_size.div_ceil(target.wave_size.into());
+            let footprint = Footprint { waves, vgprs: usage.unified_vgprs(), sgprs, lds_bytes: function.lds_bytes };
             Statistics {
                 name: function.name.clone(),
                 is_kernel: descriptor.is_some(),
@@ -124,7 +123,7 @@ impl<'a> Contents<'a> {
                 spilled_vgprs: function.spilled_vgprs,
                 scratch_bytes: usage.stack_bytes,
                 lds_bytes: function.lds_bytes,
-                waves: target.waves_for_vgprs(usage.unified_vgprs()).min(target.waves_for_sgprs(sgprs)).min(by_lds),
+                waves: target.occupancy(footprint),
             }
         };
         self.functions.iter().zip(&self.usage.totals).zip(&self.descriptors).map(describe).collect()
@@ -133,13 +132,13 @@ impl<'a> Contents<'a> {
     /// Instruction prefetch runs past the last function, so the section goes on for some whole cache lines.
     fn text_padding(&self) -> Option<Padding> {
         const S_CODE_END: u32 = 0xbf9f_0000;
-        let (word, line_bytes, lines) = match self.target.generation() {
-            _ if self.functions.is_empty() || self.target.processor == Processor::Gfx900 => return None,
-            Generation::Gfx9 => (code::S_NOP, 64, 16),
-            Generation::Gfx10 => (S_CODE_END, 64, 3),
-            Generation::Gfx11 | Generation::Gfx12 => (S_CODE_END, 128, 3),
-        };
-        Some(Padding { word, line_bytes, lines })
+        let Prefetch { line_bytes, lines, .. } = self.target.description().prefetch;
+        let word = if self.target.has(Operation::S_CODE_END) { S_CODE_END } else { code::S_NOP };
+        (lines > 0 && !self.functions.is_empty()).then_some(Padding {
+            word,
+            line_bytes: line_bytes.into(),
+            lines: lines.into(),
+        })
     }
 }
 

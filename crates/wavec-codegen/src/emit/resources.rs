@@ -4,7 +4,7 @@
 //! that it reaches. An indirect call may reach any function of the module that is not a kernel.
 
 use wavec_ir::Module;
-use wavec_isa::{OpFlags, Reg, Target};
+use wavec_isa::{Feature, OpFlags, Reg, Target};
 use wavec_mir::{Function, Inst, Operand};
 
 use super::Code;
@@ -55,11 +55,10 @@ impl Usage {
         let count = |first: Reg, length: u32| {
             memchr::memrchr(1, &is_last[first.0.into()..][..length as usize]).map_or(0, |last| last as u32 + 1)
         };
-        self.sgprs = self.sgprs.max(count(Reg::sgpr(0), target.addressable_sgprs()));
+        self.sgprs = self.sgprs.max(count(Reg::sgpr(0), target.description().registers.sgprs.into()));
         (self.vgprs, self.agprs) = (count(Reg::vgpr(0), 256), count(Reg::agpr(0), 256));
         self.uses_vcc = count(Reg::VCC_LO, 2) > 0;
-        self.uses_flat_scratch =
-            target.addressable_sgprs() <= Reg::FLAT_SCRATCH_LO.0.into() && count(Reg::FLAT_SCRATCH_LO, 2) > 0;
+        self.uses_flat_scratch = target.has_feature(Feature::PooledSgprs) && count(Reg::FLAT_SCRATCH_LO, 2) > 0;
     }
 
     /// The VGPRs, and after them any AGPRs.

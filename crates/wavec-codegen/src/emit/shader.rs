@@ -1,7 +1,7 @@
 //! An `amdgpu_cs` shader as a PAL pipeline of one stage.
 
 use wavec_ir::{Module, address_space};
-use wavec_isa::Generation;
+use wavec_isa::Feature;
 use wavec_mir::{Interface, KernelInputs};
 use wavec_object::{ComputeShader, KernelDescriptor};
 
@@ -50,6 +50,6 @@ pub(super) fn describe(
         sgpr_count: descriptor.total_sgprs(target),
         vgpr_count: descriptor.next_free_vgpr,
         is_wave32: target.wave_size == 32,
-        resources: [first, if target.generation() == Generation::Gfx12 { WORKGROUP_IDS } else { 0 }],
+        resources: [first, if target.has_feature(Feature::ArchitectedIds) { WORKGROUP_IDS } else { 0 }],
     }))
 }

@@ -1,9 +1,11 @@
 //! `atomicrmw` and `cmpxchg`: one instruction where it is right for the memory and the scope, else a loop.
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{Signed, Unsigned};
+use wavec_graph::{Atomic, Graph, Op, Space, Val, Vals};
 use wavec_ir::address_space::PRIVATE;
 use wavec_ir::{AtomicOp, Flags, Inst, MetadataKind, Opcode, Predicate, Type};
-use wavec_isa::{Generation, Processor};
+use wavec_isa::Feature;
 use wavec_mir::{Access, Ordering, Scope};
 
 use super::Lowerer;
@@ -13,8 +15,6 @@ use super::memory::Place;
 use super::operators::integer_operator;
 use super::pointers::is_in_aperture;
 use super::values::Elements;
-use crate::graph::Sign::{Signed, Unsigned};
-use crate::graph::{Atomic, Graph, Op, Space, Val, Vals};
 use crate::{Error, Result};
 
 /// An update of the bits in memory.
@@ -38,7 +38,7 @@ impl Lowerer<'_> {
         let atomic = match (data.opcode, data.atomic_op, float, elements.count) {
             (Opcode::CmpXchg, ..) => Atomic::CompareSwap,
             (_, AtomicOp::FAdd, Some(Float::Half), 2) => Atomic::AddHalves,
-            (_, AtomicOp::FAdd, Some(Float::Brain), 2) => Atomic::AddBfloats,
+            (_, AtomicOp::FAdd, Some(Float::Bfloat), 2) => Atomic::AddBfloats,
             (_, update, ..) => Atomic::Update(update),
         };
         let operands = values[1..].iter().rev().map(|&value| self.register(value)).collect::<Result<Vals>>()?;
@@ -89,14 +89,14 @@ impl Lowerer<'_> {
             self.module.string_attribute(self.module.function_attributes(self.global), "amdgpu-unsafe-fp-atomics")
                 == Some("true");
         let is_coarse = has(MetadataKind::NO_FINE_GRAINED_MEMORY) || is_unsafe_allowed;
-        let reaches_peers = matches!(target.processor, Processor::Gfx942 | Processor::Gfx950 | Processor::Gfx1201);
+        let reaches_peers = target.has_feature(Feature::PeerAtomics);
         let is_near = has(MetadataKind::NO_REMOTE_MEMORY);
         let is_supported = is_coarse || reaches_peers && (is_near || place.memory.access.scope < Scope::System);
         match atomic {
             _ if place.memory.space == Space::Lds => true,
             Atomic::CompareSwap | Atomic::Update(AtomicOp::Add | AtomicOp::Xchg) => true,
             Atomic::Update(AtomicOp::FAdd) if ty == Type::FLOAT => {
-                let keeps_denormals = reaches_peers || target.generation() == Generation::Gfx11;
+                let keeps_denormals = target.has_feature(Feature::DenormalFloatAtomics);
                 let may_flush = has(MetadataKind::IGNORE_DENORMAL_MODE)
                     || is_unsafe_allowed
                     || self.function.mode.denormals_f32 == 0;
@@ -204,7 +204,7 @@ impl Update {
         for (scalar, operand) in scalars.iter_mut().zip(operands) {
             let args = [*scalar, operand];
             *scalar = match self.float {
-                Some(Float::Brain) => Float::Brain
+                Some(Float::Bfloat) => Float::Bfloat
                     .through_single(graph, &args, |graph, args| update_float(graph, update, Float::Single, args)),
                 Some(kind) => update_float(graph, update, kind, &args),
                 None => update_integer(graph, update, args.map(|val| Int::of(self.elements.bits, val))).val(),

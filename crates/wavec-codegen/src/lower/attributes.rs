@@ -1,10 +1,12 @@
 //! What a function's attributes ask of its code.
 
 use wavec_ir::{CallingConvention, GlobalId, Module};
+use wavec_isa::{Bank, Feature};
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs};
 
-use crate::reach::Needs;
-use crate::{Error, Program, Result};
+use crate::module::Program;
+use crate::module::reach::Needs;
+use crate::{Error, Result};
 
 /// In inputs and in results.
 pub const KEEPS_DENORMALS: u8 = 3;
@@ -65,14 +67,15 @@ pub fn apply_limits(module: &Module, global: GlobalId, function: &mut Function) 
     // With AGPRs the attribute is for each half of the file, unless another says how much of it they take.
     let agprs = module.string_attribute(module.function_attributes(global), "amdgpu-agpr-alloc");
     if let Some(agprs) = agprs.and_then(|range| range.split(',').next()?.trim().parse::<u16>().ok())
-        && target.is_cdna()
+        && target.has_feature(Feature::Agprs)
         && function.max_vgprs != u16::MAX
     {
-        function.max_agprs = agprs.min(256).next_multiple_of(4).min(function.max_vgprs);
+        function.max_agprs = agprs.min(target.register_count(Bank::Agpr)).next_multiple_of(4).min(function.max_vgprs);
         function.max_vgprs = 2 * function.max_vgprs - function.max_agprs;
     }
     // VCC and the other special registers count against the attribute.
-    function.max_sgprs = limit("amdgpu-num-sgpr").saturating_sub(if target.is_rdna() { 2 } else { 6 }).max(20);
+    function.max_sgprs =
+        limit("amdgpu-num-sgpr").saturating_sub(if target.has_feature(Feature::PooledSgprs) { 6 } else { 2 }).max(20);
 }
 
 fn interface(module: &Module, global: GlobalId) -> Result<Interface> {

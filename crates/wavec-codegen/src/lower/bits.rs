@@ -1,11 +1,11 @@
 //! The integer intrinsics: counting and moving bits, overflow and saturation.
 
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, Shape, Val, Vals};
 use wavec_ir::{Opcode, Predicate};
 use wavec_isa::{Field, Modifiers, Operation};
 
 use super::int::Int;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, Shape, Val, Vals};
 
 fn widened(graph: &mut Graph, count: Val, bits: u32) -> Int {
     Int::of(32, count).resize(graph, bits, Unsigned)

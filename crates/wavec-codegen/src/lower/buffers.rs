@@ -1,5 +1,7 @@
 //! The intrinsics that access memory: through buffer descriptors, straight into LDS, or transposing.
 
+use wavec_graph::{Atomic, NodeFlags, Objects, Op, Shape, Sign, Space, Vals};
+use wavec_ir::Intrinsic::*;
 use wavec_ir::{AtomicOp, Type, Value};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Form, OpFlags, Opcode};
@@ -8,33 +10,30 @@ use wavec_mir::{AccessFlags, Spaces};
 use super::Lowerer;
 use super::amdgcn::operation_named;
 use super::floats::Float;
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::memory::Place;
 use super::values::Elements;
 use crate::Result;
-use crate::graph::{Atomic, NodeFlags, Objects, Op, Shape, Sign, Space, Vals};
 
 /// In the `aux` operand.
 const VOLATILE: u32 = 1 << 31;
 
 impl Lowerer<'_> {
-    pub fn buffer_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        match (name, call.args) {
-            ("make.buffer.rsrc", &[base, stride, records, flags]) => {
+    pub fn buffer_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
+        let name = call.hardware_name();
+        match (call.intrinsic, call.args) {
+            (MakeBufferRsrc, &[base, stride, records, flags]) => {
                 return Ok(self.descriptor(call, base, stride, records, flags));
             }
-            ("global.load.tr.b64" | "global.load.tr.b128", &[pointer]) => {
+            (GlobalLoadTrB64 | GlobalLoadTrB128, &[pointer]) => {
                 return self.transposing_load(call, operation_named("", name), pointer);
             }
-            (
-                "global.load.lds" | "global.load.async.lds" | "load.to.lds" | "load.async.to.lds",
-                &[from, to, _, _, _],
-            ) => {
+            (GlobalLoadLds | GlobalLoadAsyncLds | LoadToLds | LoadAsyncToLds, &[from, to, _, _, _]) => {
                 let mut place = self.place(from, 4)?;
                 place.memory.policy = self.immediate(call, 4)? as u8;
                 return self.load_to_lds(call, place, to, 3);
             }
-            ("s.buffer.load", &[descriptor, offset, _]) => return self.constant_buffer_load(call, descriptor, offset),
+            (SBufferLoad, &[descriptor, offset, _]) => return self.constant_buffer_load(call, descriptor, offset),
             _ => {}
         }
         let (prefix, rest) = name.split_at(name.bytes().position(|byte| byte == b'b').unwrap_or(0));
@@ -99,7 +98,7 @@ impl Lowerer<'_> {
     }
 
     /// It goes through the vector cache, as llc's does when the offset is divergent.
-    fn constant_buffer_load(&mut self, call: Intrinsic<'_>, descriptor: Value, offset: Value) -> Lowered {
+    fn constant_buffer_load(&mut self, call: IntrinsicCall<'_>, descriptor: Value, offset: Value) -> Lowered {
         let address = [self.register(descriptor)?, self.one(offset), self.graph.int(0)];
         if address.iter().zip([4, 1]).any(|(&arg, dwords)| self.graph.shape(arg) != Shape::dwords(dwords)) {
             return Ok(None);
@@ -111,7 +110,7 @@ impl Lowerer<'_> {
 
     fn descriptor(
         &mut self,
-        call: Intrinsic<'_>,
+        call: IntrinsicCall<'_>,
         base: Value,
         stride: Value,
         records: Value,
@@ -133,7 +132,7 @@ impl Lowerer<'_> {
         Some(Atomic::Update(match (name, Float::of(self.module.types.scalar(ty))) {
             ("cmpswap", _) => return Some(Atomic::CompareSwap),
             ("fadd", Some(Float::Half)) => return Some(Atomic::AddHalves),
-            ("fadd", Some(Float::Brain)) => return Some(Atomic::AddBfloats),
+            ("fadd", Some(Float::Bfloat)) => return Some(Atomic::AddBfloats),
             ("swap", _) => AtomicOp::Xchg,
             ("smin", _) => AtomicOp::Min,
             ("smax", _) => AtomicOp::Max,
@@ -146,7 +145,7 @@ impl Lowerer<'_> {
     }
 
     /// The descriptor, or the instruction if it is typed, says how the elements are stored.
-    fn formatted(&mut self, call: Intrinsic<'_>, action: &str, mut place: Place) -> Lowered {
+    fn formatted(&mut self, call: IntrinsicCall<'_>, action: &str, mut place: Place) -> Lowered {
         let is_load = action.contains("load");
         let elements = self.elements(if is_load { call.ty } else { self.type_of(call.args[0]) });
         let Some(components) = "xyzw".get(..elements.count as usize).filter(|_| matches!(elements.bits, 16 | 32))
@@ -168,7 +167,7 @@ impl Lowerer<'_> {
     }
 
     /// A store whose data is the LDS address. The instruction's offset applies to both sides, so nothing folds into it.
-    fn load_to_lds(&mut self, call: Intrinsic<'_>, place: Place, to: Value, offset_index: usize) -> Lowered {
+    fn load_to_lds(&mut self, call: IntrinsicCall<'_>, place: Place, to: Value, offset_index: usize) -> Lowered {
         let (bytes, offset) = (self.immediate(call, 2)?, self.immediate(call, offset_index)? as i32);
         let choices: [(u32, Operation, Operation); 5] = [
             (1, GLOBAL_LOAD_LDS_UBYTE, BUFFER_LOAD_UBYTE_LDS),
@@ -193,7 +192,12 @@ impl Lowerer<'_> {
         Ok(Some(Vals::new()))
     }
 
-    pub fn transposing_load(&mut self, call: Intrinsic<'_>, operation: Option<Operation>, pointer: Value) -> Lowered {
+    pub fn transposing_load(
+        &mut self,
+        call: IntrinsicCall<'_>,
+        operation: Option<Operation>,
+        pointer: Value,
+    ) -> Lowered {
         let (mut place, dwords) =
             (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
         // The size of the result may depend on that of the wave.

@@ -4,9 +4,10 @@
 //! arguments go in a buffer in the caller's frame, whose address is the last argument.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::{CallSite, Input, Op, Shape, Sign, Space, Val, Vals};
 use wavec_ir::address_space::{FLAT, PRIVATE};
 use wavec_ir::{AttributeFlags, AttributeSet, Block, Call, Flags, Inst, Opcode, Type, Value};
-use wavec_isa::{Bank, Generation, Reg, Target};
+use wavec_isa::{Bank, Feature, Reg, Target};
 
 use super::Lowerer;
 use super::attributes::check_callable;
@@ -15,9 +16,8 @@ use super::int::Int;
 use super::memory::Place;
 use super::pointers::{from_flat, to_flat};
 use super::values::Elements;
-use crate::convention::{ARGUMENT_VGPRS, RESULT_VGPRS, input_register};
-use crate::graph::{CallSite, Input, Op, Shape, Sign, Space, Val, Vals};
-use crate::reach::{Needs, aliasee};
+use crate::abi::convention::{ARGUMENT_VGPRS, RESULT_VGPRS, input_register};
+use crate::module::reach::{Needs, aliasee};
 use crate::{Error, Result};
 
 /// Where one dword of an argument goes.
@@ -36,7 +36,7 @@ struct Slots {
 
 impl Slots {
     fn new(target: Target) -> Slots {
-        Slots { sgpr: if target.has_architected_scratch() { 0 } else { 16 }, vgpr: 0, stack_bytes: 0 }
+        Slots { sgpr: if target.has_feature(Feature::ArchitectedScratch) { 0 } else { 16 }, vgpr: 0, stack_bytes: 0 }
     }
 
     fn dword(&mut self, in_sgpr: bool) -> Slot {
@@ -184,9 +184,9 @@ impl Lowerer<'_> {
         let call = self.body.call(inst);
         if let Some(asm) = call.callee.as_inline_asm() {
             return self.inline_asm(inst, asm);
-        } else if let Some((id, name)) = call.direct_callee().and_then(|id| Some((id, self.module.intrinsic_name(id)?)))
+        } else if let Some((id, intrinsic)) = call.direct_callee().and_then(|id| Some((id, self.module[id].intrinsic?)))
         {
-            return self.intrinsic(inst, id, name);
+            return self.intrinsic(inst, id, intrinsic);
         }
         check_callable(call.site.calling_convention)?;
         let direct = call.direct_callee().map(|id| aliasee(self.module, id));
@@ -318,13 +318,13 @@ impl Lowerer<'_> {
         for axis in 0..3 {
             if needs.intersects(Needs::from_bits_retain(Needs::WORKGROUP_X.bits() << axis)) {
                 let id = self.workgroup_id(axis);
-                if self.graph.target.generation() != Generation::Gfx12 {
+                if !self.graph.target.has_feature(Feature::ArchitectedIds) {
                     passed.push(input_register(Input::WorkgroupId(axis)), id);
                 }
             }
             if needs.intersects(Needs::from_bits_retain(Needs::WORKITEM_X.bits() << axis)) {
                 let (id, graph) = (self.workitem_id(axis), &mut self.graph);
-                ids = Some(if graph.target.has_packed_workitem_ids() || !self.function.is_kernel() {
+                ids = Some(if graph.target.has_feature(Feature::PackedWorkitemIds) || !self.function.is_kernel() {
                     graph.input(Input::PackedWorkitemIds)
                 } else {
                     let shifted = graph.shl_by(id, 10 * u32::from(axis));

@@ -1,16 +1,16 @@
 //! Conversions between integers and floats of every width. Each rounds once.
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, Shape, Val, Vals};
 use wavec_ir::{Flags, Opcode, Predicate, Type, Value};
 use wavec_isa::Operation::*;
 
 use super::Lowerer;
 use super::bits::count_zeros;
-use super::floats::Float::{self, Brain, Double, Half, Single};
+use super::floats::Float::{self, Bfloat, Double, Half, Single};
 use super::floats::{ADD, FLOOR, FMA, LDEXP, MANTISSA, MUL, TRUNC};
 use super::int::Int;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, Shape, Val, Vals};
 
 impl Lowerer<'_> {
     pub fn cast(&mut self, opcode: Opcode, flags: Flags, operand: Value, to: Type) -> Vals {
@@ -63,10 +63,10 @@ impl Float {
         match (self, to) {
             _ if self == to => val,
             (Half, Single) => graph.alu(V_CVT_F32_F16, Shape::B32, &[val]),
-            (Brain, Single) => graph.shl_by(val, 16),
+            (Bfloat, Single) => graph.shl_by(val, 16),
             (Double, Single) => graph.alu(V_CVT_F32_F64, Shape::B32, &[val]),
             (Single, Half) => graph.alu(V_CVT_F16_F32, Shape::B32, &[val]),
-            (Single, Brain) => round_to_brain(graph, val),
+            (Single, Bfloat) => round_to_bfloat(graph, val),
             (Single, _) => graph.alu(V_CVT_F64_F32, Shape::B64, &[val]),
             _ => {
                 let single = if self == Double { round_to_odd(graph, val) } else { self.convert(graph, val, Single) };
@@ -122,8 +122,8 @@ impl Float {
         if self == Double {
             return (Double, graph.alu(if is_signed { V_CVT_F64_I32 } else { V_CVT_F64_U32 }, Shape::B64, &[dword]));
         }
-        if self == Brain && graph.signed_bits(dword) > 24
-            || self == Brain && !is_signed && !graph.is_non_negative(dword)
+        if self == Bfloat && graph.signed_bits(dword) > 24
+            || self == Bfloat && !is_signed && !graph.is_non_negative(dword)
         {
             // A large number's low byte becomes a sticky bit, so that the single is exact.
             let (low, biased) =
@@ -213,7 +213,7 @@ fn round_pair(graph: &mut Graph, pair: Val, sign: Sign) -> Val {
     Double.apply(graph, ADD, &[high, low])
 }
 
-fn round_to_brain(graph: &mut Graph, single: Val) -> Val {
+fn round_to_bfloat(graph: &mut Graph, single: Val) -> Val {
     if graph.trailing_zeros(single) >= 16 {
         return graph.shr_by(single, 16, Unsigned);
     } else if graph.target.has(V_CVT_PK_BF16_F32) {

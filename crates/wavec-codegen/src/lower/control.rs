@@ -1,13 +1,13 @@
 //! Blocks, phis and terminators. All returns meet in one exit block.
 
 use smallvec::SmallVec;
+use wavec_graph::{Edge, Shape, Sign, Val, Vals};
 use wavec_ir::{Block, Cfg, Inst, Opcode, Predicate, Type, Value};
 
 use super::Lowerer;
 use super::int::Int;
 use super::values::{Elements, Leaf};
 use crate::Result;
-use crate::graph::{Edge, Shape, Sign, Val, Vals};
 
 /// A switch with more cases than this starts with a binary search.
 const MOST_CHAINED_CASES: usize = 4;

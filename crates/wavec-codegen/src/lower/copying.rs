@@ -1,10 +1,10 @@
 //! `memcpy`, `memmove` and `memset`: straight code for a short constant length, else a loop of blocks and one of bytes.
 
 use smallvec::smallvec;
+use wavec_graph::{Graph, Space, Val, Vals};
 use wavec_ir::Predicate;
 
 use super::memory::Place;
-use crate::graph::{Graph, Space, Val, Vals};
 
 const BLOCK: u32 = 16;
 const MOST_UNROLLED_BYTES: u64 = 256;

@@ -5,13 +5,13 @@
 //! Division", 2008).
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, Shape, Val, Vals};
 use wavec_ir::Predicate;
 use wavec_isa::Operation::{V_CVT_F32_U32, V_CVT_U32_F32, V_FMA_F32, V_MUL_F32, V_RCP_IFLAG_F32, V_TRUNC_F32};
 
 use super::floats::Float;
 use super::int::Int;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, Shape, Val, Vals};
 
 /// Below this many bits, a float quotient is never too large, and too small by one at most.
 const FLOAT_BITS: u32 = 22;

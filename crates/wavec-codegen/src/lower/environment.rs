@@ -1,13 +1,14 @@
 //! The floating-point environment, and the clocks: what a wave reads from its hardware registers.
 
 use smallvec::smallvec;
+use wavec_graph::{Graph, Op, Shape, Sign, Val, Vals};
+use wavec_ir::Intrinsic::*;
 use wavec_ir::Predicate;
-use wavec_isa::{Generation, Opcode};
+use wavec_isa::{Feature, Opcode};
 
 use super::Lowerer;
-use super::intrinsics::Intrinsic;
+use super::intrinsics::IntrinsicCall;
 use super::lanes::first_lane;
-use crate::graph::{Graph, Op, Shape, Sign, Val, Vals};
 
 /// Some bits of a hardware register, as `s_getreg` and `s_setreg` name them.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ const ENVIRONMENT_MODES: Bits = mode(0, 23);
 
 impl Bits {
     fn raised_exceptions(graph: &Graph) -> Bits {
-        Bits { register: if graph.target.generation() == Generation::Gfx12 { 18 } else { 3 }, first: 0, count: 5 }
+        Bits { register: if graph.target.has_feature(Feature::ExceptionRegister) { 18 } else { 3 }, first: 0, count: 5 }
     }
 
     fn operand(self, graph: &mut Graph) -> Val {
@@ -76,48 +77,47 @@ fn look_up(graph: &mut Graph, table: u64, index: Val) -> Val {
 }
 
 impl Lowerer<'_> {
-    pub fn environment_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
-        let is_known = call.name.starts_with("get.") || call.name.starts_with("set.");
+    pub fn environment_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Option<Vals> {
         let args: Vals = match *call.args {
             [] => Vals::new(),
-            [arg] if is_known && self.module.types.int_width(self.type_of(arg)).is_some() => {
+            [arg] if self.module.types.int_width(self.type_of(arg)).is_some() => {
                 self.packed(arg).into_iter().map(|dword| first_lane(&mut self.graph, dword)).collect()
             }
             _ => return None,
         };
         let graph = &mut self.graph;
-        match (call.name, &args[..]) {
-            ("readcyclecounter", []) => return Some(smallvec![cycles(graph)]),
-            ("readsteadycounter", []) => return Some(smallvec![steady_time(graph)]),
-            ("get.rounding", []) => {
+        match (call.intrinsic, &args[..]) {
+            (Readcyclecounter, []) => return Some(smallvec![cycles(graph)]),
+            (Readsteadycounter, []) => return Some(smallvec![steady_time(graph)]),
+            (GetRounding, []) => {
                 let mode = ROUNDING.read(graph);
                 let number = look_up(graph, ROUNDING_TABLES.0, mode);
                 let (is_plain, mixed) =
                     (graph.compare_constant(Predicate::Ult, number, 4), graph.add_constant(number, ROUNDING_GAP));
                 return Some(smallvec![graph.select(is_plain, number, mixed)]);
             }
-            ("set.rounding", &[number]) => {
+            (SetRounding, &[number]) => {
                 let mixed = graph.add_constant(number, -ROUNDING_GAP);
                 let index = graph.min(number, mixed, Sign::Unsigned);
                 let mode = look_up(graph, ROUNDING_TABLES.1, index);
                 ROUNDING.write(graph, mode);
             }
-            ("get.fpmode", []) => {
+            (GetFpmode, []) => {
                 let mask = CONTROL_MODES.iter().map(|bits| ((1 << bits.count) - 1) << bits.first).sum();
                 let all = mode(0, 24).read(graph);
                 return Some(smallvec![graph.and_constant(all, mask)]);
             }
-            ("set.fpmode", &[modes]) => {
+            (SetFpmode, &[modes]) => {
                 for bits in CONTROL_MODES {
                     let own = graph.shr_by(modes, bits.first, Sign::Unsigned);
                     bits.write(graph, own);
                 }
             }
-            ("get.fpenv", []) => {
+            (GetFpenv, []) => {
                 let (modes, raised) = (ENVIRONMENT_MODES.read(graph), Bits::raised_exceptions(graph).read(graph));
                 return Some(smallvec![graph.pair(modes, raised)]);
             }
-            ("set.fpenv", &[modes, raised]) => {
+            (SetFpenv, &[modes, raised]) => {
                 ENVIRONMENT_MODES.write(graph, modes);
                 Bits::raised_exceptions(graph).write(graph, raised);
             }
@@ -133,7 +133,7 @@ pub fn cycles(graph: &mut Graph) -> Val {
     const HIGH: u32 = 30;
     if graph.target.encodes(Opcode::S_MEMTIME) {
         return graph.effect(Op::Machine(Opcode::S_MEMTIME), Shape::B64, 0, &[]);
-    } else if graph.target.generation() < Generation::Gfx12 {
+    } else if !graph.target.has_feature(Feature::WideCycleRegister) {
         let low = Bits { register: LOW, first: 0, count: 20 }.read(graph);
         return graph.widen(low, Sign::Unsigned);
     }

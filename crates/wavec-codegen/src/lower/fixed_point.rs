@@ -1,11 +1,11 @@
 //! Fixed-point products and quotients. Both round towards minus infinity, as llc's do.
 
+use wavec_graph::Graph;
+use wavec_graph::Sign::{self, Signed};
 use wavec_ir::Predicate;
 
 use super::division::divide;
 use super::int::Int;
-use crate::graph::Graph;
-use crate::graph::Sign::{self, Signed};
 
 #[derive(Clone, Copy)]
 pub struct FixedPoint {

@@ -2,6 +2,7 @@
 //! selection turns into source modifiers.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::{Graph, NodeFlags, Op, Shape, Sign, Val, Vals};
 use wavec_ir::{Flags, Inst, MetadataKind, Opcode, Predicate, Type, Value};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Field, Modifiers, OpFlags};
@@ -9,7 +10,6 @@ use wavec_isa::{Field, Modifiers, OpFlags};
 use super::operators::BOTH_HALVES;
 use super::values::Elements;
 use super::{Lowerer, maths};
-use crate::graph::{Graph, NodeFlags, Op, Shape, Sign, Val, Vals};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Float {
@@ -17,7 +17,7 @@ pub enum Float {
     Single,
     Double,
     /// Has no instructions of its own: see [`Float::through_single`].
-    Brain,
+    Bfloat,
 }
 
 /// One operation's instructions for halves, singles and doubles.
@@ -66,7 +66,7 @@ impl Float {
     pub fn of(ty: Type) -> Option<Float> {
         match ty {
             Type::HALF => Some(Float::Half),
-            Type::BFLOAT => Some(Float::Brain),
+            Type::BFLOAT => Some(Float::Bfloat),
             Type::FLOAT => Some(Float::Single),
             Type::DOUBLE => Some(Float::Double),
             _ => None,
@@ -88,7 +88,7 @@ impl Float {
     pub fn bits_of(self, number: f64) -> u64 {
         match self {
             Float::Half => half::f16::from_f64(number).to_bits().into(),
-            Float::Brain => half::bf16::from_f64(number).to_bits().into(),
+            Float::Bfloat => half::bf16::from_f64(number).to_bits().into(),
             Float::Single => (number as f32).to_bits().into(),
             Float::Double => number.to_bits(),
         }
@@ -146,7 +146,7 @@ impl Float {
     }
 
     pub fn compare(self, graph: &mut Graph, predicate: Predicate, a: Val, b: Val) -> Val {
-        if self == Float::Brain {
+        if self == Float::Bfloat {
             let [a, b] = [a, b].map(|val| graph.shl_by(val, 16));
             return graph.compare_floats(predicate, 32, a, b);
         }
@@ -160,7 +160,7 @@ impl Float {
 
     /// `classes` is a dword with the bits of `llvm.is.fpclass`.
     pub fn is_in_class(self, graph: &mut Graph, val: Val, classes: Val) -> Val {
-        let (kind, val) = if self == Float::Brain { (Float::Single, graph.shl_by(val, 16)) } else { (self, val) };
+        let (kind, val) = if self == Float::Bfloat { (Float::Single, graph.shl_by(val, 16)) } else { (self, val) };
         graph.alu(kind.pick(CLASS), Shape::BOOL, &[val, classes])
     }
 
@@ -265,7 +265,7 @@ impl Lowerer<'_> {
     pub fn map_floats(&mut self, operands: &[Value], mut apply: impl FnMut(&mut Graph, Float, &[Val]) -> Val) -> Vals {
         let ty = self.type_of(operands[0]);
         let kind = self.float_of(ty);
-        if Float::of(ty).is_some_and(|kind| kind != Float::Brain) && operands.len() <= 3 {
+        if Float::of(ty).is_some_and(|kind| kind != Float::Bfloat) && operands.len() <= 3 {
             let mut args = [self.one(operands[0]); 3];
             args.iter_mut().zip(operands).skip(1).for_each(|(arg, &operand)| *arg = self.one(operand));
             return Vals::from_slice(&[apply(&mut self.graph, kind, &args[..operands.len()])]);
@@ -274,7 +274,7 @@ impl Lowerer<'_> {
         let each = |index: usize| {
             let args: SmallVec<[Val; 4]> = operands.iter().map(|scalars| scalars[index]).collect();
             match kind {
-                Float::Brain => {
+                Float::Bfloat => {
                     kind.through_single(&mut self.graph, &args, |graph, args| apply(graph, Float::Single, args))
                 }
                 _ => apply(&mut self.graph, kind, &args),

@@ -1,11 +1,11 @@
 //! The constraints of inline assembly. Its text is assembled once registers are known.
 
+use wavec_graph::{AsmOperand, NodeFlags, Op, Shape, Val, Vals};
 use wavec_ir::{InlineAsmId, Inst, Type, Value};
-use wavec_isa::{Bank, Reg, Target};
+use wavec_isa::{Bank, Feature, Reg, Target};
 
 use super::Lowerer;
 use super::lanes::ballot;
-use crate::graph::{AsmOperand, NodeFlags, Op, Shape, Val, Vals};
 use crate::{Error, Result};
 
 /// The letters that ask for a constant.
@@ -134,7 +134,7 @@ fn register_class(constraint: &str, target: Target) -> Option<(Bank, Option<Reg>
     let bank = |letter| match letter {
         'v' | 'V' => Some(Bank::Vgpr),
         's' | 'r' | 'X' | 'g' => Some(Bank::Sgpr),
-        'a' => Some(Bank::Agpr).filter(|_| target.is_cdna()),
+        'a' => Some(Bank::Agpr).filter(|_| target.has_feature(Feature::Agprs)),
         _ => None,
     };
     constraint.chars().find_map(bank).filter(|_| !constraint.contains('*')).map(|bank| (bank, None))
@@ -155,9 +155,9 @@ pub fn named_register(name: &str, target: Target) -> Option<(Reg, u8)> {
     };
     special.or_else(|| {
         let (bank, count) = match name.bytes().next()? {
-            b's' => (Bank::Sgpr, target.addressable_sgprs() as u16),
-            b'v' => (Bank::Vgpr, 256),
-            b'a' if target.is_cdna() => (Bank::Agpr, 256),
+            b's' => (Bank::Sgpr, target.register_count(Bank::Sgpr)),
+            b'v' => (Bank::Vgpr, target.register_count(Bank::Vgpr)),
+            b'a' if target.has_feature(Feature::Agprs) => (Bank::Agpr, target.register_count(Bank::Agpr)),
             _ => return None,
         };
         let range = name[1..].trim_matches(['[', ']']);

@@ -1,12 +1,12 @@
 //! A kernel's arguments, and the ids and pointers that the dispatch provides.
 
+use wavec_graph::{Input, Objects, Op, Shape, Sign, Val, Vals};
 use wavec_ir::{AttributeFlags, Block, Type, Value};
-use wavec_isa::{Generation, Reg};
+use wavec_isa::{Feature, Reg};
 use wavec_mir::{Interface, Location};
 
 use super::Lowerer;
 use super::int::Int;
-use crate::graph::{Input, Objects, Op, Shape, Sign, Val, Vals};
 
 /// The user SGPRs that can hold preloaded arguments, beside the kernarg pointer.
 const MOST_PRELOADED_DWORDS: u64 = 14;
@@ -29,7 +29,7 @@ pub struct Inputs {
 impl Lowerer<'_> {
     pub fn lay_out_kernel_arguments(&mut self) {
         let (module, types) = (self.module, &self.module.types);
-        let (mut is_preloading, mut objects) = (self.graph.target.is_cdna(), 0);
+        let (mut is_preloading, mut objects) = (self.graph.target.has_feature(Feature::PreloadedArguments), 0);
         for (index, parameter) in self.body.parameters.iter().enumerate() {
             let set = module.parameter_attributes(self.global, index);
             let flags = module.attributes.flags(set);
@@ -102,7 +102,7 @@ impl Lowerer<'_> {
 
     pub fn workgroup_id(&mut self, axis: u8) -> Val {
         let graph = &mut self.graph;
-        if graph.target.generation() != Generation::Gfx12 {
+        if !graph.target.has_feature(Feature::ArchitectedIds) {
             return graph.input(Input::WorkgroupId(axis));
         }
         if let Interface::Kernel(inputs) = &mut self.function.interface {
@@ -125,7 +125,7 @@ impl Lowerer<'_> {
         }
         if let Interface::Kernel(inputs) = &mut self.function.interface {
             inputs.last_workitem_id = inputs.last_workitem_id.max(axis);
-            if !graph.target.has_packed_workitem_ids() {
+            if !graph.target.has_feature(Feature::PackedWorkitemIds) {
                 let id = graph.input(Input::WorkitemId(axis));
                 return graph.assume_active_bits(id, bits);
             }

@@ -1,11 +1,11 @@
 //! Integers of any width, so that each expansion is written once.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, Shape, Val, Vals};
 use wavec_ir::Predicate;
 
 use super::values::bit_is_set;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, Shape, Val, Vals};
 
 /// The bits above `bits` are unspecified. Here an `i1` is a dword too.
 #[derive(Clone)]

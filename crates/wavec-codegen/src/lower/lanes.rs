@@ -1,20 +1,21 @@
 //! The intrinsics that work across lanes. Each depends on which lanes are active, so it is pinned to its block.
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
+use wavec_ir::Intrinsic::*;
 use wavec_ir::{Predicate, Value};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Field, Form, Generation, Modifiers, Opcode, Target};
+use wavec_isa::{Feature, Field, Form, Modifiers, Opcode, Target};
 
 use super::Lowerer;
 use super::amdgcn::operation_named;
 use super::bits::count_zeros;
 use super::floats::{ADD, Float, MAX, MIN};
 use super::int::Int;
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::values::bit_is_set;
 use crate::Error;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
 
 const PER_LANE: NodeFlags = NodeFlags::PINNED.union(NodeFlags::DIVERGENT);
 
@@ -68,7 +69,7 @@ fn shuffle(graph: &mut Graph, dword: Val, index: Val) -> Val {
         graph.intern((Op::Machine(opcode), Shape::B32, PER_LANE, 0), args)
     };
     let (target, address) = (graph.target, graph.shl_by(index, 2));
-    if target.wave_size == 32 || !matches!(target.generation(), Generation::Gfx10 | Generation::Gfx11) {
+    if target.wave_size == 32 || !target.has_feature(Feature::HalfWavePermutes) {
         return on_lanes(graph, Opcode::DS_BPERMUTE_B32, &[address, dword]);
     } else if !target.has(V_PERMLANE64_B32) {
         // Only a lane read crosses from one half of the wave to the other.
@@ -122,46 +123,40 @@ fn is_dpp_control(control: u32, target: Target) -> bool {
     match control {
         // Within quads; shifts, rotations and mirrors of rows.
         0..=0xff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
-        // Shifts and rotations of the wave, and broadcasts across rows.
-        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => !target.is_rdna(),
-        // One lane for its whole row, and an exclusive or of the lane's number.
-        0x150..=0x15f => target.is_rdna() || target.is_cdna(),
-        0x160..=0x16f => target.is_rdna(),
+        0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => target.has_feature(Feature::DppAcrossRows),
+        0x150..=0x15f => target.has_feature(Feature::DppRowBroadcast),
+        0x160..=0x16f => target.has_feature(Feature::DppRowXor),
         _ => false,
     }
 }
 
 impl Lowerer<'_> {
-    pub fn lane_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+    pub fn lane_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
         let (target, none) = (self.graph.target, Modifiers::NONE);
         const DPP: [Field; 4] = [Field::DppCtrl, Field::RowMask, Field::BankMask, Field::BoundCtrl];
-        match (name, call.args) {
-            ("readfirstlane", &[value]) => {
-                self.each_dword(call, &[value], |graph, dwords| first_lane(graph, dwords[0]))
-            }
-            ("readlane", &[value, lane]) => {
+        match (call.intrinsic, call.args) {
+            (Readfirstlane, &[value]) => self.each_dword(call, &[value], |graph, dwords| first_lane(graph, dwords[0])),
+            (Readlane, &[value, lane]) => {
                 let lane = self.one(lane);
                 self.each_dword(call, &[value], |graph, dwords| read_lane(graph, dwords[0], lane))
             }
-            ("writelane", &[value, lane, old]) => {
+            (Writelane, &[value, lane, old]) => {
                 let (lane, head) = (self.one(lane), (Op::Machine(Opcode::V_WRITELANE_B32), Shape::B32, PER_LANE, 0));
                 self.each_dword(call, &[value, old], |graph, dwords| graph.intern(head, &[dwords[0], lane, dwords[1]]))
             }
-            ("update.dpp", &[old, value, _, _, _, _]) => {
+            (UpdateDpp, &[old, value, _, _, _, _]) => {
                 self.moved(call, Form::Dpp, self.immediates(call, 2, &DPP)?, [old, value])
             }
-            ("mov.dpp", &[value, _, _, _, _]) => {
+            (MovDpp, &[value, _, _, _, _]) => {
                 self.moved(call, Form::Dpp, self.immediates(call, 1, &DPP)?, [value, value])
             }
-            ("mov.dpp8", &[value, _]) => {
+            (MovDpp8, &[value, _]) => {
                 self.moved(call, Form::Dpp8, self.immediates(call, 1, &[Field::Dpp8])?, [value, value])
             }
-            (
-                "permlane16" | "permlanex16" | "permlane16.var" | "permlanex16.var",
-                &[old, value, ref rest @ .., _, _],
-            ) => {
+            (Permlane16 | Permlanex16 | Permlane16Var | Permlanex16Var, &[old, value, ref rest @ .., _, _]) => {
                 let operations = [[V_PERMLANE16_B32, V_PERMLANEX16_B32], [V_PERMLANE16_VAR_B32, V_PERMLANEX16_VAR_B32]];
-                let operation = operations[usize::from(name.ends_with("var"))][usize::from(name.contains('x'))];
+                let operation = operations[usize::from(matches!(call.intrinsic, Permlane16Var | Permlanex16Var))]
+                    [usize::from(matches!(call.intrinsic, Permlanex16 | Permlanex16Var))];
                 let Some(opcode) = target.opcode(operation, Form::E64) else {
                     return Ok(None);
                 };
@@ -175,8 +170,9 @@ impl Lowerer<'_> {
                     graph.intern(head, &[&dwords[..1], &selectors, &dwords[1..]].concat())
                 })
             }
-            ("strict.wwm" | "wwm" | "set.inactive", values)
-                if self.elements(call.ty).bits > 1 && values.len() == 1 + usize::from(name == "set.inactive") =>
+            (StrictWwm | Wwm | SetInactive, values)
+                if self.elements(call.ty).bits > 1
+                    && values.len() == 1 + usize::from(call.intrinsic == SetInactive) =>
             {
                 let head = (
                     Op::Machine([Opcode::STRICT_WWM, Opcode::V_SET_INACTIVE_B32][values.len() - 1]),
@@ -186,12 +182,13 @@ impl Lowerer<'_> {
                 );
                 self.each_dword(call, values, |graph, dwords| graph.intern(head, dwords))
             }
-            ("permlane64", &[value]) if target.has(V_PERMLANE64_B32) => {
+            (Permlane64, &[value]) if target.has(V_PERMLANE64_B32) => {
                 let head = (Op::Machine(Opcode::V_PERMLANE64_B32), Shape::B32, PER_LANE, 0);
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, dwords))
             }
-            ("permlane16.swap" | "permlane32.swap", &[a, b, _, _]) => {
-                let operation = if name == "permlane16.swap" { V_PERMLANE16_SWAP_B32 } else { V_PERMLANE32_SWAP_B32 };
+            (Permlane16Swap | Permlane32Swap, &[a, b, _, _]) => {
+                let operation =
+                    if call.intrinsic == Permlane16Swap { V_PERMLANE16_SWAP_B32 } else { V_PERMLANE32_SWAP_B32 };
                 let modifiers = self.immediates(call, 2, &[Field::FetchInactive, Field::BoundCtrl])?;
                 let Some(opcode) = target.opcode(operation, if modifiers == none { Form::E32 } else { Form::E64 })
                 else {
@@ -201,10 +198,10 @@ impl Lowerer<'_> {
                 let first = self.graph.intern((Op::Machine(opcode), Shape::B32, PER_LANE, modifiers.bits()), &args);
                 Ok(Some(smallvec![first, self.graph.pure(Op::Result(1), Shape::B32, &[first])]))
             }
-            ("ds.bpermute" | "ds.permute" | "ds.bpermute.fi.b32", &[address, value]) => {
-                let operation = match name {
-                    "ds.bpermute" => DS_BPERMUTE_B32,
-                    "ds.permute" => DS_PERMUTE_B32,
+            (DsBpermute | DsPermute | DsBpermuteFiB32, &[address, value]) => {
+                let operation = match call.intrinsic {
+                    DsBpermute => DS_BPERMUTE_B32,
+                    DsPermute => DS_PERMUTE_B32,
                     _ => DS_BPERMUTE_FI_B32,
                 };
                 let Some(opcode) = target.opcode(operation, Form::Plain) else {
@@ -213,20 +210,20 @@ impl Lowerer<'_> {
                 let (address, head) = (self.one(address), (Op::Machine(opcode), Shape::B32, PER_LANE, 0));
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, &[address, dwords[0]]))
             }
-            ("ds.swizzle", &[value, _]) => {
+            (DsSwizzle, &[value, _]) => {
                 let pattern = none.with_offset((self.immediate(call, 1)? & 0xffff) as i32);
                 let head = (Op::Machine(Opcode::DS_SWIZZLE_B32), Shape::B32, PER_LANE, pattern.bits());
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, dwords))
             }
-            ("mbcnt.lo" | "mbcnt.hi", &[mask, start]) => {
+            (MbcntLo | MbcntHi, &[mask, start]) => {
                 let args = [self.one(mask), self.one(start)];
-                Ok(Some(smallvec![count_lanes_below(&mut self.graph, name == "mbcnt.lo", args)]))
+                Ok(Some(smallvec![count_lanes_below(&mut self.graph, call.intrinsic == MbcntLo, args)]))
             }
-            ("wave.shuffle", &[value, index]) => {
+            (WaveShuffle, &[value, index]) => {
                 let index = self.int(index).low_dword(&mut self.graph);
                 self.each_dword(call, &[value], |graph, dwords| shuffle(graph, dwords[0], index))
             }
-            ("wqm.vote", &[condition]) if self.elements_of(condition).bits == 1 => {
+            (WqmVote, &[condition]) if self.elements_of(condition).bits == 1 => {
                 let (condition, graph) = (self.one(condition), &mut self.graph);
                 let opcode = if target.wave_size == 32 { Opcode::S_WQM_B32 } else { Opcode::S_WQM_B64 };
                 let lanes = ballot(graph, condition);
@@ -234,24 +231,21 @@ impl Lowerer<'_> {
                 Ok(Some(smallvec![graph.intern((Op::InverseBallot, Shape::BOOL, PER_LANE, 0), &[quads])]))
             }
             // A compute wave has no helper lanes.
-            ("softwqm", &[value]) => Ok(Some(self.get(value))),
-            ("ps.live" | "live.mask", []) => Ok(Some(smallvec![self.graph.truth(true)])),
-            ("ballot", &[condition]) if self.elements_of(condition).bits == 1 => {
+            (Softwqm, &[value]) => Ok(Some(self.get(value))),
+            (PsLive | LiveMask, []) => Ok(Some(smallvec![self.graph.truth(true)])),
+            (Ballot, &[condition]) if self.elements_of(condition).bits == 1 => {
                 let condition = self.one(condition);
                 Ok(Some(self.lane_mask(call, condition)))
             }
-            ("icmp" | "fcmp", _) => {
-                Ok(self.balloted_comparison(call)?.map(|condition| self.lane_mask(call, condition)))
-            }
-            ("inverse.ballot", &[mask]) => {
+            (Icmp | Fcmp, _) => Ok(self.balloted_comparison(call)?.map(|condition| self.lane_mask(call, condition))),
+            (InverseBallot, &[mask]) => {
                 let mask = self.int(mask).resize(&mut self.graph, target.wave_size.into(), Unsigned).val();
                 Ok(Some(smallvec![self.graph.intern((Op::InverseBallot, Shape::BOOL, PER_LANE, 0), &[mask])]))
             }
-            (_, &[value, _]) if name.starts_with("wave.reduce.") => {
-                Ok(self.wave_reduction(&name["wave.reduce.".len()..], value))
-            }
-            (_, &[pointer]) if name.starts_with("ds.read.tr") => {
-                let operation = name["ds.read.tr".len()..]
+            (WaveReduceFamily, &[value, _]) => Ok(self.wave_reduction(WaveReduceFamily.member(call.name), value)),
+            (DsReadTrFamily, &[pointer]) => {
+                let operation = DsReadTrFamily
+                    .member(call.name)
                     .split_once('.')
                     .and_then(|(element, size)| operation_named("", &format!("ds.read.{size}.tr.b{element}")));
                 self.transposing_load(call, operation, pointer)
@@ -262,7 +256,7 @@ impl Lowerer<'_> {
 
     fn each_dword(
         &mut self,
-        call: Intrinsic<'_>,
+        call: IntrinsicCall<'_>,
         values: &[Value],
         apply: impl FnMut(&mut Graph, &[Val]) -> Val,
     ) -> Lowered {
@@ -271,7 +265,7 @@ impl Lowerer<'_> {
         Ok(fits.then(|| self.map_dwords(self.elements(call.ty), values, apply)))
     }
 
-    fn moved(&mut self, call: Intrinsic<'_>, form: Form, modifiers: Modifiers, values: [Value; 2]) -> Lowered {
+    fn moved(&mut self, call: IntrinsicCall<'_>, form: Form, modifiers: Modifiers, values: [Value; 2]) -> Lowered {
         let Some(opcode) = self.graph.target.opcode(V_MOV_B32, form) else { return Ok(None) };
         let (control, target) = (modifiers.get(Field::DppCtrl), self.graph.target);
         if form == Form::Dpp && !is_dpp_control(control, target) {
@@ -286,7 +280,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn lane_mask(&mut self, call: Intrinsic<'_>, condition: Val) -> Vals {
+    fn lane_mask(&mut self, call: IntrinsicCall<'_>, condition: Val) -> Vals {
         let (bits, graph) = (self.elements(call.ty).bits, &mut self.graph);
         Int::of(graph.target.wave_size.into(), ballot(graph, condition))
             .resize(graph, bits, Unsigned)
@@ -298,7 +292,7 @@ impl Lowerer<'_> {
     fn wave_reduction(&mut self, name: &str, value: Value) -> Option<Vals> {
         type Combine = fn(&mut Graph, Val, Val) -> Val;
         let ty = self.type_of(value);
-        if let Some(kind) = Float::of(ty).filter(|&kind| kind != Float::Brain) {
+        if let Some(kind) = Float::of(ty).filter(|&kind| kind != Float::Bfloat) {
             let (mut val, graph) = (self.one(value), &mut self.graph);
             let (identity, operations) = match name {
                 "fadd" => (-0.0, ADD),

@@ -2,16 +2,16 @@
 //!
 //! An element that is masked off is never touched, so each run of elements with one condition gets a branch.
 
+use wavec_graph::Sign::{Signed, Unsigned};
+use wavec_graph::{Graph, Val, Vals};
 use wavec_ir::{Opcode, Type, Value};
 
 use super::int::Int;
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::memory::Place;
 use super::values::Elements;
 use super::{Lowerer, bits};
 use crate::Result;
-use crate::graph::Sign::{Signed, Unsigned};
-use crate::graph::{Graph, Val, Vals};
 
 /// With more branches than this, one wide access serves the usual case in which no element is masked off.
 const MOST_RUNS_WITHOUT_A_SHORTCUT: usize = 2;
@@ -64,7 +64,7 @@ fn further(graph: &mut Graph, start: &Place, bytes: Val, step: u64) -> Place {
 }
 
 impl Lowerer<'_> {
-    pub fn masked_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+    pub fn masked_intrinsic(&mut self, call: IntrinsicCall<'_>, name: &str) -> Lowered {
         let (spread, pointer) = match name {
             "load" => (Spread::Contiguous, 0),
             "store" => (Spread::Contiguous, 1),
@@ -91,7 +91,7 @@ impl Lowerer<'_> {
         (self.elements_of(value).bits == 1).then(|| self.get(value))
     }
 
-    pub fn masked_access(&mut self, call: Intrinsic<'_>, access: &MaskedAccess) -> Lowered {
+    pub fn masked_access(&mut self, call: IntrinsicCall<'_>, access: &MaskedAccess) -> Lowered {
         let (elements, pointer, is_store) = (self.elements(access.ty), call.args[access.pointer], access.pointer == 1);
         let is_adjacent = matches!(access.spread, Spread::Contiguous | Spread::Compressed);
         let pointers = if access.spread == Spread::Scattered { elements.count } else { 1 };
@@ -154,7 +154,7 @@ impl Lowerer<'_> {
     }
 
     /// Updates the bucket that each pointer leads to, in turn, since several may lead to one.
-    pub fn histogram(&mut self, call: Intrinsic<'_>, update: &str) -> Lowered {
+    pub fn histogram(&mut self, call: IntrinsicCall<'_>, update: &str) -> Lowered {
         let &[pointers, operand, mask] = call.args else { return Ok(None) };
         let combine: fn(&mut Graph, &Int, &Int) -> Int = match update {
             "add" => |graph, a, b| a.add(graph, b),

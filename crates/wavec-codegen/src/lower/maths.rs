@@ -5,12 +5,12 @@
 use std::f64::consts::{LN_2, LOG2_10, LOG2_E, LOG10_2, TAU};
 
 use smallvec::smallvec;
+use wavec_graph::{Graph, Op, Shape, Val};
 use wavec_ir::{Flags, Predicate};
 use wavec_isa::Operation::{self, *};
 
 use super::floats::Float::{self, Double, Half, Single};
 use super::floats::{ADD, DIV_FIXUP, FMA, LDEXP, MANTISSA, MUL, Precision, RCP, ROUND_EVEN, RSQ, SQRT, TRUNC};
-use crate::graph::{Graph, Op, Shape, Val};
 
 /// Zeros and positive infinity, as `v_cmp_class` numbers them.
 const OWN_ROOTS: u32 = 0x260;
@@ -369,7 +369,7 @@ pub fn integer_power(graph: &mut Graph, kind: Float, val: Val, exponent: Val, pr
     let last = graph.repeat(&[one, val, count], |graph, state| {
         let (is_odd, product) = (super::values::bit_is_set(graph, state[2], 0), kind.apply(graph, MUL, &state[..2]));
         let (square, rest) =
-            (kind.apply(graph, MUL, &[state[1]; 2]), graph.shr_by(state[2], 1, crate::graph::Sign::Unsigned));
+            (kind.apply(graph, MUL, &[state[1]; 2]), graph.shr_by(state[2], 1, wavec_graph::Sign::Unsigned));
         (
             smallvec![graph.select(is_odd, product, state[0]), square, rest],
             graph.compare_constant(Predicate::Ne, rest, 0),

@@ -1,11 +1,12 @@
 //! The matrix intrinsics. Their names spell their instructions.
 
-use wavec_isa::{Field, Form, Generation, Modifiers, Operation};
+use wavec_graph::{NodeFlags, Op, Shape, Vals};
+use wavec_ir::Intrinsic::*;
+use wavec_isa::{Field, Form, MatrixUnit, Modifiers, Operation};
 
 use super::Lowerer;
 use super::amdgcn::operation_named;
-use super::intrinsics::{Intrinsic, Lowered};
-use crate::graph::{NodeFlags, Op, Shape, Vals};
+use super::intrinsics::{IntrinsicCall, Lowered};
 
 fn operation(name: &str) -> Option<Operation> {
     // Older instructions have no underscore before the type of their inputs.
@@ -14,37 +15,38 @@ fn operation(name: &str) -> Option<Operation> {
 }
 
 impl Lowerer<'_> {
-    pub fn matrix_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+    pub fn matrix_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
+        let name = call.hardware_name();
         let Some(mut operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else {
             return Ok(None);
         };
         self.operations.insert(call.id, operation);
-        let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (&name[..4], call.args.len()) {
-            ("mfma", 6) => {
+        let (form, mut modifiers, order): (Form, Modifiers, &[usize]) = match (call.intrinsic, call.args.len()) {
+            (MfmaFamily, 6) => {
                 (Form::VgprCd, self.immediates(call, 3, &[Field::Cbsz, Field::Abid, Field::Blgp])?, &[0, 1, 2])
             }
             // Two scales that are the constant zero mean no scaling, where the instruction would take them as 2^-127.
-            ("mfma", 9) if [6, 8].iter().all(|&scale| self.module.constants.is_zero(call.args[scale])) => {
+            (MfmaFamily, 9) if [6, 8].iter().all(|&scale| self.module.constants.is_zero(call.args[scale])) => {
                 let Some(unscaled) = self::operation(&name.replace(".scale", "")) else { return Ok(None) };
                 operation = unscaled;
                 (Form::VgprCd, self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?, &[0, 1, 2])
             }
-            ("mfma", 9) => {
+            (MfmaFamily, 9) => {
                 let (a, b) = (self.bounded_immediate(call, 5, 2)?, self.bounded_immediate(call, 7, 2)?);
                 let formats = self.immediates(call, 3, &[Field::Cbsz, Field::Blgp])?;
                 let modifiers = formats.with(Field::OpSel, a & 1 | (b & 1) << 1).with(Field::OpSelHi, a >> 1 | b & 2);
                 (Form::VgprCd, modifiers, &[0, 1, 2, 6, 8])
             }
-            ("smfm", 6) => (Form::E64, self.immediates(call, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
-            ("wmma", 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
-            ("wmma", 4) => {
+            (SmfmacFamily, 6) => (Form::E64, self.immediates(call, 4, &[Field::Cbsz, Field::Abid])?, &[0, 1, 3, 2]),
+            (WmmaFamily, 3) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2]),
+            (WmmaFamily, 4) => {
                 // Real code keeps a second accumulator in the half that is not written, as llc lets it.
                 let tied = self::operation(&format!("{name}.tied")).filter(|&tied| self.graph.target.has(tied));
                 operation = tied.unwrap_or(operation);
                 (Form::TwoAddr, Modifiers::NONE.with(Field::OpSel, self.immediate(call, 3)? << 2), &[0, 1, 2])
             }
-            ("swmm", 4) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2, 3]),
-            ("wmma" | "swmm", count @ (6 | 7)) => {
+            (SwmmacFamily, 4) => (Form::TwoAddr, Modifiers::NONE, &[0, 1, 2, 3]),
+            (WmmaFamily | SwmmacFamily, count @ (6 | 7)) => {
                 let signs = self.immediate(call, 0)? | self.immediate(call, 2)? << 1;
                 (
                     Form::TwoAddr,
@@ -57,7 +59,7 @@ impl Lowerer<'_> {
         let target = self.graph.target;
         let Some(opcode) = target.opcode(operation, form) else { return Ok(None) };
         let opcode = if call.args.len() == 9 { opcode.with_matrix_formats(modifiers) } else { opcode };
-        if form == Form::TwoAddr && target.generation() == Generation::Gfx11 {
+        if form == Form::TwoAddr && target.description().matrix_unit == MatrixUnit::ReplicatedWmma {
             modifiers = modifiers.with(Field::OpSelHi, opcode.encodes(Field::OpSelHi, target));
         }
         let mut args = Vals::new();

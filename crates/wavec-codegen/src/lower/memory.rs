@@ -3,15 +3,15 @@
 use std::ops::RangeInclusive;
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::{Byte, Graph, Memory, NodeFlags, Objects, Op, Shape, Sign, Space, Val, Vals};
 use wavec_ir::address_space as space;
 use wavec_ir::{Flags, Inst, InstData, MetadataKind, Opcode, SyncScope, Type, Value};
-use wavec_isa::{Generation, Target};
+use wavec_isa::{Feature, Target};
 use wavec_mir::{Access, AccessFlags, Ordering, Scope, Spaces};
 
 use super::Lowerer;
 use super::int::Int;
 use super::values::{Elements, Leaf};
-use crate::graph::{Byte, Graph, Memory, NodeFlags, Objects, Op, Shape, Sign, Space, Val, Vals};
 use crate::{Error, Result};
 
 /// Every generation's scalar loads reach this far.
@@ -121,11 +121,11 @@ impl Place {
         let most = match self.memory.space {
             _ if self.memory.access.ordering != Ordering::NotAtomic => 16,
             // Swizzling parts the dwords of one lane.
-            Space::Scratch if !target.has_architected_scratch() => align.min(4),
+            Space::Scratch if !target.has_feature(Feature::ArchitectedScratch) => align.min(4),
             Space::Scratch | Space::Flat if align < 4 => align,
             Space::Lds => align.max(4),
-            // A flat access may reach LDS, where gfx10 needs wide accesses aligned.
-            Space::Flat if target.generation() == Generation::Gfx10 => align,
+            // A flat access may reach LDS.
+            Space::Flat if !target.has_feature(Feature::UnalignedFlatLds) => align,
             _ => 16,
         };
         [16, 12, 8, 4, 2].into_iter().find(|&size| u64::from(size) <= rest.min(most)).unwrap_or(1)
@@ -191,15 +191,13 @@ impl Place {
 
 /// The offsets that a vector access can add. The end is one less than a power of two.
 pub fn offset_range(target: Target, space: Space) -> RangeInclusive<i64> {
-    match (space, target.generation()) {
-        (Space::Lds, _) => 0..=0xffff,
-        (Space::Global, Generation::Gfx12) => -1 << 23..=(1 << 23) - 1,
-        (_, Generation::Gfx12) => 0..=(1 << 23) - 1,
-        (Space::Global, Generation::Gfx10) => -2048..=2047,
-        (Space::Global, _) => -4096..=4095,
-        // gfx10 drops a flat access's offset on the way to global memory.
-        (Space::Flat, Generation::Gfx10) => 0..=0,
-        _ => 0..=4095,
+    let row = target.description();
+    let below = |bits: u8| (1 << bits) - 1;
+    match space {
+        Space::Lds => 0..=0xffff,
+        Space::Global => -1 << (row.global_offset_bits - 1)..=below(row.global_offset_bits - 1),
+        Space::Flat => 0..=below(row.flat_offset_bits),
+        _ => 0..=below(row.scratch_offset_bits),
     }
 }
 

@@ -28,6 +28,7 @@ mod inputs;
 mod int;
 mod intrinsics;
 mod lanes;
+mod lowered;
 mod masked;
 mod maths;
 mod matrix;
@@ -41,16 +42,19 @@ mod values;
 mod vector_intrinsics;
 mod vectors;
 
+pub use lowered::Lowered;
+
 pub use attributes::{apply_limits, denormal_mode, max_workgroup_size};
 
 use rustc_hash::FxHashMap;
+use wavec_graph::{Graph, NodeId, Objects, Val, Vals};
 use wavec_ir::{Cfg, Dominators, GlobalId, Inst, Module, Opcode, TypeKind, Value, WideFloat};
 use wavec_isa::Operation;
 use wavec_mir::{Function, Location};
 
 use self::control::Control;
-use crate::graph::{Graph, NodeId, Objects, Val, Vals};
-use crate::{Error, Program, Result};
+use crate::module::Program;
+use crate::{Error, Result};
 
 /// Where a value's scalars are in the pool.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +86,7 @@ struct Lowerer<'a> {
     operations: FxHashMap<GlobalId, Operation>,
 }
 
-pub fn lower(program: &Program<'_>, global: GlobalId, body: &wavec_ir::Function) -> Result<(Graph, Function)> {
+pub fn lower(program: &Program<'_>, global: GlobalId, body: &wavec_ir::Function) -> Result<Lowered> {
     let module = program.module;
     let function = attributes::empty_function(program, global).map_err(|error| error.at(module[global].position))?;
     let values = body.inst_count() + body.parameters.len();
@@ -103,12 +107,13 @@ pub fn lower(program: &Program<'_>, global: GlobalId, body: &wavec_ir::Function)
         may_flush: denormal_mode(module, global, true) != Some(attributes::KEEPS_DENORMALS),
         operations: FxHashMap::default(),
     };
+    lowerer.graph.rewrites = program.options.rewrites.clone();
     lowerer.graph.blocks.reserve(body.block_count() + 1);
     lowerer.lower_body().map_err(|error| error.at(module[global].position))?;
     if lowerer.is_shader() {
         lowerer.check_shader_inputs().map_err(|error| error.at(module[global].position))?;
     }
-    Ok((lowerer.graph, lowerer.function))
+    Ok(Lowered { graph: lowerer.graph, function: lowerer.function, layout: None, uniformity: None })
 }
 
 impl Lowerer<'_> {

@@ -1,6 +1,8 @@
 //! Integer operators, comparisons and selects, over scalars and vectors.
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{Signed, Unsigned};
+use wavec_graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
 use wavec_ir::{Flags, Opcode, Predicate, Type, Value};
 use wavec_isa::{Field, Modifiers, Operation};
 
@@ -8,8 +10,6 @@ use super::Lowerer;
 use super::division::divide;
 use super::int::Int;
 use super::values::Elements;
-use crate::graph::Sign::{Signed, Unsigned};
-use crate::graph::{Graph, NodeFlags, Op, Shape, Val, Vals};
 
 /// Makes a packed instruction act on both halves.
 pub const BOTH_HALVES: Modifiers = Modifiers::NONE.with(Field::OpSelHi, 7);

@@ -3,6 +3,7 @@
 //! A buffer fat pointer is an offset and then the four dwords of its descriptor.
 
 use smallvec::smallvec;
+use wavec_graph::{Graph, Input, NodeFlags, Objects, Op, Shape, Sign, Val, Vals};
 use wavec_ir::address_space::{self as space, FLAT, LOCAL, PRIVATE};
 use wavec_ir::{Block, Flags, GlobalId, Inst, Linkage, Predicate, Type, TypeKind, Value, Visibility};
 use wavec_isa::Reg;
@@ -11,9 +12,8 @@ use super::Lowerer;
 use super::int::Int;
 use super::lanes::reduce_over_lanes;
 use super::operators::wrap_flags;
-use crate::convention::{STACK_POINTER, stack_scale};
-use crate::graph::{Graph, Input, NodeFlags, Objects, Op, Shape, Sign, Val, Vals};
-use crate::reach::{aliasee, is_lds};
+use crate::abi::convention::{STACK_POINTER, stack_scale};
+use crate::module::reach::{aliasee, is_lds};
 use crate::{Error, Result};
 
 /// The scratch memory of one lane is smaller than this on every target.
@@ -130,7 +130,7 @@ impl Lowerer<'_> {
     }
 
     pub fn stack_alignment(&self) -> u64 {
-        crate::convention::stack_alignment(&self.function).into()
+        crate::abi::convention::stack_alignment(&self.function).into()
     }
 
     /// Room in the function's frame, as a scratch address.

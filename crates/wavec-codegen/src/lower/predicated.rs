@@ -2,17 +2,17 @@
 //!
 //! The other elements of a result are poison, and no arithmetic traps, so only reductions and accesses heed the two.
 
-use wavec_ir::{Flags, Metadata, Opcode, Predicate};
+use wavec_graph::Vals;
+use wavec_ir::{Flags, Intrinsic, Metadata, Opcode, Predicate};
 
 use super::Lowerer;
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::masked::{MaskedAccess, Spread};
 use super::vector_intrinsics::{indices_below, select_element};
-use crate::graph::Vals;
 
 impl Lowerer<'_> {
     /// `name` is what follows `vp.`.
-    pub fn predicated_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+    pub fn predicated_intrinsic(&mut self, call: IntrinsicCall<'_>, name: &str) -> Lowered {
         let (mask, length, args) = match (name, call.args) {
             ("select" | "merge", [mask, args @ .., length]) | (_, [args @ .., mask, length]) => (*mask, *length, args),
             _ => return Ok(None),
@@ -50,7 +50,7 @@ impl Lowerer<'_> {
                     select_element(graph, is_active, &more, &total)
                 })));
             }
-            _ => return Ok(self.unpredicated(Intrinsic { name, args, ..call })),
+            _ => return Ok(self.unpredicated(IntrinsicCall { name, args, ..call })),
         };
         let (ty, data) = match pointer {
             0 => (call.ty, self.blank(call.ty, false)),
@@ -61,10 +61,10 @@ impl Lowerer<'_> {
     }
 
     /// The instruction or the intrinsic of the same name.
-    fn unpredicated(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
+    fn unpredicated(&mut self, call: IntrinsicCall<'_>) -> Option<Vals> {
         let Some(opcode) = Opcode::from_name(call.name.as_bytes()) else {
             let name = if call.name == "roundtozero" { "trunc" } else { call.name };
-            return self.arithmetic_intrinsic(Intrinsic { name, ..call });
+            return self.arithmetic_intrinsic(IntrinsicCall { intrinsic: Intrinsic::named(name), name, ..call });
         };
         let (types, from) = (&self.module.types, self.type_of(*call.args.first()?));
         let (is_float, gives_floats) = (types.is_float(types.scalar(from)), types.is_float(types.scalar(call.ty)));

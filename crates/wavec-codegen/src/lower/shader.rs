@@ -1,11 +1,11 @@
 //! An `amdgpu_cs` shader gets all its inputs as arguments: `inreg` ones from `s0`, and the rest from `v0`.
 
+use wavec_graph::{Input, Vals};
 use wavec_ir::{AttributeFlags, Value};
 use wavec_isa::Bank;
 use wavec_mir::{Interface, KernelInputs};
 
 use super::Lowerer;
-use crate::graph::{Input, Vals};
 use crate::{Error, Result};
 
 /// No dispatch fills more of either bank.

@@ -1,6 +1,8 @@
 //! The intrinsics by which waves meet: barriers, the global wave sync (GWS), and counters in LDS.
 
 use smallvec::smallvec;
+use wavec_graph::{Atomic, Op, Shape, Sign, Val, Vals};
+use wavec_ir::Intrinsic::*;
 use wavec_ir::address_space::LOCAL;
 use wavec_ir::{AtomicOp, Predicate, Value};
 use wavec_isa::{Modifiers, Opcode, Reg};
@@ -8,50 +10,48 @@ use wavec_isa::{Modifiers, Opcode, Reg};
 use super::Lowerer;
 use super::bits::{count_ones, count_zeros};
 use super::int::Int;
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::lanes::{ballot, first_lane, lane_number};
-use crate::graph::{Atomic, Op, Shape, Sign, Val, Vals};
 use crate::{Error, Result};
 
 /// The barrier that all waves of a workgroup belong to.
 const WORKGROUP_BARRIER: i64 = -1;
 
 impl Lowerer<'_> {
-    /// `name` is what follows `amdgcn.`.
-    pub fn synchronising_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
+    pub fn synchronising_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
         let is_one_wave = self.function.max_workgroup_size <= self.graph.target.wave_size.into();
-        match (name, call.args) {
-            ("wave.barrier", []) => self.graph.command(Opcode::WAVE_BARRIER, &[]),
-            ("s.barrier", []) => {
+        match (call.intrinsic, call.args) {
+            (WaveBarrier, []) => self.graph.command(Opcode::WAVE_BARRIER, &[]),
+            (SBarrier, []) => {
                 self.graph.command(if is_one_wave { Opcode::WAVE_BARRIER } else { Opcode::S_BARRIER }, &[])
             }
-            ("ds.append" | "ds.consume", &[pointer, _]) => {
-                return self.count_in_lds(call, pointer, name == "ds.append");
+            (DsAppend | DsConsume, &[pointer, _]) => {
+                return self.count_in_lds(call, pointer, call.intrinsic == DsAppend);
             }
-            _ if let Some(operation) = name.strip_prefix("ds.gws.") => return self.global_wave_sync(call, operation),
+            (DsGwsFamily, _) => return self.global_wave_sync(call, DsGwsFamily.member(call.name)),
             _ if self.graph.target.encodes(Opcode::S_BARRIER_WAIT) => {
-                return self.split_barrier(call, name, is_one_wave);
+                return self.split_barrier(call, is_one_wave);
             }
             _ => return Ok(None),
         }
         Ok(Some(Vals::new()))
     }
 
-    fn split_barrier(&mut self, call: Intrinsic<'_>, name: &str, is_one_wave: bool) -> Lowered {
-        let (opcode, m0) = match (name, call.args) {
-            ("s.barrier.signal", [_]) => return self.numbered_barrier(call, Opcode::S_BARRIER_SIGNAL_IMM, is_one_wave),
-            ("s.barrier.wait", [_]) => return self.numbered_barrier(call, Opcode::S_BARRIER_WAIT, is_one_wave),
-            ("s.barrier.signal.isfirst", [_]) => {
+    fn split_barrier(&mut self, call: IntrinsicCall<'_>, is_one_wave: bool) -> Lowered {
+        let (opcode, m0) = match (call.intrinsic, call.args) {
+            (SBarrierSignal, [_]) => return self.numbered_barrier(call, Opcode::S_BARRIER_SIGNAL_IMM, is_one_wave),
+            (SBarrierWait, [_]) => return self.numbered_barrier(call, Opcode::S_BARRIER_WAIT, is_one_wave),
+            (SBarrierSignalIsfirst, [_]) => {
                 return self.numbered_barrier(call, Opcode::S_BARRIER_SIGNAL_ISFIRST_IMM, is_one_wave);
             }
-            ("s.barrier.leave", [_]) => (Opcode::S_BARRIER_LEAVE, None),
-            ("s.get.barrier.state", &[id]) => {
+            (SBarrierLeave, [_]) => (Opcode::S_BARRIER_LEAVE, None),
+            (SGetBarrierState, &[id]) => {
                 (Opcode::S_GET_BARRIER_STATE_M0, Some(self.int(id).low_dword(&mut self.graph)))
             }
-            ("s.get.named.barrier.state", [_]) => (Opcode::S_GET_BARRIER_STATE_M0, Some(self.named_barrier(call))),
-            ("s.barrier.join", [_]) => (Opcode::S_BARRIER_JOIN_M0, Some(self.named_barrier(call))),
-            ("s.barrier.init", [_, _]) => (Opcode::S_BARRIER_INIT_M0, Some(self.named_barrier(call))),
-            ("s.barrier.signal.var", [_, _]) => (Opcode::S_BARRIER_SIGNAL_M0, Some(self.named_barrier(call))),
+            (SGetNamedBarrierState, [_]) => (Opcode::S_GET_BARRIER_STATE_M0, Some(self.named_barrier(call))),
+            (SBarrierJoin, [_]) => (Opcode::S_BARRIER_JOIN_M0, Some(self.named_barrier(call))),
+            (SBarrierInit, [_, _]) => (Opcode::S_BARRIER_INIT_M0, Some(self.named_barrier(call))),
+            (SBarrierSignalVar, [_, _]) => (Opcode::S_BARRIER_SIGNAL_M0, Some(self.named_barrier(call))),
             _ => return Ok(None),
         };
         if let Some(m0) = m0 {
@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         Ok(Some(std::iter::repeat_n(result, opcode.def_count()).collect()))
     }
 
-    fn numbered_barrier(&mut self, call: Intrinsic<'_>, opcode: Opcode, is_one_wave: bool) -> Lowered {
+    fn numbered_barrier(&mut self, call: IntrinsicCall<'_>, opcode: Opcode, is_one_wave: bool) -> Lowered {
         let id = self.module.as_signed(call.args[0]).filter(|id| (-16..=63).contains(id)).ok_or_else(|| {
             Error::invalid(format!("the barrier of `llvm.{}` must be a constant from -16 to 63", call.name))
         })?;
@@ -76,7 +76,7 @@ impl Lowerer<'_> {
     }
 
     /// M0 for a barrier that an LDS address names, 16 bytes to each, with the number of its members if there is one.
-    fn named_barrier(&mut self, call: Intrinsic<'_>) -> Val {
+    fn named_barrier(&mut self, call: IntrinsicCall<'_>) -> Val {
         let address = self.int(call.args[0]).low_dword(&mut self.graph);
         let members = call.args.get(1).map(|&members| self.int(members).low_dword(&mut self.graph));
         let graph = &mut self.graph;
@@ -88,7 +88,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn global_wave_sync(&mut self, call: Intrinsic<'_>, operation: &str) -> Lowered {
+    fn global_wave_sync(&mut self, call: IntrinsicCall<'_>, operation: &str) -> Lowered {
         let opcode = match operation {
             "init" => Opcode::DS_GWS_INIT,
             "barrier" => Opcode::DS_GWS_BARRIER,
@@ -120,7 +120,7 @@ impl Lowerer<'_> {
     }
 
     /// Adds the number of active lanes to a counter, or takes it away. Every lane gets the old count.
-    fn count_in_lds(&mut self, call: Intrinsic<'_>, pointer: Value, adds: bool) -> Lowered {
+    fn count_in_lds(&mut self, call: IntrinsicCall<'_>, pointer: Value, adds: bool) -> Lowered {
         if self.module.types.address_space(self.type_of(pointer)) != Some(LOCAL) {
             return Ok(None);
         }
@@ -135,7 +135,7 @@ impl Lowerer<'_> {
     }
 
     /// llc puts a variable address in M0, which the manuals say the instruction ignores for LDS. An atomic is right by both.
-    fn count_by_atomic(&mut self, call: Intrinsic<'_>, pointer: Value, adds: bool) -> Result<Vals> {
+    fn count_by_atomic(&mut self, call: IntrinsicCall<'_>, pointer: Value, adds: bool) -> Result<Vals> {
         let mut place = self.place(pointer, 4)?;
         let graph = &mut self.graph;
         place.address[0] = first_lane(graph, place.address[0]);

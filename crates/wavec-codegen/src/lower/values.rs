@@ -1,11 +1,11 @@
 //! IR values as lists of scalars, and those lists as the dwords that memory and instructions hold.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::{Byte, Graph, Shape, Sign, Val, Vals};
 use wavec_ir::{Constant, Inst, Opcode, Predicate, Type, TypeKind, Types, Value, ValueKind};
 
 use super::Lowerer;
 use super::int::Int;
-use crate::graph::{Byte, Graph, Shape, Sign, Val, Vals};
 use crate::{Error, Result};
 
 /// The most scalars that one value may have.

@@ -1,16 +1,17 @@
 //! The generic intrinsics that rearrange, search or reduce a vector's elements, or make a mask for them.
 
 use smallvec::smallvec;
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Graph, Val, Vals};
+use wavec_ir::Intrinsic::*;
 use wavec_ir::{Opcode, Predicate, Type, Value};
 
 use super::floats::{ADD, Float, MAX, MIN, MUL, Precision};
 use super::int::Int;
-use super::intrinsics::Intrinsic;
+use super::intrinsics::IntrinsicCall;
 use super::operators::integer_operator;
 use super::values::{Elements, bit_is_set};
 use super::{Lowerer, bits};
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Graph, Val, Vals};
 
 /// The scalars of each element.
 type Vector = Vec<Vals>;
@@ -37,9 +38,9 @@ impl Reduction {
                 let [a, b] = ints(bits);
                 a.min_or_max(graph, &b, sign, is_max)
             }
-            Reduction::Float(Float::Brain, apply, precision) => {
+            Reduction::Float(Float::Bfloat, apply, precision) => {
                 let on_singles = |graph: &mut Graph, args: &[Val]| apply(Float::Single, graph, args, precision);
-                return smallvec![Float::Brain.through_single(graph, &[a[0], b[0]], on_singles)];
+                return smallvec![Float::Bfloat.through_single(graph, &[a[0], b[0]], on_singles)];
             }
             Reduction::Float(kind, apply, precision) => return smallvec![apply(kind, graph, &[a[0], b[0]], precision)],
         };
@@ -90,7 +91,7 @@ impl Lowerer<'_> {
     }
 
     /// The reduction of that name, for elements of the type `element`.
-    pub fn reduction(&self, call: Intrinsic<'_>, name: &str, element: Type) -> Option<Reduction> {
+    pub fn reduction(&self, call: IntrinsicCall<'_>, name: &str, element: Type) -> Option<Reduction> {
         if let Some(kind) = Float::of(element) {
             let apply: FloatReduction = match name {
                 "fadd" => |kind, graph, args, _| kind.apply(graph, ADD, args),
@@ -113,7 +114,7 @@ impl Lowerer<'_> {
     }
 
     /// `name` is what follows `vector.`.
-    pub fn vector_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Option<Vals> {
+    pub fn vector_intrinsic(&mut self, call: IntrinsicCall<'_>, name: &str) -> Option<Vals> {
         let (types, first) = (&self.module.types, self.type_of(*call.args.first()?));
         let (element, length) = (types.scalar(first), self.elements(first).count as usize);
         let alike = call.args.iter().take_while(|&&arg| types.scalar(self.type_of(arg)) == element).count();
@@ -183,33 +184,33 @@ impl Lowerer<'_> {
     }
 
     /// The intrinsics by which a vectorised loop finds its active elements.
-    pub fn loop_mask_intrinsic(&mut self, call: Intrinsic<'_>) -> Option<Vals> {
+    pub fn loop_mask_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Option<Vals> {
         let Elements { bits, count } = self.elements(call.ty);
-        match (call.name, call.args) {
+        match (call.intrinsic, call.args) {
             _ if bits == 0 || call.args.iter().any(|&arg| self.elements_of(arg).bits == 0) => None,
-            ("get.active.lane.mask", &[base, end]) if self.type_of(base) == self.type_of(end) => {
+            (GetActiveLaneMask, &[base, end]) if self.type_of(base) == self.type_of(end) => {
                 let (base, end) = (self.int(base), self.int(end));
                 let left = bits::saturating(&mut self.graph, Opcode::Sub, &end, &base, Unsigned);
                 Some(indices_below(&mut self.graph, &left, count))
             }
-            ("experimental.get.vector.length", &[left, _, _]) => {
+            (ExperimentalGetVectorLength, &[left, _, _]) => {
                 let (left, most, graph) = (self.int(left), self.immediate(call, 1).ok()?, &mut self.graph);
                 let left = left.resize(graph, left.bits.max(32), Unsigned);
                 let length = left.like(graph, most.into()).min_or_max(graph, &left, Unsigned, false);
                 Some(smallvec![length.low_dword(graph)])
             }
-            ("experimental.cttz.elts", &[vector, _]) => {
+            (ExperimentalCttzElts, &[vector, _]) => {
                 let (everywhere, length) = (self.graph.truth(true), self.elements_of(vector).count);
                 let none = self.graph.int(length);
                 Some(self.first_set_element(vector, &vec![everywhere; length as usize], none, bits))
             }
-            ("loop.dependence.raw.mask" | "loop.dependence.war.mask", &[first, second, size]) => {
+            (LoopDependenceRawMask | LoopDependenceWarMask, &[first, second, size]) => {
                 let size = self.module.as_signed(size)?;
                 let [first, second] =
                     [first, second].map(|pointer| self.int(pointer).resize(&mut self.graph, 64, Unsigned));
                 let graph = &mut self.graph;
                 let (distance, zero) = (second.sub(graph, &first), first.like(graph, 0));
-                let distance = if call.name.contains("raw") { distance.abs(graph) } else { distance };
+                let distance = if call.intrinsic == LoopDependenceRawMask { distance.abs(graph) } else { distance };
                 let is_safe = distance.compare(graph, Predicate::Sle, &zero);
                 let each = |index: u32| {
                     let is_apart = zero.like(graph, size.wrapping_mul(index.into())).less(graph, &distance, Signed);

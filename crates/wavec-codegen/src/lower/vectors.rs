@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use smallvec::smallvec;
+use wavec_graph::{Graph, Op, Shape, Sign, Val, Vals};
 use wavec_ir::{Function, Inst, Opcode, Predicate, Value};
 
 use super::values::{Elements, bit_is_set};
 use super::{Lowerer, Span};
-use crate::graph::{Graph, Op, Shape, Sign, Val, Vals};
 
 /// From this many scalars on, a chain of insertions works in place.
 const LONG_VALUE: u32 = 64;

@@ -16,6 +16,11 @@ const FILL_WINDOW: usize = 256;
 const MOST_FILLERS: usize = 10;
 /// The most instructions that a load may bring along.
 const MOST_PULLED: usize = 12;
+/// A unit that follows more than this is all but sure to need more than that.
+const MOST_PREDECESSORS: usize = 4 * MOST_PULLED;
+/// These two bound the search for loads to pull: it runs once in so many units unless one stalls, and sees so many loads.
+const PULL_INTERVAL: usize = 4;
+const MOST_LOADS_SEEN: usize = 64;
 /// The search for loads to pull stops after this many that cannot move.
 const MOST_REFUSALS: u32 = 3;
 /// The addresses of this many loads are worked out side by side, so that none of their steps stalls.
@@ -61,7 +66,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(target: Target) -> Workspace {
-        Workspace { batches: target.is_rdna(), ..Workspace::default() }
+        Workspace { batches: target.description().cycles_per_turn == 1, ..Workspace::default() }
     }
 
     pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut Profile, limit: Pressure) -> &[u32] {
@@ -91,7 +96,7 @@ impl Workspace {
             }
             let stall = self.stall(unit);
             if !self.loads.is_empty() && (self.next >= pull_at || stall >= LONG_STALL) {
-                pull_at = self.next + 4;
+                pull_at = self.next + PULL_INTERVAL;
                 if self.pull_loads(region, profile, limit) {
                     continue;
                 }
@@ -147,7 +152,7 @@ impl Workspace {
     fn pull_loads(&mut self, region: &Region, profile: &mut Profile, limit: Pressure) -> bool {
         while self.loads.pop_if(|&mut load| self.states[load as usize].is_placed).is_some() {}
         let (before, mut refusals) = (self.order.len(), 0);
-        for index in (0..self.loads.len()).rev().take(64) {
+        for index in (0..self.loads.len()).rev().take(MOST_LOADS_SEEN) {
             let load = self.loads[index];
             let state = self.states[load as usize];
             if state.place as usize > self.next + LOAD_WINDOW || refusals == MOST_REFUSALS {
@@ -172,7 +177,7 @@ impl Workspace {
         while let Some(&unit) = self.group.get(index) {
             let state = self.states[unit as usize];
             let is_movable = unit == load || region.units[unit as usize].kind == Kind::Alu;
-            if !is_movable || self.group.len() > MOST_PULLED || region.predecessors(unit).len() > 4 * MOST_PULLED {
+            if !is_movable || self.group.len() > MOST_PULLED || region.predecessors(unit).len() > MOST_PREDECESSORS {
                 return Err(state.place);
             } else if self.stall(unit) >= LONG_STALL {
                 return Err(self.next as u32 + 1);

@@ -15,22 +15,44 @@ use wavec_isa::{Bank, OpFlags, Opcode, Operation, Reg};
 use wavec_mir::{Function, Inst, Operand, RegFlags};
 
 use self::region::{Liveness, Pressure, Region};
-use crate::Options;
-use crate::alloc::Budget;
+use crate::abi::Budget;
+use crate::{Options, Result};
 
 /// VGPRs that first fit tends to lose between tuples.
 const FRAGMENTATION: i32 = 3;
 /// An occupancy step is taken only if it leaves this many VGPRs for loads in flight.
 const LEAST_HEADROOM: i32 = 4;
+/// Scalar loads stop moving up at this many live SGPRs, or this far below the budget: masks and frames take the rest.
 const SGPR_LIMIT: i32 = 84;
+const SGPR_RESERVE: i32 = 8;
+/// From this share of the register file on, first fit may spill, so fewer registers are worth any latency.
+const CROWDED_SHARE: Share = Share { parts: 27, of: 32 };
+/// Beside the fixed loss, tuples lose this share of a large file.
+const FRAGMENTED_SHARE: Share = Share { parts: 1, of: 32 };
+/// In the last occupancy step, loads in flight aim halfway from the peak to this far below the end.
+const MISFIT_SHARE: Share = Share { parts: 1, of: 10 };
+/// How far above its peak a region that already needs AGPRs may go.
+const OVERFLOW_HEADROOM: i32 = 32;
 /// Blocks no longer than this go in the order of the layout, which is that of their memory.
 const SHORT_BLOCK: usize = 16;
 
-pub fn schedule(function: &mut Function, options: &Options) {
+#[derive(Clone, Copy)]
+struct Share {
+    parts: i32,
+    of: i32,
+}
+
+impl Share {
+    fn of(self, registers: i32) -> i32 {
+        registers * self.parts / self.of
+    }
+}
+
+pub fn schedule(function: &mut Function, options: &Options) -> Result<()> {
     let budget = Budget::new(function, options);
     let most_waves = function.target.vgprs_for_waves(function.waves.1.into()).min(budget.vgprs.into());
     let free = most_waves as i32 - FRAGMENTATION - LEAST_HEADROOM;
-    let between_blocks = function.liveness.take().unwrap_or_else(|| crate::liveness::liveness(function));
+    let between_blocks = function.liveness.take().unwrap_or_else(|| crate::analysis::liveness::liveness(function));
     let has_choice = |insts: &[Inst]| insts.len() > 2 || insts.get(1).is_some_and(|last| !last.is(OpFlags::TERMINATOR));
     let sizes = function.blocks.iter().enumerate().filter(|(_, block)| has_choice(&block.insts));
     let mut blocks: Vec<_> = sizes.map(|(index, block)| (Reverse(block.insts.len().max(SHORT_BLOCK)), index)).collect();
@@ -45,11 +67,17 @@ pub fn schedule(function: &mut Function, options: &Options) {
         let mut end = insts.len();
         while end > 0 {
             let boundary = cut_units(&insts[..end], &mut ranges);
-            if ranges.len() > 1 {
+            if ranges.len() > 1 && options.rewrites.allows_another() {
                 region.build(function, &insts, &ranges, &mut liveness);
-                peak = peak.max(by_pressure.order(&mut region, free, i32::from(budget.vgprs + budget.agprs) * 27 / 32));
-                let limit =
-                    Pressure::new(vector_limit(function, budget, peak), SGPR_LIMIT.min(i32::from(budget.sgprs) - 8));
+                peak = peak.max(by_pressure.order(
+                    &mut region,
+                    free,
+                    CROWDED_SHARE.of((budget.vgprs + budget.agprs).into()),
+                ));
+                let limit = Pressure::new(
+                    vector_limit(function, budget, peak),
+                    SGPR_LIMIT.min(i32::from(budget.sgprs) - SGPR_RESERVE),
+                );
                 let order = by_latency.order(&region, &by_pressure.order, &mut by_pressure.profile, limit);
                 places.reserve(end);
                 for &unit in order {
@@ -68,6 +96,7 @@ pub fn schedule(function: &mut Function, options: &Options) {
         function.blocks[index].insts = insts;
     }
     function.liveness = Some(between_blocks);
+    Ok(())
 }
 
 /// The VGPRs that cost no more waves than `peak` does.
@@ -76,10 +105,15 @@ fn vector_limit(function: &Function, budget: Budget, peak: i32) -> i32 {
     let waves = target.waves_for_vgprs((peak + FRAGMENTATION + LEAST_HEADROOM) as u32).min(function.waves.1.into());
     let step = target.vgprs_for_waves(waves).min(u32::from(budget.vgprs + budget.agprs)) as i32;
     // Past the VGPRs, loads in flight would only push other values out to AGPRs.
-    let step = if step > budget.vgprs.into() { step.min((peak + 32).max(budget.vgprs.into())) } else { step };
-    let limit = step - FRAGMENTATION - step / 32;
+    let step =
+        if step > budget.vgprs.into() { step.min((peak + OVERFLOW_HEADROOM).max(budget.vgprs.into())) } else { step };
+    let limit = step - FRAGMENTATION - FRAGMENTED_SHARE.of(step);
     // Half-filled tuples take more room than the pressure says, and in the last step a misfit is a spill.
-    if step == i32::from(budget.vgprs) { limit.min((peak + step - step / 10) / 2).max(peak.min(limit)) } else { limit }
+    if step == i32::from(budget.vgprs) {
+        limit.min((peak + step - MISFIT_SHARE.of(step)) / 2).max(peak.min(limit))
+    } else {
+        limit
+    }
 }
 
 /// Cuts the end of `insts` into units, last first, back to the first unit that nothing may cross. Returns that one.

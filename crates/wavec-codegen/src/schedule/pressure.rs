@@ -4,9 +4,15 @@
 //! keep their order, and everything else waits until one of those needs it, unless it frees as many registers as it
 //! takes. Where that still costs waves, a few other orders are tried.
 
+use super::Share;
 use super::profile::Profile;
 use super::region::{Content, Pressure, Region};
 use super::timing::Kind;
+
+/// Ordering by height parts LDS loads from each other, which a few registers do not pay for.
+const LEAST_GAIN_BY_HEIGHT: Share = Share { parts: 1, of: 8 };
+/// A load that waits until it is needed is no prefetch, so that has to buy a lot.
+const MOST_LEFT_BY_LATE_LOADS: Share = Share { parts: 2, of: 3 };
 
 #[derive(Default)]
 pub struct Workspace {
@@ -55,9 +61,12 @@ impl Workspace {
         for strategy in [Strategy::ByLevel, Strategy::LateLoads, Strategy::ByHeight] {
             let (applies, needed) = match strategy {
                 Strategy::ByLevel => (has(Kind::Matrix), best.0 - 1),
-                Strategy::ByHeight => (!has(Kind::Matrix) && has(Kind::NearLoad), best.0 - best.0 / 8),
-                // A load that waits until it is needed is no prefetch, so that has to buy a lot.
-                _ => (has(Kind::FarLoad), if best.0 > budget { best.0 - 1 } else { best.0 * 2 / 3 }),
+                Strategy::ByHeight => {
+                    (!has(Kind::Matrix) && has(Kind::NearLoad), best.0 - LEAST_GAIN_BY_HEIGHT.of(best.0))
+                }
+                _ => {
+                    (has(Kind::FarLoad), if best.0 > budget { best.0 - 1 } else { MOST_LEFT_BY_LATE_LOADS.of(best.0) })
+                }
             };
             if best.0 > free && applies {
                 latest = strategy;

@@ -6,7 +6,7 @@ use wavec_isa::{Bank, OpFlags};
 use wavec_mir::{AccessFlags, Function, Inst, Operand, RegFlags, Spaces, Value};
 
 use super::timing::{Kind, Latencies, Timing, is_effect};
-use crate::liveness::for_each_value;
+use crate::analysis::liveness::for_each_value;
 
 const NONE: u32 = u32::MAX;
 

@@ -1,7 +1,7 @@
 //! What the scheduler assumes of each instruction. The figures are rough, and count issue slots: four cycles on gfx9,
 //! and one on RDNA.
 
-use wavec_isa::{Generation, OpFlags, Opcode, Operation, Target};
+use wavec_isa::{Feature, OpFlags, Opcode, Operation, Target};
 use wavec_mir::Inst;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,25 +35,44 @@ impl Timing {
     }
 }
 
+/// Turns until a result can be read.
+struct Figures {
+    vector: u16,
+    scalar: u16,
+    far_load: u16,
+    near_load: u16,
+    /// Beyond that of other vector instructions.
+    transcendental: u16,
+    comparison: u16,
+}
+
+/// Where a wave gets one turn in four cycles, which hides the depth of the pipeline.
+const QUARTER_RATE: Figures =
+    Figures { vector: 1, scalar: 1, far_load: 120, near_load: 24, transcendental: 1, comparison: 2 };
+const FULL_RATE: Figures =
+    Figures { vector: 5, scalar: 2, far_load: 320, near_load: 48, transcendental: 5, comparison: 0 };
+/// Dual issue will bring instructions closer together.
+const DUAL_RATE: Figures = Figures { vector: 8, ..FULL_RATE };
+/// After an MFMA's last pass.
+const MFMA_DRAIN: u16 = 2;
+/// Enough for other products to come between two onto one accumulator.
+const WMMA_LATENCY: u16 = 4;
+/// The wait states between a write and a read across lanes, where nothing interlocks them.
+const CROSS_LANE_LEAD: u8 = 2;
+
 pub struct Latencies {
     target: Target,
-    vector: u16,
+    figures: Figures,
 }
 
 impl Latencies {
     pub fn new(target: Target) -> Latencies {
-        // Dual issue will bring instructions closer together.
-        let pairs = target.generation() >= Generation::Gfx11 && target.wave_size == 32;
-        Latencies {
-            target,
-            vector: if pairs {
-                8
-            } else if target.is_rdna() {
-                5
-            } else {
-                1
-            },
-        }
+        let figures = match target.description().cycles_per_turn {
+            1 if target.can_dual_issue() => DUAL_RATE,
+            1 => FULL_RATE,
+            _ => QUARTER_RATE,
+        };
+        Latencies { target, figures }
     }
 
     #[inline]
@@ -62,31 +81,33 @@ impl Latencies {
             .union(OpFlags::MFMA.union(OpFlags::WMMA).union(OpFlags::SWMMAC))
             .union(OpFlags::TRANS.union(OpFlags::COMPARE));
         if inst.opcode.flags() & (OpFlags::VALU | UNUSUAL) == OpFlags::VALU && !reads_one_lane(inst) {
-            return Timing { latency: self.vector, ..Timing::NONE };
+            return Timing { latency: self.figures.vector, ..Timing::NONE };
         }
         self.of_unusual(inst)
     }
 
     fn of_unusual(&self, inst: &Inst) -> Timing {
-        let by_family = |gfx9: u16, rdna: u16| if self.target.is_rdna() { rdna } else { gfx9 };
+        let figures = &self.figures;
         let (kind, latency) = match inst.opcode {
-            _ if inst.is(OpFlags::VMEM) => (Kind::FarLoad, by_family(120, 320)),
-            _ if inst.is(OpFlags::DS | OpFlags::SMEM) => (Kind::NearLoad, by_family(24, 48)),
+            _ if inst.is(OpFlags::VMEM) => (Kind::FarLoad, figures.far_load),
+            _ if inst.is(OpFlags::DS | OpFlags::SMEM) => (Kind::NearLoad, figures.near_load),
             opcode if inst.is(OpFlags::MFMA) => {
-                (Kind::Matrix, u16::from(opcode.mfma_passes(inst.modifiers, self.target)) + 2)
+                (Kind::Matrix, u16::from(opcode.mfma_passes(inst.modifiers, self.target)) + MFMA_DRAIN)
             }
-            _ if inst.is(OpFlags::WMMA | OpFlags::SWMMAC) => (Kind::Matrix, 4),
-            _ if inst.is(OpFlags::TRANS) => (Kind::Alu, self.vector + by_family(1, 5)),
-            _ if inst.is(OpFlags::VALU) && inst.is(OpFlags::COMPARE) => (Kind::Alu, self.vector + by_family(2, 0)),
-            _ if inst.is(OpFlags::VALU) => (Kind::Alu, self.vector),
+            _ if inst.is(OpFlags::WMMA | OpFlags::SWMMAC) => (Kind::Matrix, WMMA_LATENCY),
+            _ if inst.is(OpFlags::TRANS) => (Kind::Alu, figures.vector + figures.transcendental),
+            _ if inst.is(OpFlags::VALU) && inst.is(OpFlags::COMPARE) => {
+                (Kind::Alu, figures.vector + figures.comparison)
+            }
+            _ if inst.is(OpFlags::VALU) => (Kind::Alu, figures.vector),
             Opcode::IMPLICIT_DEF => (Kind::Alu, 0),
-            _ => (Kind::Alu, by_family(1, 2)),
+            _ => (Kind::Alu, figures.scalar),
         };
         let reads_lanes = inst.is(OpFlags::DPP | OpFlags::MFMA) || reads_one_lane(inst);
         Timing {
             kind: if is_effect(inst) { Kind::Effect } else { kind },
             latency,
-            lead: if reads_lanes && !self.target.is_rdna() { 2 } else { 0 },
+            lead: if reads_lanes && !self.target.has_feature(Feature::Interlocks) { CROSS_LANE_LEAD } else { 0 },
         }
     }
 }

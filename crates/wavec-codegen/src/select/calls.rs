@@ -1,11 +1,11 @@
 //! Calls and returns. Physical registers are live only from the copies just before to those just after.
 
+use wavec_graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 use wavec_isa::{Bank, Opcode, Reg};
 use wavec_mir::{Inst, Operand, RegFlags};
 
 use super::{NOTHING, Selector};
-use crate::convention::{RETURN_ADDRESS, TAIL_CALL_TARGET};
-use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
+use crate::abi::convention::{RETURN_ADDRESS, TAIL_CALL_TARGET};
 use crate::{Error, Result};
 
 /// Whether the call can be a jump.

@@ -1,12 +1,12 @@
 //! Emits instructions with legal sources: banks, literals, the constant bus and tied results.
 
-use smallvec::SmallVec;
-use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, ValueType, inline_code};
+use wavec_graph::Val;
+use wavec_isa::{Bank, Feature, Form, Modifiers, OpFlags, Opcode, OperandInfo, Operation, Reg, ValueType, inline_code};
+use wavec_mir::legality::ConstantBus;
 use wavec_mir::{Inst, Operand, RegFlags};
 
 use super::Selector;
-use crate::graph::Val;
-use crate::peephole::shorten_sources;
+use crate::finish::shorten_sources;
 
 /// One operation on lane masks, for waves of 32 and of 64.
 pub type OnMasks = [Operation; 2];
@@ -77,7 +77,7 @@ impl Selector<'_> {
 
     /// Sends the carry out of the latest instruction nowhere, where the target can.
     pub fn discard_carry(&mut self) {
-        if let Some(inst) = self.insts.last_mut().filter(|_| self.target.is_rdna()) {
+        if let Some(inst) = self.insts.last_mut().filter(|_| self.target.has_feature(Feature::NullRegister)) {
             inst.operands[1] = Operand::phys(Reg::NULL, self.target.mask_dwords()).as_def();
         }
     }
@@ -155,8 +155,7 @@ impl Selector<'_> {
                 return false;
             }
         }
-        let is_alu = opcode.is(OpFlags::VALU) && !opcode.is(OpFlags::MEMORY);
-        literals <= 1 && (scalars <= 1 || !is_alu || scalars <= self.target.constant_bus_limit(opcode.operation()))
+        literals <= 1 && (scalars <= 1 || scalars <= ConstantBus::limit(opcode, self.target))
     }
 
     fn legalize(&mut self, inst: &mut Inst) {
@@ -174,10 +173,7 @@ impl Selector<'_> {
         if scalar_only | others == 0 {
             return;
         }
-        let is_alu = inst.is(OpFlags::VALU) && !inst.is(OpFlags::MEMORY);
-        let limit = if is_alu { self.target.constant_bus_limit(inst.operation()) } else { usize::MAX };
-        let free = limit - usize::from(is_alu && inst.is(OpFlags::READS_VCC));
-        let mut bus = Bus { used: SmallVec::new(), free, has_literal: false };
+        let mut bus = ConstantBus::new(inst.opcode, self.target);
         // A source that can only be scalar takes its place on the bus first.
         for mut pending in [scalar_only, others] {
             while let Some(index) = pending.checked_ilog2() {
@@ -211,7 +207,7 @@ impl Selector<'_> {
     }
 
     #[inline]
-    fn legal_source(&mut self, info: &OperandInfo, mut operand: Operand, bus: &mut Bus) -> Operand {
+    fn legal_source(&mut self, info: &OperandInfo, mut operand: Operand, bus: &mut ConstantBus) -> Operand {
         let dwords = info.dwords(self.target);
         if self.function.bank(operand) == Some(Bank::Vgpr) && info.accepts(Bank::Vgpr) {
             return self.in_bank(operand, Bank::Vgpr, dwords);
@@ -241,33 +237,10 @@ impl Selector<'_> {
             if is_refused {
                 self.copy(register, operand);
             }
-            if bus.take(register) || !info.accepts(Bank::Vgpr) {
+            if bus.take_register(info, register) || !info.accepts(Bank::Vgpr) {
                 return register;
             }
         }
         self.in_bank(operand, Bank::Vgpr, dwords)
-    }
-}
-
-/// The scalars that one instruction reads.
-struct Bus {
-    used: SmallVec<[Operand; 4]>,
-    free: usize,
-    has_literal: bool,
-}
-
-impl Bus {
-    fn take(&mut self, operand: Operand) -> bool {
-        if !self.used.contains(&operand) && self.free > 0 {
-            self.free -= 1;
-            self.used.push(operand);
-        }
-        self.used.contains(&operand)
-    }
-
-    fn take_literal(&mut self, literal: Operand) -> bool {
-        let fits = (!self.has_literal || self.used.contains(&literal)) && self.take(literal);
-        self.has_literal |= fits;
-        fits
     }
 }

@@ -1,12 +1,12 @@
 //! The registers that a function finds filled. A kernel asks the dispatch only for those that it reads.
 
-use wavec_isa::{Form, Modifiers, Operation, Reg};
+use wavec_graph::{Input, NodeId, Op};
+use wavec_isa::{Feature, Form, Modifiers, Operation, Reg};
 use wavec_mir::{Access, AccessFlags, Interface, KernelInputs, Operand, Spaces};
 
 use super::Selector;
 use super::calls::is_tail_call;
-use crate::convention::{RETURN_ADDRESS, frame_register, input_register, stack_scale};
-use crate::graph::{Input, NodeId, Op};
+use crate::abi::convention::{RETURN_ADDRESS, frame_register, input_register, stack_scale};
 
 const MOST_USER_SGPRS: u8 = 16;
 
@@ -54,7 +54,7 @@ impl Selector<'_> {
             .iter()
             .filter_map(|input| if let Input::Preloaded(index) = input.1 { Some(index + 1) } else { None })
             .max();
-        asked.private_segment_buffer = !self.target.has_architected_scratch();
+        asked.private_segment_buffer = !self.target.has_feature(Feature::ArchitectedScratch);
         asked.flat_scratch_init &=
             asked.private_segment_buffer && (frame.bytes > 0 || frame.has_calls || frame.is_dynamic);
         (asked.dispatch_ptr, asked.queue_ptr, asked.dispatch_id) =

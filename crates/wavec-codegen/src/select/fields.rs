@@ -1,11 +1,11 @@
 //! Reads a byte or a word where it lies in its dword, mostly through SDWA.
 
+use wavec_graph::{NodeId, Op, Sign, Val};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Bank, Field, Form, Generation, Modifiers, Opcode};
+use wavec_isa::{Bank, Feature, Field, Form, Modifiers, Opcode};
 use wavec_mir::Operand;
 
 use super::Selector;
-use crate::graph::{NodeId, Op, Sign, Val};
 
 /// SDWA's selectors. Those below are for bytes.
 const LOW_WORD: u32 = 4;
@@ -59,7 +59,7 @@ impl Selector<'_> {
         };
         let is_literal =
             |arg: &Val| self.graph.signed_constant(*arg).is_some_and(|number| !(-16..=64).contains(&number));
-        let fields = if self.target.generation() < Generation::Gfx11 { args.map(field) } else { [None; 2] };
+        let fields = if self.target.has_feature(Feature::Sdwa) { args.map(field) } else { [None; 2] };
         if fields != [None; 2]
             && !args.iter().any(is_literal)
             && let Some(sdwa) = self.target.opcode(operation, Form::Sdwa)

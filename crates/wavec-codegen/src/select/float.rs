@@ -1,13 +1,13 @@
 //! Vector ALU operations that take modifiers. Signs, halves, conversions and lane moves fold into their sources.
 
 use smallvec::SmallVec;
+use wavec_graph::{NodeFlags, NodeId, Op, Shape, Val, halves, scalar_twin};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Bank, Field, Form, Modifiers, OpFlags, Opcode, OperandInfo, Reg, ValueType, inline_code};
 use wavec_mir::{Operand, RegFlags};
 
 use super::Selector;
 use super::fields::{DWORD, HIGH_WORD, selecting};
-use crate::graph::{NodeFlags, NodeId, Op, Shape, Val, halves, scalar_twin};
 
 /// A value under its sign modifiers.
 #[derive(Clone, Copy)]

@@ -5,15 +5,15 @@
 //! is restored in a block of its own, so nothing is ever placed before the restore.
 
 use smallvec::{SmallVec, smallvec};
+use wavec_graph::{Block, Class, Edge, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 use wavec_isa::Operation::*;
 use wavec_isa::{Bank, OpFlags, Opcode};
-use wavec_mir::{BlockId, Function, Inst, Known, Operand, RegFlags};
+use wavec_mir::{BlockId, Function, Inst, Operand, RegFlags};
 
 use super::Selector;
 use super::emit::OnMasks;
 use super::operands::Cache;
 use super::truth::{AND, AND_NOT, OR, XOR};
-use crate::graph::{Block, Class, Edge, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 
 const AND_SAVE_EXEC: OnMasks = [S_AND_SAVEEXEC_B32, S_AND_SAVEEXEC_B64];
 const AND_NOT_SAVE_EXEC: OnMasks = [S_ANDN1_SAVEEXEC_B32, S_ANDN1_SAVEEXEC_B64];
@@ -314,7 +314,7 @@ impl Selector<'_> {
         }
     }
 
-    pub fn escape(&mut self, id: NodeId) -> Operand {
+    pub fn loop_exit(&mut self, id: NodeId) -> Operand {
         let val = self.graph.args(id)[0];
         let header = Block::from_u32(self.graph[id].data as u32);
         let left = self.layout.loops.depth(header) as usize - 1;
@@ -387,9 +387,8 @@ impl Selector<'_> {
                     resolve(target);
                 }
             }
-            crate::branches::set_successors(block, index);
+            crate::finish::branches::set_successors(block, index);
         }
-        self.function.known.set(Known::FOLDED, self.function.inline_asm.is_empty());
         self.function
     }
 }

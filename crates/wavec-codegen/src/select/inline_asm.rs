@@ -1,11 +1,11 @@
 //! The operands of inline assembly, each in the bank that its constraint and its value call for.
 
 use smallvec::SmallVec;
+use wavec_graph::{AsmOperand, Class, NodeId, Val};
 use wavec_isa::{Bank, Opcode, Reg};
 use wavec_mir::{Inst, Operand, RegFlags};
 
 use super::{NOTHING, Selector};
-use crate::graph::{AsmOperand, Class, NodeId, Val};
 
 /// An operand, with the value that it takes in.
 type Bound = (AsmOperand, Option<Val>);
@@ -103,6 +103,6 @@ impl Selector<'_> {
                 AsmOperand::Clobber { first, dwords } => Operand::phys(first, dwords),
             });
         }
-        crate::late::assembles(&trial, &self.function.inline_asm[number].text, self.target)
+        crate::finish::assembles(&trial, &self.function.inline_asm[number].text, self.target)
     }
 }

@@ -1,11 +1,11 @@
 //! The nodes that name their instruction, or a register.
 
 use smallvec::SmallVec;
-use wavec_isa::{Bank, Form, Modifiers, OpFlags, Opcode, Operation, Reg, Role, inline_code};
+use wavec_graph::{NodeId, Op, Val};
+use wavec_isa::{Bank, Feature, Form, Modifiers, OpFlags, Opcode, Operation, Reg, Role, inline_code};
 use wavec_mir::{Inst, Known, Operand, RegFlags, Symbol, SymbolPart};
 
 use super::{NOTHING, Selector};
-use crate::graph::{NodeId, Op, Val};
 
 impl Selector<'_> {
     pub fn special(&mut self, id: NodeId) -> Operand {
@@ -83,7 +83,10 @@ impl Selector<'_> {
             .map(|(info, &arg)| if info.tied_to.is_some() { self.tied_operand(arg) } else { self.operand(arg) })
             .collect();
         // With one place on the constant bus, the lane goes in M0, which takes none.
-        if opcode == Opcode::V_WRITELANE_B32 && !self.target.is_rdna() && !matches!(sources[1], Operand::Imm(0..64)) {
+        if opcode == Opcode::V_WRITELANE_B32
+            && !self.target.has_feature(Feature::TwoScalarSources)
+            && !matches!(sources[1], Operand::Imm(0..64))
+        {
             self.assign(Operand::phys(Reg::M0, 1), args[1]);
             sources[1] = Operand::phys(Reg::M0, 1);
         }

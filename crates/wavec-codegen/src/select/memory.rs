@@ -1,13 +1,13 @@
 //! Loads, stores and atomics, and the forms of their addresses.
 
 use smallvec::SmallVec;
+use wavec_graph::{Atomic, Input, Memory, NodeId, Op, Space, Val};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Bank, Field, Form, Generation, Modifiers, OpFlags, Reg, Role, Setting};
+use wavec_isa::{Bank, Caches, Feature, Field, Form, Modifiers, OpFlags, Reg, Role, Setting};
 use wavec_mir::{Operand, RegFlags};
 
 use super::{NOTHING, Selector};
-use crate::convention::{SCRATCH_DESCRIPTOR, frame_register};
-use crate::graph::{Atomic, Input, Memory, NodeId, Op, Space, Val};
+use crate::abi::convention::{SCRATCH_DESCRIPTOR, frame_register};
 
 /// For 1, 2, 4, 8, 12 and 16 bytes. Then, for 1 and 2 bytes, loads that extend the sign, or stores of the high half.
 type BySize = [Operation; 8];
@@ -138,7 +138,7 @@ impl Selector<'_> {
     fn scratch_address(&mut self, address: &mut Address, val: Val) {
         let is_zero = self.graph.constant(val) == Some(0);
         (address.vector, address.scalar) = (self.operand(val), self.operand(val));
-        if self.target.has_architected_scratch() {
+        if self.target.has_feature(Feature::ArchitectedScratch) {
             address.form = if is_zero {
                 Form::St
             } else if self.is_scalar(val) {
@@ -156,7 +156,7 @@ impl Selector<'_> {
     }
 
     fn family(&self, space: Space) -> usize {
-        if space == Space::Scratch && !self.target.has_architected_scratch() {
+        if space == Space::Scratch && !self.target.has_feature(Feature::ArchitectedScratch) {
             Space::Buffer as usize
         } else {
             space.min(Space::Buffer) as usize
@@ -203,21 +203,25 @@ impl Selector<'_> {
         result: Option<Operand>,
         data: &[Operand],
     ) -> Operand {
-        let (opcode, is_gfx12) = (self.opcode(operation, address.form), self.target.generation() == Generation::Gfx12);
+        let (opcode, needs_register) =
+            (self.opcode(operation, address.form), self.target.has_feature(Feature::BufferOffsetInRegister));
         let mut data = data.iter().copied();
         let (infos, mut sources) = (&opcode.operands()[opcode.def_count()..], [NOTHING; wavec_isa::MAX_OPERANDS]);
         for (source, info) in sources.iter_mut().zip(infos) {
             *source = match info.role {
                 Role::Vaddr | Role::Addr => address.vector,
                 Role::Saddr | Role::Srsrc => address.scalar,
-                Role::Soffset if is_gfx12 && address.scalar_offset == Operand::Imm(0) => Operand::phys(Reg::NULL, 1),
+                Role::Soffset if needs_register && address.scalar_offset == Operand::Imm(0) => {
+                    Operand::phys(Reg::NULL, 1)
+                }
                 Role::Soffset => address.scalar_offset,
                 _ => data.next().unwrap_or(NOTHING),
             };
         }
         let mut modifiers = Modifiers::NONE.with_offset(address.offset);
         if !opcode.is(OpFlags::DS) {
-            let (policy, swizzle) = (u32::from(memory.policy), if is_gfx12 { 64 } else { 8 });
+            let (policy, swizzle) =
+                (u32::from(memory.policy), if self.target.description().caches == Caches::ScopeField { 64 } else { 8 });
             let policy = policy
                 & !swizzle
                 & !u32::from(opcode.is(OpFlags::ATOMIC))
@@ -286,7 +290,7 @@ impl Selector<'_> {
                 .map(|(val, at)| self.dword(val, at))
                 .collect();
             operands[0] = self.side_by_side(&parts);
-        } else if self.target.generation() < Generation::Gfx11 {
+        } else if !self.target.has_feature(Feature::LdsCompareStore) {
             operands.reverse();
         }
         self.memory_instruction(operation, memory, address, None, &operands).part(0, dwords)

@@ -19,12 +19,13 @@ mod truth;
 mod vector;
 
 use rustc_hash::FxHashMap;
+use wavec_graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
 use wavec_isa::{Bank, Opcode, Target};
 use wavec_mir::{Function, Inst, Known, Location, Operand};
 
-pub use self::calls::check_tail_calls;
 use self::operands::Cache;
-use crate::graph::{Class, Graph, Layout, NodeId, Op, Shape, Uniformity, Val};
+use crate::lower::Lowered;
+use crate::{Error, Result};
 
 struct Selector<'a> {
     graph: &'a Graph,
@@ -44,14 +45,19 @@ struct Selector<'a> {
     cache: Cache,
     loops: Vec<flow::OpenLoop>,
     flow: flow::State,
-    /// What SCC says, whether it is set where that holds, and how many instructions there were when it was written.
-    in_scc: Option<(Val, bool, usize)>,
+    in_scc: Option<truth::InScc>,
     return_address: Operand,
     /// A tail call has been made. All lanes make it, and only the exit follows.
     has_returned: bool,
 }
 
-pub fn select(graph: &Graph, layout: &Layout, uniformity: &Uniformity, mut function: Function) -> Function {
+pub fn select(Lowered { graph, function, layout, uniformity }: Lowered) -> Result<Function> {
+    let (layout, uniformity) = layout.zip(uniformity).ok_or_else(|| Error::internal("the graph is not laid out"))?;
+    calls::check_tail_calls(&graph, &layout, &uniformity)?;
+    Ok(select_blocks(&graph, &layout, &uniformity, function))
+}
+
+fn select_blocks(graph: &Graph, layout: &Layout, uniformity: &Uniformity, mut function: Function) -> Function {
     function.known = Known::all();
     function.values.reserve(graph.nodes.len());
     function.blocks.reserve(2 * graph.blocks.len());
@@ -98,7 +104,7 @@ impl Selector<'_> {
         let (node, args) = (&self.graph[id], self.graph.args(id));
         match node.op {
             Op::Alias => self.operand(args[0]),
-            Op::Escape => self.escape(id),
+            Op::LoopExit => self.loop_exit(id),
             Op::Tuple => self.tuple(id),
             Op::Result(index) => self.further_results.get(&(args[0].node(), index)).copied().unwrap_or(NOTHING),
             Op::Load | Op::Store | Op::Atomic => self.access(id),

@@ -1,11 +1,11 @@
 //! The registers and constants that hold the graph's values, and their copies in other banks.
 
 use rustc_hash::FxHashMap;
+use wavec_graph::{Class, Op, Shape, Val};
 use wavec_isa::{Bank, Form, OpFlags, Opcode, Operation, Reg, ValueType, inline_code};
 use wavec_mir::{Inst, Operand};
 
 use super::Selector;
-use crate::graph::{Class, Op, Shape, Val};
 
 /// Copies into another bank, and constants in registers, that may be used again. By source, bank and size.
 pub type Cache = FxHashMap<(Source, Bank, u8), Operand>;

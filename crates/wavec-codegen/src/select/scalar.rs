@@ -1,11 +1,11 @@
 //! Integer operations on the scalar unit.
 
+use wavec_graph::{NodeId, Op, Shape, Sign, Val, halves};
 use wavec_isa::Bank;
 use wavec_isa::Operation::{self, *};
 use wavec_mir::Operand;
 
 use super::Selector;
-use crate::graph::{NodeId, Op, Shape, Sign, Val, halves};
 
 impl Selector<'_> {
     pub fn scalar_integer(&mut self, id: NodeId) -> Operand {

@@ -3,6 +3,7 @@
 //! A truth value is a lane mask that means something in the active lanes only. A scalar comparison is made again, into
 //! SCC, right before each scalar select or branch that reads it, so SCC is never live for long.
 
+use wavec_graph::{NodeId, Op, Shape, Sign, Val};
 use wavec_ir::Predicate;
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Bank, Modifiers, OpFlags};
@@ -10,7 +11,6 @@ use wavec_mir::Operand;
 
 use super::Selector;
 use super::emit::OnMasks;
-use crate::graph::{NodeId, Op, Shape, Sign, Val};
 
 pub const AND: OnMasks = [S_AND_B32, S_AND_B64];
 pub const AND_NOT: OnMasks = [S_ANDN2_B32, S_ANDN2_B64];
@@ -54,6 +54,16 @@ const INTEGER_COMPARES: [[Operation; 4]; 10] = [
     [V_CMP_LT_I16, V_CMP_LT_I32, V_CMP_LT_I64, S_CMP_LT_I32],
     [V_CMP_LE_I16, V_CMP_LE_I32, V_CMP_LE_I64, S_CMP_LE_I32],
 ];
+
+/// The truth value that SCC holds.
+#[derive(Clone, Copy)]
+pub struct InScc {
+    val: Val,
+    /// Whether SCC is set where the value holds, or clear.
+    sense: bool,
+    /// How many instructions there were when it was written.
+    since: usize,
+}
 
 impl Selector<'_> {
     pub fn conditional(&mut self, id: NodeId) -> Operand {
@@ -149,14 +159,14 @@ impl Selector<'_> {
         };
         let sources = sources.map(|source| self.operand(source));
         let mask = self.salu(self.on_masks(operation), &sources);
-        self.in_scc = self.is_scalar(id.val()).then_some((id.val(), true, self.insts.len()));
+        self.in_scc = self.is_scalar(id.val()).then_some(InScc { val: id.val(), sense: true, since: self.insts.len() });
         mask
     }
 
     /// Puts a uniform truth value in SCC. Returns whether SCC is set where it holds, or clear.
     pub fn set_scc(&mut self, val: Val) -> bool {
-        if let Some((_, sense, _)) =
-            self.in_scc.filter(|&(held, _, since)| held == val && self.insts.len() <= since + SCC_REACH)
+        if let Some(InScc { sense, .. }) =
+            self.in_scc.filter(|held| held.val == val && self.insts.len() <= held.since + SCC_REACH)
         {
             return sense;
         }
@@ -173,7 +183,7 @@ impl Selector<'_> {
                 true
             }
         };
-        self.in_scc = Some((val, sense, self.insts.len()));
+        self.in_scc = Some(InScc { val, sense, since: self.insts.len() });
         sense
     }
 

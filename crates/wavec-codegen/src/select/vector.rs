@@ -1,12 +1,12 @@
 //! Integer operations on the vector unit, two at a time where one instruction does both.
 
+use wavec_graph::Sign::{self, Signed, Unsigned};
+use wavec_graph::{Input, NodeFlags, NodeId, Op, Shape, Val, halves};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Bank, Erratum, Form, Modifiers, Opcode, ValueType, inline_code};
 use wavec_mir::Operand;
 
 use super::Selector;
-use crate::graph::Sign::{self, Signed, Unsigned};
-use crate::graph::{Input, NodeFlags, NodeId, Op, Shape, Val, halves};
 
 /// `v_lshl_add_u64` shifts no further.
 const MOST_WIDE_SHIFT: u64 = 4;

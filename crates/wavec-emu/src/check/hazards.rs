@@ -5,13 +5,12 @@
 
 use rustc_hash::FxHashMap;
 use wavec_isa::hazard::{AllRules, Breach, Cure, Hazard, Remedy, Rigour, Step};
-use wavec_isa::{Erratum, OpFlags, Target};
+use wavec_isa::{Erratum, Feature, OpFlags, Target};
 
-use crate::FaultKind;
-use crate::fault::{Outcome, Stop};
-use crate::op::{Op, Touch, Touches};
-use crate::operands::Allocation;
-use crate::registers::SCALARS;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::state::decoded::{Decoded, Touch, Touches};
+use crate::state::operands::Allocation;
+use crate::state::registers::SCALARS;
 
 /// Where a wave's path has left the rules. Waves start in the default.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -43,7 +42,7 @@ impl Path {
         }
     }
 
-    fn hazard(&self, rules: &AllRules, op: &Op, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
+    fn hazard(&self, rules: &AllRules, op: &Decoded, step: &Step, target: Target) -> Option<(Hazard, Cure)> {
         let is_read =
             |result: &Touch| op.uses.iter().any(|used| used.slot == result.slot && used.halves & result.halves != 0);
         rules.check(step, target).filter(|(hazard, _)| match hazard {
@@ -51,26 +50,28 @@ impl Path {
             Hazard::ReplayedClause => {
                 self.clause_length < LONGEST_CHECKED_CLAUSE && !op.instruction.opcode.is(OpFlags::MAY_STORE)
             }
-            Hazard::TransThenValu if target.is_rdna() => self.transcendental_results.iter().flatten().any(is_read),
+            Hazard::TransThenValu if target.has_feature(Feature::Interlocks) => {
+                self.transcendental_results.iter().flatten().any(is_read)
+            }
             Hazard::MaskReadThenWrite => self.owing_results.iter().any(is_read),
             _ => true,
         })
     }
 
-    fn breach(&self, op: &Op, step: &Step, target: Target) -> Option<Breach> {
+    fn breach(&self, op: &Decoded, step: &Step, target: Target) -> Option<Breach> {
         let (hazard, cure) = self.hazard(&self.rules, op, step, target)?;
         let escapes_llvm = self.hazard(&self.llvm_rules, op, step, target).is_none();
         Some(Breach { hazard, remedy: Remedy::Insert(cure), escapes_llvm })
     }
 
-    fn advance(&mut self, op: &Op, step: &Step, target: Target) {
+    fn advance(&mut self, op: &Decoded, step: &Step, target: Target) {
         let opcode = op.instruction.opcode;
         if target.has_erratum(Erratum::MaskReadThenWrite) && self.rules.check(step, target).is_none() {
             self.owing_results = op.defs.iter().copied().filter(|touch| usize::from(touch.slot) < SCALARS).collect();
         }
         self.rules.advance(step, target);
         self.llvm_rules.advance(step, target);
-        let is_in_clause = !target.is_rdna() && opcode.is(OpFlags::SMEM | OpFlags::VMEM);
+        let is_in_clause = target.has_feature(Feature::SoftClauses) && opcode.is(OpFlags::SMEM | OpFlags::VMEM);
         self.clause_length = if is_in_clause { LONGEST_CHECKED_CLAUSE.min(self.clause_length + 1) } else { 0 };
         if target.has_erratum(Erratum::TransThenValu) && opcode.is(OpFlags::TRANS) {
             self.transcendental_results = [op.defs.clone(), self.transcendental_results[0].clone()];
@@ -107,7 +108,7 @@ impl Hazards {
 
     /// `op` is the instruction at `pc`.
     #[inline]
-    pub fn after(&mut self, state: HazardState, pc: u32, op: &Op) -> Outcome<HazardState> {
+    pub fn after(&mut self, state: HazardState, pc: u32, op: &Decoded) -> Outcome<HazardState> {
         let (key, slot) = ((state, pc), pc as usize / 4 % RECENT);
         if self.recent[slot].0 != key {
             let known = self.steps.get(&key).copied();
@@ -117,7 +118,7 @@ impl Hazards {
     }
 
     #[cold]
-    fn learn(&mut self, state: HazardState, pc: u32, op: &Op) -> Outcome<HazardState> {
+    fn learn(&mut self, state: HazardState, pc: u32, op: &Decoded) -> Outcome<HazardState> {
         let (mut path, step) = (self.states[state.0 as usize].clone(), Step::of(&op.instruction, self.target));
         if let Some(breach) = step.misuse(self.target, self.registers).or_else(|| path.breach(op, &step, self.target)) {
             return Err(breach.into());

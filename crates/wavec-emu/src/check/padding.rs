@@ -5,9 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::FaultKind;
-use crate::fault::{Outcome, Stop};
-use crate::memory::JUNK;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::state::segment::JUNK;
 
 /// How many of a lane's earlier stores may be parts of the same copy.
 const REMEMBERED: usize = 16;

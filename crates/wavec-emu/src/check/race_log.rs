@@ -10,8 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::dispatch::Dispatch;
-use crate::{Fault, FaultKind};
+use crate::fault::{Fault, FaultKind, Site};
 
 /// A byte of one workgroup's LDS, between two barriers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,15 +34,16 @@ pub struct Race {
 }
 
 impl Race {
-    pub fn fault(&self, dispatch: &Dispatch) -> Fault {
+    /// `site` describes the instruction at a program counter.
+    pub fn fault(&self, site: impl Fn(u32) -> Site) -> Fault {
         let verb = if self.is_read { "read" } else { "written" };
         let earlier = if self.earlier_is_read { "read" } else { "wrote" };
         let (address, wave) = (self.moment.address, self.earlier_wave);
         Fault {
             kind: FaultKind::Race,
             message: format!("LDS address {address:#x} is {verb} with no barrier since wave {wave} {earlier} it"),
-            site: dispatch.program.site(self.pc),
-            earlier: Some(dispatch.program.site(self.earlier_pc)),
+            site: site(self.pc),
+            earlier: Some(site(self.earlier_pc)),
             workgroup: self.moment.workgroup,
             wave: self.wave,
             lane: Some(self.lane),

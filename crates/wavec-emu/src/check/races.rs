@@ -6,9 +6,21 @@
 use std::num::NonZeroU32;
 
 use super::race_log::{Moment, Race, Races};
-use crate::fault::{Outcome, Stop};
-use crate::wave::{State, Wave};
-use crate::{Checks, FaultKind};
+use super::waits::Flights;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::launch::Checks;
+
+/// How far a wave has got.
+#[derive(Clone, Copy)]
+pub struct Progress<'a> {
+    pub wave: usize,
+    pub pc: u32,
+    /// How many barriers it has arrived at, and how many it has passed.
+    pub signalled: u32,
+    pub passed: u32,
+    pub has_ended: bool,
+    pub flights: &'a Flights,
+}
 
 /// A wave, at the moment of an access.
 #[derive(Clone, Copy)]
@@ -35,14 +47,14 @@ pub enum AccessKind {
 }
 
 impl<'a> Accessor<'a> {
-    pub fn new(wave: &Wave, kind: AccessKind, races: &'a Races<'a>) -> Accessor<'a> {
-        let (ticket, oldest_ticket) = (wave.flights.next_load_ticket(), wave.flights.oldest_load_ticket());
+    pub fn new(progress: Progress, kind: AccessKind, races: &'a Races<'a>) -> Accessor<'a> {
+        let (ticket, oldest_ticket) = (progress.flights.next_load_ticket(), progress.flights.oldest_load_ticket());
         Accessor {
             races,
-            wave: wave.index,
-            pc: wave.pc,
-            epoch: wave.signalled + 1,
-            passed: wave.passed,
+            wave: progress.wave,
+            pc: progress.pc,
+            epoch: progress.signalled + 1,
+            passed: progress.passed,
             ticket,
             oldest_ticket,
             kind,
@@ -81,9 +93,9 @@ impl History {
     }
 
     /// Notes how far the wave's loads have got as it reaches a barrier or its end.
-    pub fn publish(&mut self, wave: &Wave) {
-        self.published[wave.index] =
-            if wave.state == State::Ended { u32::MAX } else { wave.flights.oldest_load_ticket() };
+    pub fn publish(&mut self, progress: Progress) {
+        self.published[progress.wave] =
+            if progress.has_ended { u32::MAX } else { progress.flights.oldest_load_ticket() };
     }
 
     /// Faults if a load from memory may still be filling the byte. Tells whether `by` races with its last writers.

@@ -5,14 +5,11 @@
 //! undefined inputs is run several times with other values in those bits: a bit of the result that changes is undefined.
 //! That needs no rule for any instruction, and errs toward silence.
 
-use crate::FaultKind;
-use crate::alu::Alu;
-use crate::control::Control;
-use crate::fault::{Outcome, Stop};
-use crate::op::{Action, Op};
-use crate::operands::{Allocation, Operands, Place, Uniform};
-use crate::registers::{EXEC, Lanes, Registers, SCALARS, lanes_in};
-use crate::wave::Status;
+use super::status::Status;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::state::decoded::Decoded;
+use crate::state::operands::{Allocation, OperandLocation, Operands, Uniform};
+use crate::state::registers::{EXEC, Lanes, Registers, SCALARS, lanes_in};
 
 const PATTERNS: [u32; 3] = [0, u32::MAX, 0x5555_5555];
 
@@ -86,11 +83,19 @@ impl Shadow {
 
     /// Executes an instruction that has undefined inputs.
     #[cold]
-    pub fn execute(&mut self, op: &Op, alu: &Alu, registers: &mut Registers, allocation: &Allocation) -> Outcome {
+    pub fn execute(
+        &mut self,
+        op: &Decoded,
+        run: &dyn Fn(&mut Registers),
+        compares: bool,
+        registers: &mut Registers,
+        allocation: &Allocation,
+    ) -> Outcome {
         let slots = || op.uses.iter().chain(&op.defs).map(|touch| usize::from(touch.slot));
         let before: Vec<(usize, Lanes, Lanes)> =
             slots().map(|slot| (slot, load(registers, slot), self.undefined_bits(slot))).collect();
-        let (mode, matching) = (registers.mode, self.defined_source(op, registers, allocation));
+        let (mode, matching) =
+            (registers.mode, if compares { self.defined_source(op, registers, allocation) } else { None });
         let mut least = vec![[u32::MAX; 64]; op.defs.len()];
         let mut most = vec![[0; 64]; op.defs.len()];
         // The last run, with the bits as they are, is the one that counts.
@@ -104,7 +109,7 @@ impl Shadow {
                     &std::array::from_fn(|lane| values[lane] & !undefined[lane] | junk[lane] & undefined[lane]),
                 );
             }
-            (alu.run)(registers);
+            run(registers);
             for (index, touch) in op.defs.iter().enumerate() {
                 let result = load(registers, touch.slot.into());
                 least[index].iter_mut().zip(result).for_each(|(least, value)| *least &= value);
@@ -132,19 +137,16 @@ impl Shadow {
     }
 
     /// The defined side of a compare: junk hardly ever equals it unless it is made to.
-    fn defined_source(&self, op: &Op, registers: &Registers, allocation: &Allocation) -> Option<Lanes> {
+    fn defined_source(&self, op: &Decoded, registers: &Registers, allocation: &Allocation) -> Option<Lanes> {
         let operands = Operands { instruction: &op.instruction, allocation };
-        let is_defined = |place: &Place| match *place {
-            Place::Row(row) => self.lanes(row, 1) & registers.exec() == 0,
-            Place::Uniform(Uniform::Dword(index) | Uniform::Pair(index)) => self.status[index].undefined == 0,
-            Place::Uniform(_) => true,
+        let is_defined = |location: &OperandLocation| match *location {
+            OperandLocation::Row(row) => self.lanes(row, 1) & registers.exec() == 0,
+            OperandLocation::Uniform(Uniform::Dword(index) | Uniform::Pair(index)) => self.status[index].undefined == 0,
+            OperandLocation::Uniform(_) => true,
         };
         let indices = op.instruction.opcode.def_count()..op.instruction.operands().len();
-        let place = indices
-            .filter(|_| operands.name().contains("_CMP"))
-            .map(|index| operands.place_at(index))
-            .find(is_defined)?;
-        Some(std::array::from_fn(|lane| place.read(registers, lane)))
+        let location = indices.map(|index| operands.location_at(index)).find(is_defined)?;
+        Some(std::array::from_fn(|lane| location.read(registers, lane)))
     }
 
     fn mask(&self, index: usize) -> u64 {
@@ -192,17 +194,14 @@ impl Shadow {
     }
 
     #[cold]
-    pub fn require_for_branch(&self, op: &Op, registers: &Registers, allocation: &Allocation) -> Outcome {
-        match op.action {
-            Action::Control(Control::Branch { condition: Uniform::IsZero(index), .. }) => {
+    pub fn require_for_branch(&self, condition: Uniform, registers: &Registers, allocation: &Allocation) -> Outcome {
+        match condition {
+            Uniform::IsZero(index) => {
                 // One lane that is surely set settles it.
                 let is_settled = registers.mask(index) & !self.mask(index) != 0;
                 if is_settled { Ok(()) } else { Err(never_written(allocation, index, "a branch")) }
             }
-            Action::Control(Control::Branch { condition: value, .. } | Control::Jump { address: value, .. }) => {
-                self.require_uniform(value, "a branch", allocation)
-            }
-            _ => Ok(()),
+            _ => self.require_uniform(condition, "a branch", allocation),
         }
     }
 }

@@ -5,13 +5,12 @@
 
 use std::collections::VecDeque;
 
-use wavec_isa::{Counter, Generation, OpFlags, Operation, Target, Waits};
+use wavec_isa::{Counter, Feature, OpFlags, Operation, Target, Waits};
 
-use crate::FaultKind;
-use crate::fault::{Outcome, Stop};
-use crate::op::{Op, Touch};
-use crate::operands::{Allocation, Operands};
-use crate::wave::Status;
+use super::status::Status;
+use crate::fault::{FaultKind, Outcome, Stop};
+use crate::state::decoded::{Decoded, Touch};
+use crate::state::operands::{Allocation, Operands};
 
 /// A set of the queues that accesses return from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +29,8 @@ impl Queues {
     pub fn of(operands: Operands) -> Queues {
         use Operation::*;
         let returns = operands.instruction.opcode.def_count() > 0 || operands.instruction.opcode.flags().is_lds_dma();
-        let is_gfx9 = operands.target().generation() == Generation::Gfx9;
-        let vector = if returns || is_gfx9 { 1 << LOAD } else { 1 << STORE };
+        let counts_stores = operands.target().has_feature(Feature::StoreCounter);
+        let vector = if returns || !counts_stores { 1 << LOAD } else { 1 << STORE };
         Queues(match operands.operation() {
             BUFFER_GL0_INV | BUFFER_GL1_INV => 0,
             GLOBAL_INV => 1 << LOAD,
@@ -107,10 +106,10 @@ impl Flights {
         self.queues[LOAD].front().map_or(self.next_load_ticket(), |flight| flight.ticket)
     }
 
-    pub fn start(&mut self, op: &Op, queues: Queues, pc: u32, done: u64, status: &mut [Status], target: Target) {
-        let generation = target.generation();
-        self.shares_counter = generation < Generation::Gfx12;
-        let is_unordered_flat = generation == Generation::Gfx9 && op.instruction.opcode.is(OpFlags::FLAT);
+    pub fn start(&mut self, op: &Decoded, queues: Queues, pc: u32, done: u64, status: &mut [Status], target: Target) {
+        self.shares_counter = !target.has_feature(Feature::SplitCounters);
+        let is_unordered_flat =
+            target.has_feature(Feature::UnorderedFlatAccesses) && op.instruction.opcode.is(OpFlags::FLAT);
         for (queue, counter) in [Counter::Load, Counter::Store, Counter::Lds, Counter::Scalar].into_iter().enumerate() {
             if !queues.has(queue) {
                 continue;
@@ -161,19 +160,19 @@ impl Flights {
 
     /// Called when a register of `op` is pending. That is fine only if `op` is a load that must return after the others.
     #[cold]
-    pub fn check(&self, op: &Op, allocation: &Allocation) -> Outcome {
-        let generation = allocation.target.generation();
+    pub fn check(&self, op: &Decoded, queues: Queues, allocation: &Allocation) -> Outcome {
+        let target = allocation.target;
         for (queue, flights) in self.queues.iter().enumerate() {
             // A flat access may leave its counters early, but its data keeps its place among that of the same memory.
-            let keeps_order = queue == LDS || (queue == LOAD && generation != Generation::Gfx12);
-            let writes_in_order = keeps_order && op.queues == Queues(1 << queue);
+            let keeps_order = queue == LDS || (queue == LOAD && target.has_feature(Feature::OrderedLoadResults));
+            let writes_in_order = keeps_order && queues == Queues(1 << queue);
             for flight in flights {
                 let read = op.uses.iter().find(|touch| flight.covers(touch));
                 let written = op.defs.iter().find(|touch| flight.covers(touch) && !writes_in_order);
                 let Some(touch) = read.or(written) else { continue };
-                let names = match generation {
-                    Generation::Gfx12 => ["loadcnt", "storecnt", "dscnt", "kmcnt"],
-                    _ => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"],
+                let names = match target.has_feature(Feature::SplitCounters) {
+                    true => ["loadcnt", "storecnt", "dscnt", "kmcnt"],
+                    false => ["vmcnt", "vscnt", "lgkmcnt", "lgkmcnt"],
                 };
                 let (name, verb) =
                     (allocation.name(touch.slot.into()), if read.is_some() { "read" } else { "written" });

@@ -1,6 +1,6 @@
 //! Wraps instructions in a code object, as a kernel `k` whose one argument is a pointer.
 
-use wavec_isa::{Counter, Instruction, Modifiers, Opcode, Reg, Target, Value, Waits, encode};
+use wavec_isa::{Counter, Feature, Instruction, Modifiers, Opcode, Reg, Target, Value, Waits, encode};
 use wavec_object::*;
 
 /// The kernel starts by leaving its pointer in `s[2:3]`, its workgroup's id in `s4`, and four times the work-item id in `v1`.
@@ -11,7 +11,7 @@ pub fn object(target: Target, body: &[Instruction], adjust: impl FnOnce(&mut Ker
         instruction(Opcode::V_LSHLREV_B32_e32, &[v(1), Value::Constant(2), v(0)]),
         instruction(
             Opcode::S_MOV_B32,
-            &[s(4), if target.generation() == wavec_isa::Generation::Gfx12 { Value::Reg(Reg::ttmp(9)) } else { s(2) }],
+            &[s(4), if target.has_feature(Feature::ArchitectedIds) { Value::Reg(Reg::ttmp(9)) } else { s(2) }],
         ),
         instruction(Opcode::S_LOAD_DWORDX2_IMM, &[s(2), s(0)]),
     ];

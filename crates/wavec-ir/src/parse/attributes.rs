@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 /// Where attributes stand, which says what may follow them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum AttributeSite {
     Result,
     Argument,
     /// After a call, a declaration or a variable: the next line starts something else.
@@ -40,7 +40,7 @@ const FUNCTION_PROPERTIES: &[&[u8]] =
 
 impl Reader<'_> {
     #[inline(always)]
-    pub(super) fn attributes(&mut self, place: Place) -> Result<AttributeSet> {
+    pub(super) fn attributes(&mut self, place: AttributeSite) -> Result<AttributeSet> {
         if matches!(self.peek(), b'a'..=b'z' | b'"' | b'#') {
             self.attribute_set(place)
         } else {
@@ -48,13 +48,13 @@ impl Reader<'_> {
         }
     }
 
-    fn attribute_set(&mut self, place: Place) -> Result<AttributeSet> {
+    fn attribute_set(&mut self, place: AttributeSite) -> Result<AttributeSet> {
         let (start, input) = (self.at, self.rest());
         if let Some((length, set)) = self.groups.recent.get(place as usize).and_then(|recent| recent.recall(input))
             && matches!(
                 (place, &input[length..]),
-                (Place::Argument, [b'%' | b'@' | b',' | b')' | b'0'..=b'9', ..])
-                    | (Place::Result, [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', b'o', b'a', b't', b' ', ..])
+                (AttributeSite::Argument, [b'%' | b'@' | b',' | b')' | b'0'..=b'9', ..])
+                    | (AttributeSite::Result, [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', b'o', b'a', b't', b' ', ..])
             )
             // Without its space, a word could go on in digits.
             && (input[length - 1] == b' ' || !input[length].is_ascii_alphanumeric())
@@ -75,14 +75,15 @@ impl Reader<'_> {
     }
 
     /// Fills `groups.items`, and gives the groups that are named among them.
-    fn attribute_items(&mut self, place: Place) -> Result<GroupNumbers> {
+    fn attribute_items(&mut self, place: AttributeSite) -> Result<GroupNumbers> {
         let mut groups = GroupNumbers::new();
         self.groups.items.clear();
         loop {
-            if place != Place::Group && self.peek() == b'#' && self.byte_at(self.at + 1).is_ascii_digit() {
+            if place != AttributeSite::Group && self.peek() == b'#' && self.byte_at(self.at + 1).is_ascii_digit() {
                 self.at += 1;
                 groups.push(self.number()?);
-            } else if let Some(item) = if place == Place::Group { self.group_member()? } else { self.attribute(place)? }
+            } else if let Some(item) =
+                if place == AttributeSite::Group { self.group_member()? } else { self.attribute(place)? }
             {
                 self.groups.items.push(item);
             } else {
@@ -101,7 +102,7 @@ impl Reader<'_> {
             self.at += text.len();
             return Ok(Some(item));
         }
-        let Some(item) = self.attribute(Place::Group)? else { return Ok(None) };
+        let Some(item) = self.attribute(AttributeSite::Group)? else { return Ok(None) };
         if self.groups.followers.len() <= previous {
             self.groups.followers.resize(previous + 64, None);
         }
@@ -110,9 +111,9 @@ impl Reader<'_> {
         Ok(Some(item))
     }
 
-    fn attribute(&mut self, place: Place) -> Result<Option<Attribute>> {
+    fn attribute(&mut self, place: AttributeSite) -> Result<Option<Attribute>> {
         match self.peek() {
-            b'"' if place != Place::Call || !self.starts_line() => {
+            b'"' if place != AttributeSite::Call || !self.starts_line() => {
                 let name = self.string_symbol()?;
                 let value = if self.eat(b'=') { self.string_symbol()? } else { Symbol::EMPTY };
                 Ok(Some(Attribute { name, value: AttributeValue::String(value) }))
@@ -122,21 +123,21 @@ impl Reader<'_> {
         }
     }
 
-    fn is_at_attribute(&self, place: Place) -> bool {
-        if place == Place::Group || (place == Place::Call && self.starts_line()) {
-            return place == Place::Group;
+    fn is_at_attribute(&self, place: AttributeSite) -> bool {
+        if place == AttributeSite::Group || (place == AttributeSite::Call && self.starts_line()) {
+            return place == AttributeSite::Group;
         }
         let word = self.peek_word();
         match place {
-            Place::Result => !is_type_word(word) && word != b"addrspace",
-            Place::Argument => !is_value_word(word),
-            Place::Definition => !FUNCTION_PROPERTIES.contains(&word),
-            Place::Call => {
+            AttributeSite::Result => !is_type_word(word) && word != b"addrspace",
+            AttributeSite::Argument => !is_value_word(word),
+            AttributeSite::Definition => !FUNCTION_PROPERTIES.contains(&word),
+            AttributeSite::Call => {
                 !FUNCTION_PROPERTIES.contains(&word)
                     && !is_value_word(word)
                     && !matches!(word, b"tail" | b"define" | b"declare" | b"attributes" | b"to" | b"unwind")
             }
-            Place::Group => true,
+            AttributeSite::Group => true,
         }
     }
 
@@ -182,7 +183,7 @@ impl Reader<'_> {
         let number = self.number()?;
         self.expect(b'=')?;
         self.expect(b'{')?;
-        self.attribute_items(Place::Group)?;
+        self.attribute_items(AttributeSite::Group)?;
         self.groups.definitions.entry(number).or_default().extend_from_slice(&self.groups.items);
         self.expect(b'}')
     }

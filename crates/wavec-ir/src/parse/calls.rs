@@ -1,6 +1,6 @@
 //! Calls, and the debug records that older modules write as calls.
 
-use super::attributes::Place;
+use super::attributes::AttributeSite;
 use super::{Reader, invalid, unsupported};
 use crate::{
     AttributeSet, Bundle, CallSite, CallingConvention, DebugRecord, InlineAsm, Inst, InstData, Opcode, Result, Type,
@@ -19,7 +19,7 @@ impl Reader<'_> {
         let mut callee_type = Type::PTR;
         if !matches!(self.rest(), [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', ..] | [b'v', b'o', ..]) {
             calling_convention = self.calling_convention()?;
-            result_attributes = self.attributes(Place::Result)?;
+            result_attributes = self.attributes(AttributeSite::Result)?;
             callee_type = self.address_space()?.map_or(Type::PTR, |space| self.module.types.pointer(space));
         }
         let written_type = self.ty()?;
@@ -37,14 +37,14 @@ impl Reader<'_> {
         self.list(b')', |reader| {
             let ty = reader.ty()?;
             argument_types.push(ty);
-            sets.push(reader.attributes(Place::Argument)?);
+            sets.push(reader.attributes(AttributeSite::Argument)?);
             match ty {
                 Type::METADATA => reader.metadata().map(|node| reader.function.operand_pool.push(node.into())),
                 Type::LABEL => Err(invalid(reader.at, "a block cannot be an argument")),
                 _ => reader.operand(ty),
             }
         })?;
-        sets[0] = self.attributes(Place::Call)?;
+        sets[0] = self.attributes(AttributeSite::Call)?;
         let bundles = if self.eat(b'[') { self.bundles()? } else { Vec::new() };
         self.function.operand_pool.push(callee);
 
@@ -130,7 +130,7 @@ impl Reader<'_> {
     fn debug_call(&mut self) -> Result<()> {
         self.at += "@llvm.dbg.".len();
         let (template, values) = self.record_opening()?;
-        self.attributes(Place::Call)?;
+        self.attributes(AttributeSite::Call)?;
         let mut data = InstData::new(Opcode::Call, Type::VOID);
         self.instruction_attachments(&mut data)?;
         if let Some(location) = data.debug_location.expand() {

@@ -1,6 +1,6 @@
 //! Functions, variables, aliases and comdats.
 
-use super::attributes::Place;
+use super::attributes::AttributeSite;
 use super::scanner::Name;
 use super::{Reader, invalid, unsupported};
 use crate::{
@@ -61,8 +61,8 @@ impl Reader<'_> {
         if earlier.ty != global.ty {
             return Err(self.wrong_global_type(earlier.position as usize, global.ty, earlier.ty));
         }
-        let Global { name, is_unnamed, intrinsic_length, .. } = *earlier;
-        self.module[id] = Global { name, is_unnamed, intrinsic_length, ..global };
+        let Global { name, is_unnamed, intrinsic_length, intrinsic, .. } = *earlier;
+        self.module[id] = Global { name, is_unnamed, intrinsic_length, intrinsic, ..global };
         self.module.global_order.push(id);
         Ok(id)
     }
@@ -118,7 +118,7 @@ impl Reader<'_> {
                 return Err(self.expected("`align`, `section`, `comdat` or metadata"));
             }
         }
-        let attributes = self.attributes(Place::Call)?;
+        let attributes = self.attributes(AttributeSite::Call)?;
         global.attributes = self.module.attributes.intern_list(&[attributes]);
         self.define_global(start, &name, global).map(drop)
     }
@@ -177,7 +177,7 @@ impl Reader<'_> {
         }
         let (mut global, _) = self.global_prefix(GlobalKind::Function, start);
         global.calling_convention = self.calling_convention()?;
-        let mut sets = vec![AttributeSet::EMPTY, self.attributes(Place::Result)?];
+        let mut sets = vec![AttributeSet::EMPTY, self.attributes(AttributeSite::Result)?];
         let result = self.ty()?;
         if self.peek() != b'@' {
             return Err(self.expected("the function's name"));
@@ -189,7 +189,7 @@ impl Reader<'_> {
             variadic = reader.eat_ellipsis()?;
             if !variadic {
                 let ty = reader.ty()?;
-                sets.push(reader.attributes(Place::Argument)?);
+                sets.push(reader.attributes(AttributeSite::Argument)?);
                 parameters.push((reader.at, if reader.peek() == b'%' { Some(reader.name()?) } else { None }, ty));
             }
             Ok(())
@@ -198,7 +198,7 @@ impl Reader<'_> {
         global.value_type =
             self.checked_type(name_start, TypeKind::Function { result, parameters: parameter_types, variadic })?;
         self.unnamed_address_and_space(&mut global)?;
-        sets[0] = self.attributes(if is_definition { Place::Definition } else { Place::Call })?;
+        sets[0] = self.attributes(if is_definition { AttributeSite::Definition } else { AttributeSite::Call })?;
         global.attributes = self.module.attributes.intern_list(&sets);
         while self.global_property(&name, &mut global)? {}
         while is_definition && self.peek() == b'!' {

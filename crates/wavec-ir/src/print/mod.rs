@@ -40,6 +40,13 @@ pub fn print(module: &Module) -> String {
 }
 
 impl Module {
+    /// A function's text, with this body in place of its own.
+    pub fn function_text(&self, id: GlobalId, body: &crate::Function) -> String {
+        let mut printer = Printer::new(self);
+        printer.function(id, &Global { body: Some(Box::new(body.clone())), ..self[id].clone() });
+        printer.text
+    }
+
     /// A type as the text form writes it.
     pub fn type_text(&self, ty: Type) -> String {
         let mut printer = Printer::new(self);

@@ -9,7 +9,7 @@ const NOT_DOMINATED: &str = "an operand is not defined on every path to its use"
 
 /// An instruction's block, and its place in the function's layout.
 #[derive(Clone, Copy)]
-struct Place {
+struct InstPosition {
     block: Block,
     order: u32,
 }
@@ -24,7 +24,7 @@ pub(super) fn check(function: &Function, check_types: impl Fn(Inst) -> Check) ->
         return Err((Some(function.terminator(from)), "nothing may branch to the entry block"));
     }
     let dominators = Dominators::new(&cfg);
-    let is_defined_at = |value: Value, at: Place| {
+    let is_defined_at = |value: Value, at: InstPosition| {
         let Some(inst) = value.as_inst() else { return true };
         let Some(definition) = places.get(inst.index()) else { return false };
         if definition.order < at.order && definition.block == at.block {
@@ -48,7 +48,9 @@ pub(super) fn check(function: &Function, check_types: impl Fn(Inst) -> Check) ->
         for &inst in function.insts(block) {
             let is_dominated = if function[inst].opcode == Opcode::Phi {
                 edges.check(function, inst, previous.replace(inst), &predecessors).map_err(|why| (Some(inst), why))?;
-                function.phi_incoming(inst).all(|(value, block)| is_defined_at(value, Place { block, order: NOWHERE }))
+                function
+                    .phi_incoming(inst)
+                    .all(|(value, block)| is_defined_at(value, InstPosition { block, order: NOWHERE }))
             } else {
                 let at = places[inst.index()];
                 function.operands(inst).iter().all(|&value| is_defined_at(value, at))
@@ -59,8 +61,9 @@ pub(super) fn check(function: &Function, check_types: impl Fn(Inst) -> Check) ->
     Ok(())
 }
 
-fn place_instructions(function: &Function) -> Result<Vec<Place>, Fault> {
-    let (mut places, mut order) = (vec![Place { block: Block::ENTRY, order: NOWHERE }; function.inst_count()], 0);
+fn place_instructions(function: &Function) -> Result<Vec<InstPosition>, Fault> {
+    let (mut places, mut order) =
+        (vec![InstPosition { block: Block::ENTRY, order: NOWHERE }; function.inst_count()], 0);
     require(function.block_count() > 0, "a function needs a block").map_err(|why| (None, why))?;
     for block in function.blocks() {
         let (insts, phi_count) = (function.insts(block), function.phis(block).len());
@@ -71,7 +74,7 @@ fn place_instructions(function: &Function) -> Result<Vec<Place>, Fault> {
             holds(opcode.is_terminator() == (inst == last), "a block ends in its one terminator")?;
             holds(opcode != Opcode::Phi || index < phi_count, "phis come first in their block")?;
             holds(places[inst.index()].order == NOWHERE, "an instruction is in two places")?;
-            places[inst.index()] = Place { block, order };
+            places[inst.index()] = InstPosition { block, order };
             order += 1;
         }
         if function.block_operands(last).iter().any(|target| target.index() >= function.block_count()) {

@@ -57,7 +57,7 @@ pub(super) fn read(
 pub(super) fn register(word: &str, target: Target) -> Option<(Reg, u8)> {
     let digits = word.find(|character: char| character == '[' || character.is_ascii_digit()).unwrap_or(0);
     let (base, count) = match &word[..digits] {
-        "s" => (Reg::sgpr(0), target.addressable_sgprs() as i64),
+        "s" => (Reg::sgpr(0), u32::from(target.register_count(Bank::Sgpr)) as i64),
         "v" => (Reg::new(Bank::Vgpr, 0), 256),
         "a" | "acc" => (Reg::new(Bank::Agpr, 0), 256),
         "ttmp" => (Reg::ttmp(0), 16),

@@ -16,7 +16,7 @@ fn unit(opcode: Opcode, target: Target) -> Unit {
     match opcode.operation() {
         Operation::V_MFMA_F64_4X4X4F64 => Unit::SmallDouble,
         _ if opcode.is(OpFlags::DGEMM) => Unit::LargeDouble,
-        _ if opcode.is(OpFlags::XDL) || target.processor.cdna_version() < 3 => Unit::Xdl,
+        _ if opcode.is(OpFlags::XDL) || target.cdna_version() < 3 => Unit::Xdl,
         _ => Unit::Single,
     }
 }
@@ -41,13 +41,13 @@ impl Mfma {
 
     /// gfx950's XDL unit is one step longer, except for the shortest instructions.
     fn extra(self, target: Target) -> u8 {
-        u8::from(target.processor.cdna_version() >= 4 && self.passes != 2)
+        u8::from(target.cdna_version() >= 4 && self.passes != 2)
     }
 
     /// Before a vector instruction reads the result, or an MFMA multiplies by it.
     pub fn before_read(self, target: Target) -> u8 {
         match self.unit {
-            Unit::LargeDouble if target.processor.cdna_version() >= 4 => 19,
+            Unit::LargeDouble if target.cdna_version() >= 4 => 19,
             _ => self.before_write(target),
         }
     }
@@ -81,7 +81,7 @@ impl Mfma {
         }
         let forwarded = match (self.unit, next.unit) {
             (Unit::SmallDouble, Unit::SmallDouble) => 4,
-            _ => 2 * u8::from(target.processor.cdna_version() >= 3 && self.passes == 2),
+            _ => 2 * u8::from(target.cdna_version() >= 3 && self.passes == 2),
         };
         let keeps_pace = self.passes == next.passes
             && (self.unit == next.unit || (self.unit, next.unit) == (Unit::Single, Unit::Xdl));
@@ -94,7 +94,7 @@ impl Mfma {
     }
 
     fn before_overlap(self, next: Unit, target: Target, rigour: Rigour) -> u8 {
-        let version = target.processor.cdna_version();
+        let version = target.cdna_version();
         match (self.unit, next) {
             (Unit::Single, Unit::Xdl) if version == 3 && rigour > Rigour::Llvm22 => self.passes,
             (Unit::SmallDouble | Unit::LargeDouble | Unit::Single, Unit::Xdl) => 0,

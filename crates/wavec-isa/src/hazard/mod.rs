@@ -19,7 +19,7 @@ pub use sgpr_reads::SgprReads;
 pub use step::{Span, Step, narrows_with_scale};
 pub use wait_states::WaitStates;
 
-use crate::{Dependency, Erratum, Reg, Target};
+use crate::{Dependency, Erratum, Feature, Reg, Target};
 
 macro_rules! hazards {
     ($($variant:ident $name:literal,)*) => {
@@ -189,7 +189,7 @@ impl AllRules {
     }
 
     pub fn check(&self, next: &Step, target: Target) -> Option<(Hazard, Cure)> {
-        if !target.is_rdna() {
+        if !target.has_feature(Feature::Interlocks) {
             return self.wait_states.check(next, target);
         }
         let found = self.forwarding.check(next, target);
@@ -199,7 +199,7 @@ impl AllRules {
     pub fn advance(&mut self, step: &Step, target: Target) {
         if self.rigour == Rigour::Llvm22 && step.leaves_function() {
             *self = AllRules::new(self.rigour);
-        } else if target.is_rdna() {
+        } else if target.has_feature(Feature::Interlocks) {
             self.forwarding.advance(step, target);
         } else {
             self.wait_states.advance(step, target);

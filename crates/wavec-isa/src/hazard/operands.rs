@@ -82,7 +82,7 @@ impl Step {
             && target.has_erratum(Erratum::ShiftAmountInLastVgpr)
             && self.operand(Role::Src0).first() == Reg::vgpr(registers - 1)
         {
-            let escapes_llvm = target.processor.cdna_version() >= 3;
+            let escapes_llvm = target.cdna_version() >= 3;
             (Hazard::ShiftAmountInLastVgpr, "the amount must not be in the last VGPR that the wave owns", escapes_llvm)
         } else if self.overwrites_source(target) {
             // LLVM lets a result overlap the undefined dwords of a source.

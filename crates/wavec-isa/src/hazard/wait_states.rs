@@ -342,7 +342,7 @@ impl WaitStates {
                 self.record(scalar, span, 5);
                 continue;
             }
-            let is_dot = step.is(OpFlags::DOT) && target.is_cdna();
+            let is_dot = step.is(OpFlags::DOT) && target.cdna_version() > 0;
             let is_partial = step.writes_part(self.rigour);
             let vector = Kind::VectorResult { is_trans: step.is(OpFlags::TRANS), is_partial };
             self.record(if is_dot { Kind::DotResult(step.opcode) } else { vector }, span, 2 + u8::from(is_dot));

@@ -23,16 +23,16 @@ const DEEPEST: usize = 32;
 
 /// A YAML value. Lists and maps differ only in that a list's keys are empty.
 #[derive(Clone, Debug, Default)]
-pub struct Node {
+pub struct YamlValue {
     pub text: String,
     is_scalar: bool,
-    pub children: Vec<(String, Node)>,
+    pub children: Vec<(String, YamlValue)>,
     /// Where its key starts, as a byte offset in the file.
     pub position: usize,
 }
 
-impl Node {
-    pub fn get(&self, key: &str) -> Option<&Node> {
+impl YamlValue {
+    pub fn get(&self, key: &str) -> Option<&YamlValue> {
         self.children.iter().find(|child| child.0 == key).map(|child| &child.1)
     }
 
@@ -44,8 +44,9 @@ impl Node {
     /// In YAML's flow style.
     pub(super) fn on_one_line(&self) -> String {
         let is_list = self.children.iter().all(|child| child.0.is_empty());
-        let item =
-            |(key, value): &(String, Node)| format!("{key}{}{}", if is_list { "" } else { ": " }, value.on_one_line());
+        let item = |(key, value): &(String, YamlValue)| {
+            format!("{key}{}{}", if is_list { "" } else { ": " }, value.on_one_line())
+        };
         match (self.is_scalar, self.children.iter().map(item).collect::<Vec<_>>().join(", ")) {
             (true, _) => format!("'{}'", self.text.replace('\'', "''")),
             (_, items) if is_list => format!("[ {items} ]"),
@@ -53,14 +54,14 @@ impl Node {
         }
     }
 
-    pub fn items(&self, key: &str) -> impl Iterator<Item = &Node> {
+    pub fn items(&self, key: &str) -> impl Iterator<Item = &YamlValue> {
         self.get(key).into_iter().flat_map(|list| &list.children).map(|child| &child.1)
     }
 }
 
 pub struct FunctionText<'a> {
     pub name: String,
-    pub properties: Node,
+    pub properties: YamlValue,
     pub(super) file: &'a str,
     /// Each property's key, and its lines as the file has them.
     pub(super) sections: Vec<(String, &'a str)>,
@@ -79,7 +80,7 @@ impl<'a> Document<'a> {
         let start_of = |line: usize| line_starts.get(line.saturating_sub(1)).copied().unwrap_or(file.len());
         let mut document = Document { module: None, functions: Vec::new() };
         // Each open collection, with whether it is a map and the key that awaits its value.
-        let mut open: Vec<(Node, bool, Option<Node>)> = Vec::new();
+        let mut open: Vec<(YamlValue, bool, Option<YamlValue>)> = Vec::new();
         let mut first_line = 0;
         for event in Parser::new_from_str(&file[start..]) {
             let (event, span) = event.map_err(|error| ReadError {
@@ -89,10 +90,14 @@ impl<'a> Document<'a> {
             let position = start_of(span.start.line());
             let node = match event {
                 Event::Scalar(text, ..) => {
-                    Node { text: text.into_owned(), is_scalar: true, children: Vec::new(), position }
+                    YamlValue { text: text.into_owned(), is_scalar: true, children: Vec::new(), position }
                 }
                 Event::SequenceStart(..) | Event::MappingStart(..) if open.len() < DEEPEST => {
-                    open.push((Node { position, ..Node::default() }, matches!(event, Event::MappingStart(..)), None));
+                    open.push((
+                        YamlValue { position, ..YamlValue::default() },
+                        matches!(event, Event::MappingStart(..)),
+                        None,
+                    ));
                     continue;
                 }
                 Event::SequenceEnd | Event::MappingEnd => open.pop().unwrap_or_default().0,
@@ -108,7 +113,7 @@ impl<'a> Document<'a> {
             match open.last_mut() {
                 Some((_, true, key @ None)) => *key = Some(node),
                 Some((parent, _, key)) => parent.children.push(match key.take() {
-                    Some(key) => (key.text, Node { position: key.position, ..node }),
+                    Some(key) => (key.text, YamlValue { position: key.position, ..node }),
                     None => (String::new(), node),
                 }),
                 None if !node.children.is_empty() => document.functions.push(FunctionText::new(file, node)?),
@@ -130,12 +135,12 @@ pub(super) fn indented_lines(text: &str) -> &str {
 }
 
 impl<'a> FunctionText<'a> {
-    fn new(file: &'a str, properties: Node) -> Result<FunctionText<'a>, ReadError> {
+    fn new(file: &'a str, properties: YamlValue) -> Result<FunctionText<'a>, ReadError> {
         let name = properties.scalar(&["name"]).map(str::to_owned);
         let name =
             name.ok_or(ReadError { message: "a function needs a `name`".to_owned(), position: properties.position })?;
         let starts = properties.children.iter().map(|child| child.1.position);
-        let section = |((key, node), end): (&(String, Node), usize)| {
+        let section = |((key, node), end): (&(String, YamlValue), usize)| {
             let lines = file[node.position..end.max(node.position)].split_inclusive('\n');
             let own = lines.take_while(|line| !line.starts_with("...") && !line.starts_with("---"));
             (key.clone(), &file[node.position..][..own.map(str::len).sum()])

@@ -15,7 +15,7 @@ mod reprint;
 mod resumable;
 mod syntax;
 
-pub use document::{Document, FunctionText, Node, ReadError};
+pub use document::{Document, FunctionText, ReadError, YamlValue};
 pub use instruction::global_reference;
 pub use notes::Notes;
 pub use print::{GlobalNames, NAMES_ONLY, print_function, print_instruction, print_module};

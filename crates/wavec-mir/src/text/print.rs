@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use wavec_isa::{Opcode, Setting, Target};
+use wavec_isa::{Feature, Opcode, Setting, Target};
 
 use super::instruction::{SCOPE_NUMBERS, Speller, global_reference, pc_distance};
 use crate::{Block, BlockId, Function, Inst};
@@ -46,7 +46,7 @@ pub fn print_module(functions: &[Function], names: GlobalNames<'_>) -> String {
 
 fn features(target: Target) -> String {
     let mut features = vec![format!("+wavefrontsize{}", target.wave_size)];
-    features.extend((target.is_rdna() && target.cu_mode).then(|| "+cumode".to_owned()));
+    features.extend((target.has_feature(Feature::WorkgroupProcessors) && target.cu_mode).then(|| "+cumode".to_owned()));
     for (setting, name) in [(target.xnack, "xnack"), (target.sramecc, "sramecc")] {
         match setting {
             Setting::On => features.push(format!("+{name}")),

@@ -1,6 +1,6 @@
 //! LLVM's names for registers, subregisters and register classes.
 
-use wavec_isa::{Bank, Reg, Target};
+use wavec_isa::{Bank, Feature, Reg, Target};
 
 const BANKS: [&str; 3] = ["sgpr", "vgpr", "agpr"];
 
@@ -26,7 +26,7 @@ const SOURCES: [(Reg, [&str; 2]); 10] = [
 ];
 
 fn pairs(target: Target) -> impl Iterator<Item = &'static (Reg, [&'static str; 3])> {
-    PAIRS.iter().chain(GFX9_PAIRS.iter().filter(move |_| !target.is_rdna()))
+    PAIRS.iter().chain(GFX9_PAIRS.iter().filter(move |_| target.has_feature(Feature::PooledSgprs)))
 }
 
 /// The name, without its `$`.
@@ -53,7 +53,8 @@ pub(super) fn subregister_name(offset: u8, dwords: u8) -> String {
 }
 
 pub(super) fn class_name(bank: Bank, dwords: u8, target: Target) -> String {
-    let (bits, aligned) = (32 * u32::from(dwords), if target.is_cdna() { "_align2" } else { "" });
+    let (bits, aligned) =
+        (32 * u32::from(dwords), if target.has_feature(Feature::AlignedVectorTuples) { "_align2" } else { "" });
     match (bank, dwords) {
         (Bank::Sgpr, 1 | 2) => format!("sreg_{bits}"),
         (Bank::Sgpr, _) | (_, 1) => format!("{}_{bits}", BANKS[bank as usize]),

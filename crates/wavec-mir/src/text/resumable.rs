@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavec_isa::{Reg, Target};
+use wavec_isa::{Feature, Reg, Target};
 
 use super::GlobalNames;
 use super::instruction::SCOPE_NUMBERS;
@@ -91,7 +91,11 @@ fn kernel_inputs(text: &mut String, inputs: &KernelInputs, target: Target) -> st
         entry(&format!("workGroupID{axis}"), Reg::sgpr(index), 1)?;
     }
     for (axis, index) in "XYZ".chars().zip(0..=u16::from(inputs.last_workitem_id)) {
-        entry(&format!("workItemID{axis}"), Reg::vgpr(if target.has_packed_workitem_ids() { 0 } else { index }), 1)?;
+        entry(
+            &format!("workItemID{axis}"),
+            Reg::vgpr(if target.has_feature(Feature::PackedWorkitemIds) { 0 } else { index }),
+            1,
+        )?;
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ impl<'a> Header<'a> {
 
 /// Where a section went.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Placement {
     pub index: u32,
     pub offset: u64,
     pub address: u64,
@@ -69,7 +69,7 @@ impl File {
         bytes.resize(start as usize, 0);
         let mut file =
             File { bytes, next_address: (segments > 0).then_some(start), headers: Vec::new(), names: vec![] };
-        file.push_header(Header::default(), Place::default());
+        file.push_header(Header::default(), Placement::default());
         file
     }
 
@@ -77,10 +77,10 @@ impl File {
         self.headers.len() as u32
     }
 
-    pub fn add(&mut self, header: Header, data: &[u8]) -> Place {
+    pub fn add(&mut self, header: Header, data: &[u8]) -> Placement {
         let align = header.align.max(1);
         let (end, size) = (self.bytes.len() as u64, data.len() as u64 + header.zeroed_size);
-        let mut place = Place { index: self.next_index(), offset: end.next_multiple_of(align), address: 0, size };
+        let mut place = Placement { index: self.next_index(), offset: end.next_multiple_of(align), address: 0, size };
         if let Some(next) = self.next_address.as_mut().filter(|_| header.flags & elf::SHF_ALLOC != 0) {
             // Within a segment, offsets and addresses move in step.
             place.address = next.next_multiple_of(align);
@@ -95,7 +95,7 @@ impl File {
         place
     }
 
-    fn push_header(&mut self, header: Header, place: Place) {
+    fn push_header(&mut self, header: Header, place: Placement) {
         self.headers.push(elf::SectionHeader64 {
             sh_name: U32::new(LE, add_string(&mut self.names, header.name)),
             sh_type: U32::new(LE, header.kind),
@@ -111,11 +111,11 @@ impl File {
     }
 
     /// Replaces the start of a section whose contents had to wait for the layout.
-    pub fn fill(&mut self, place: Place, data: &[u8]) {
+    pub fn fill(&mut self, place: Placement, data: &[u8]) {
         self.bytes[place.offset as usize..][..data.len()].copy_from_slice(data);
     }
 
-    pub fn add_note(&mut self, object: &Object) -> Place {
+    pub fn add_note(&mut self, object: &Object) -> Placement {
         let metadata = object.metadata.to_message_pack(object.target, object.version);
         let head = [NOTE_OWNER.len() as u32 + 1, metadata.len() as u32, NT_AMDGPU_METADATA].map(u32::to_le_bytes);
         let mut note = [head.as_flattened(), NOTE_OWNER, &[0; 2], &metadata].concat();
@@ -124,7 +124,7 @@ impl File {
     }
 
     /// Adds `.symtab` and `.strtab`, and returns the former's index and each symbol's index in it.
-    pub fn add_symbols(&mut self, object: &Object, places: &[Place]) -> (u32, Vec<u32>) {
+    pub fn add_symbols(&mut self, object: &Object, places: &[Placement]) -> (u32, Vec<u32>) {
         let (mut table, mut indices) = (SymbolTable::new(), vec![0; object.symbols.len()]);
         let mut first_global = 0;
         for locals in [true, false] {
@@ -178,7 +178,7 @@ impl File {
             e_shnum: U16::new(LE, self.headers.len() as u16),
             e_shstrndx: U16::new(LE, names.index as u16),
         };
-        self.fill(Place::default(), &[bytes_of(&header), bytes_of_slice(segments)].concat());
+        self.fill(Placement::default(), &[bytes_of(&header), bytes_of_slice(segments)].concat());
         self.bytes
     }
 }
@@ -204,7 +204,7 @@ impl SymbolTable {
         (self.entries.len() as u64 / SYMBOL_SIZE) as u32
     }
 
-    pub fn push(&mut self, symbol: &Symbol, places: &[Place]) -> u32 {
+    pub fn push(&mut self, symbol: &Symbol, places: &[Placement]) -> u32 {
         let section = match symbol.definition {
             Definition::Undefined => elf::SHN_UNDEF,
             Definition::Absolute(_) => elf::SHN_ABS,
@@ -223,7 +223,7 @@ impl SymbolTable {
     }
 }
 
-pub fn symbol_value(symbol: &Symbol, places: &[Place]) -> u64 {
+pub fn symbol_value(symbol: &Symbol, places: &[Placement]) -> u64 {
     match symbol.definition {
         Definition::Undefined => 0,
         Definition::Absolute(value) => value,

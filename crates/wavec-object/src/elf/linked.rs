@@ -5,7 +5,7 @@
 
 use object::{LittleEndian as LE, U32, U64, elf};
 
-use super::file::{File, HEADER_SIZE, Header, Place, RELA_SIZE, SEGMENT_SIZE, SYMBOL_SIZE, SymbolTable};
+use super::file::{File, HEADER_SIZE, Header, Placement, RELA_SIZE, SEGMENT_SIZE, SYMBOL_SIZE, SymbolTable};
 use super::file::{push_rela, symbol_value};
 use crate::{Binding, Definition, Error, Object, RelocationKind, SectionKind, Symbol, SymbolId, Visibility};
 
@@ -36,8 +36,8 @@ impl Object {
     pub fn to_linked(&self) -> Result<Vec<u8>, Error> {
         let needs = self.needs()?;
         let exports = self.dynamic_symbols();
-        let mut places = vec![Place::default(); self.sections.len()];
-        let dynamic_table = |places: &[Place]| {
+        let mut places = vec![Placement::default(); self.sections.len()];
+        let dynamic_table = |places: &[Placement]| {
             let (mut table, mut indices) = (SymbolTable::new(), vec![0; self.symbols.len()]);
             for &index in &exports {
                 indices[index] = table.push(&self.symbols[index], places);
@@ -61,7 +61,7 @@ impl Object {
             file.add(header, &vec![0; needs.fixups.len() * RELA_SIZE as usize])
         });
         self.add_sections(&mut file, SectionKind::ReadOnly, &mut places);
-        let read_only = extent(&file, Place::default());
+        let read_only = extent(&file, Placement::default());
 
         let start = self.start_segment(&mut file, SectionKind::Text);
         self.add_sections(&mut file, SectionKind::Text, &mut places);
@@ -86,7 +86,7 @@ impl Object {
         let dynamic =
             file.add(Header { flags: writable, ..loaded(".dynamic", elf::SHT_DYNAMIC, dynstr.index, 16) }, &table);
         let got = match needs.slot_count as usize {
-            0 => Place::default(),
+            0 => Placement::default(),
             count => file.add(Header::new(".got", elf::SHT_PROGBITS, writable, 8), &vec![0; count * 8]),
         };
         self.add_sections(&mut file, SectionKind::Data, &mut places);
@@ -102,8 +102,8 @@ impl Object {
             file.fill(rela, &self.dynamic_relocations(&needs, &places, got, &dynamic_indices));
         }
 
-        let headers = Place { index: 0, offset: HEADER_SIZE, address: HEADER_SIZE, size: SEGMENTS * SEGMENT_SIZE };
-        let whole = |place: Place| (place, place.size);
+        let headers = Placement { index: 0, offset: HEADER_SIZE, address: HEADER_SIZE, size: SEGMENTS * SEGMENT_SIZE };
+        let whole = |place: Placement| (place, place.size);
         let segments = [
             segment(elf::PT_PHDR, elf::PF_R, whole(headers), 8),
             segment(elf::PT_LOAD, elf::PF_R, read_only, PAGE),
@@ -161,29 +161,29 @@ impl Object {
         chosen
     }
 
-    fn add_sections(&self, file: &mut File, kind: SectionKind, places: &mut [Place]) {
+    fn add_sections(&self, file: &mut File, kind: SectionKind, places: &mut [Placement]) {
         for (section, place) in self.sections.iter().zip(places).filter(|(section, _)| section.kind == kind) {
             *place = file.add(Header::of(section), &section.data);
         }
     }
 
     /// Moves to a new page of memory without padding the file to one.
-    fn start_segment(&self, file: &mut File, kind: SectionKind) -> Place {
+    fn start_segment(&self, file: &mut File, kind: SectionKind) -> Placement {
         let align = self.sections.iter().filter(|each| each.kind == kind).fold(8, |most, each| each.align.max(most));
         let offset = (file.bytes.len() as u64).next_multiple_of(align.min(PAGE));
         file.bytes.resize(offset as usize, 0);
         let address = file.next_address.unwrap_or(0).next_multiple_of(PAGE) + offset % PAGE;
         file.next_address = Some(address);
-        Place { offset, address, ..Place::default() }
+        Placement { offset, address, ..Placement::default() }
     }
 
-    fn relocate(&self, file: &mut File, places: &[Place], needs: &Needs, got: Place) -> Result<(), Error> {
+    fn relocate(&self, file: &mut File, places: &[Placement], needs: &Needs, got: Placement) -> Result<(), Error> {
         for (section, place) in self.sections.iter().zip(places) {
             for relocation in &section.relocations {
                 let (kind, index) = (relocation.kind, relocation.symbol.0 as usize);
                 let mut target = symbol_value(&self.symbols[index], places);
                 if let Some(slot) = needs.slots[index].filter(|_| kind.uses_offset_table()) {
-                    file.fill(Place { offset: got.offset + slot, ..got }, &target.to_le_bytes());
+                    file.fill(Placement { offset: got.offset + slot, ..got }, &target.to_le_bytes());
                     target = got.address + slot;
                 }
                 let contents = file.bytes.get_mut(place.offset as usize..place.offset as usize + section.data.len());
@@ -195,7 +195,7 @@ impl Object {
         Ok(())
     }
 
-    fn dynamic_relocations(&self, needs: &Needs, places: &[Place], got: Place, indices: &[u32]) -> Vec<u8> {
+    fn dynamic_relocations(&self, needs: &Needs, places: &[Placement], got: Placement, indices: &[u32]) -> Vec<u8> {
         let mut table = Vec::new();
         for fixup in &needs.fixups {
             let address = fixup.section.map_or(got, |section| places[section]).address + fixup.offset;
@@ -216,11 +216,14 @@ fn is_dynamic(symbol: &Symbol) -> bool {
 }
 
 /// What has been added since `start`: its size in the file, and in memory.
-fn extent(file: &File, start: Place) -> (Place, u64) {
-    (Place { size: file.bytes.len() as u64 - start.offset, ..start }, file.next_address.unwrap_or(0) - start.address)
+fn extent(file: &File, start: Placement) -> (Placement, u64) {
+    (
+        Placement { size: file.bytes.len() as u64 - start.offset, ..start },
+        file.next_address.unwrap_or(0) - start.address,
+    )
 }
 
-fn segment(kind: u32, flags: u32, (place, memory_size): (Place, u64), align: u64) -> elf::ProgramHeader64<LE> {
+fn segment(kind: u32, flags: u32, (place, memory_size): (Placement, u64), align: u64) -> elf::ProgramHeader64<LE> {
     elf::ProgramHeader64 {
         p_type: U32::new(LE, kind),
         p_flags: U32::new(LE, flags),

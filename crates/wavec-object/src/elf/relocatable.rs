@@ -2,14 +2,14 @@
 
 use object::elf;
 
-use super::file::{File, Header, Place, RELA_SIZE, push_rela};
+use super::file::{File, Header, Placement, RELA_SIZE, push_rela};
 use crate::Object;
 
 impl Object {
     /// A relocatable ELF file, as `llc -filetype=obj` writes.
     pub fn to_relocatable(&self) -> Vec<u8> {
         let mut file = File::new(self, 0);
-        let places: Vec<Place> = self.sections.iter().map(|each| file.add(Header::of(each), &each.data)).collect();
+        let places: Vec<Placement> = self.sections.iter().map(|each| file.add(Header::of(each), &each.data)).collect();
         file.add_note(self);
         let (symbol_table, indices) = file.add_symbols(self, &places);
         for (section, place) in self.sections.iter().zip(&places).filter(|(each, _)| !each.relocations.is_empty()) {

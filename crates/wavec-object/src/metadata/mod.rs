@@ -7,7 +7,7 @@ pub use pal::ComputeShader;
 
 use std::fmt::{self, Write};
 
-use node::Node;
+use node::Item;
 use wavec_isa::Target;
 
 use crate::{Error, Version, target_id};
@@ -15,66 +15,66 @@ use crate::{Error, Version, target_id};
 /// A value that has a place in the tree.
 trait Entry: Sized {
     /// `None` leaves the key out.
-    fn to_node(&self) -> Option<Node<'_>>;
-    fn from_node(node: &Node) -> Option<Self>;
+    fn to_node(&self) -> Option<Item<'_>>;
+    fn from_node(node: &Item) -> Option<Self>;
 }
 
 impl Entry for u32 {
-    fn to_node(&self) -> Option<Node<'_>> {
-        Some(Node::Int((*self).into()))
+    fn to_node(&self) -> Option<Item<'_>> {
+        Some(Item::Int((*self).into()))
     }
 
-    fn from_node(node: &Node) -> Option<u32> {
-        if let Node::Int(value) = node { u32::try_from(*value).ok() } else { None }
+    fn from_node(node: &Item) -> Option<u32> {
+        if let Item::Int(value) = node { u32::try_from(*value).ok() } else { None }
     }
 }
 
 impl Entry for bool {
-    fn to_node(&self) -> Option<Node<'_>> {
-        Some(Node::Bool(*self))
+    fn to_node(&self) -> Option<Item<'_>> {
+        Some(Item::Bool(*self))
     }
 
-    fn from_node(node: &Node) -> Option<bool> {
-        if let Node::Bool(value) = node { Some(*value) } else { None }
+    fn from_node(node: &Item) -> Option<bool> {
+        if let Item::Bool(value) = node { Some(*value) } else { None }
     }
 }
 
 impl Entry for String {
-    fn to_node(&self) -> Option<Node<'_>> {
-        Some(Node::Str(self))
+    fn to_node(&self) -> Option<Item<'_>> {
+        Some(Item::Str(self))
     }
 
-    fn from_node(node: &Node) -> Option<String> {
-        if let Node::Str(text) = node { Some((*text).to_owned()) } else { None }
+    fn from_node(node: &Item) -> Option<String> {
+        if let Item::Str(text) = node { Some((*text).to_owned()) } else { None }
     }
 }
 
 impl<T: Entry> Entry for Option<T> {
-    fn to_node(&self) -> Option<Node<'_>> {
+    fn to_node(&self) -> Option<Item<'_>> {
         self.as_ref()?.to_node()
     }
 
-    fn from_node(node: &Node) -> Option<Option<T>> {
+    fn from_node(node: &Item) -> Option<Option<T>> {
         T::from_node(node).map(Some)
     }
 }
 
 impl<T: Entry> Entry for Vec<T> {
-    fn to_node(&self) -> Option<Node<'_>> {
-        Some(Node::Array(self.iter().filter_map(T::to_node).collect()))
+    fn to_node(&self) -> Option<Item<'_>> {
+        Some(Item::Array(self.iter().filter_map(T::to_node).collect()))
     }
 
-    fn from_node(node: &Node) -> Option<Vec<T>> {
-        if let Node::Array(items) = node { items.iter().map(T::from_node).collect() } else { None }
+    fn from_node(node: &Item) -> Option<Vec<T>> {
+        if let Item::Array(items) = node { items.iter().map(T::from_node).collect() } else { None }
     }
 }
 
 impl<const N: usize> Entry for [u32; N] {
-    fn to_node(&self) -> Option<Node<'_>> {
-        Some(Node::Array(self.iter().filter_map(u32::to_node).collect()))
+    fn to_node(&self) -> Option<Item<'_>> {
+        Some(Item::Array(self.iter().filter_map(u32::to_node).collect()))
     }
 
-    fn from_node(node: &Node) -> Option<[u32; N]> {
+    fn from_node(node: &Item) -> Option<[u32; N]> {
         Vec::from_node(node)?.try_into().ok()
     }
 }
@@ -96,12 +96,12 @@ macro_rules! keywords {
         }
 
         impl Entry for $name {
-            fn to_node(&self) -> Option<Node<'_>> {
-                Some(Node::Str(self.name()))
+            fn to_node(&self) -> Option<Item<'_>> {
+                Some(Item::Str(self.name()))
             }
 
-            fn from_node(node: &Node) -> Option<Self> {
-                if let Node::Str(text) = node { Self::from_name(text) } else { None }
+            fn from_node(node: &Item) -> Option<Self> {
+                if let Item::Str(text) = node { Self::from_name(text) } else { None }
             }
         }
     };
@@ -115,15 +115,15 @@ macro_rules! record {
         pub struct $name { $($(#[$doc])* pub $field: $ty,)* }
 
         impl Entry for $name {
-            fn to_node(&self) -> Option<Node<'_>> {
+            fn to_node(&self) -> Option<Item<'_>> {
                 let mut entries = Vec::with_capacity(8);
                 $(if let Some(node) = self.$field.to_node() {
                     entries.push((concat!(".", stringify!($field)), node));
                 })*
-                Some(Node::Map(entries))
+                Some(Item::Map(entries))
             }
 
-            fn from_node(node: &Node) -> Option<Self> {
+            fn from_node(node: &Item) -> Option<Self> {
                 Some(Self { $($field: match node.get(concat!(".", stringify!($field))) {
                     Some(value) => Entry::from_node(value)?,
                     None => Default::default(),
@@ -264,7 +264,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    fn tree<'a>(&'a self, target_id: &'a str, version: Version) -> Node<'a> {
+    fn tree<'a>(&'a self, target_id: &'a str, version: Version) -> Item<'a> {
         if let Some(shader) = &self.shader {
             return shader.tree();
         }
@@ -272,10 +272,10 @@ impl Metadata {
         let entries = [
             ("amdhsa.kernels", self.kernels.to_node()),
             ("amdhsa.printf", self.printf.to_node().filter(|_| !self.printf.is_empty())),
-            ("amdhsa.target", Some(Node::Str(target_id))),
-            ("amdhsa.version", Some(Node::Array(vec![Node::Int(1), Node::Int(minor)]))),
+            ("amdhsa.target", Some(Item::Str(target_id))),
+            ("amdhsa.version", Some(Item::Array(vec![Item::Int(1), Item::Int(minor)]))),
         ];
-        Node::Map(entries.into_iter().filter_map(|(key, node)| Some((key, node?))).collect())
+        Item::Map(entries.into_iter().filter_map(|(key, node)| Some((key, node?))).collect())
     }
 
     pub fn to_message_pack(&self, target: Target, version: Version) -> Vec<u8> {
@@ -286,8 +286,8 @@ impl Metadata {
 
     /// Keys that these types lack are dropped.
     pub fn from_message_pack(mut bytes: &[u8]) -> Result<Metadata, Error> {
-        let tree = Node::decode(&mut bytes, 0)?;
-        fn list<T: Entry>(tree: &Node, key: &str) -> Result<Vec<T>, Error> {
+        let tree = Item::decode(&mut bytes, 0)?;
+        fn list<T: Entry>(tree: &Item, key: &str) -> Result<Vec<T>, Error> {
             let found = tree.get(key).map_or(Some(Vec::new()), Vec::from_node);
             found.ok_or_else(|| Error::Malformed(format!("the metadata's `{key}` holds a value of the wrong kind")))
         }

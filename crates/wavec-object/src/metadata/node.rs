@@ -11,12 +11,12 @@ use crate::Error;
 const MAX_DEPTH: u32 = 32;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Node<'a> {
+pub(super) enum Item<'a> {
     Bool(bool),
     Int(u64),
     Str(&'a str),
-    Array(Vec<Node<'a>>),
-    Map(Vec<(&'a str, Node<'a>)>),
+    Array(Vec<Item<'a>>),
+    Map(Vec<(&'a str, Item<'a>)>),
     /// A map from numbers to numbers.
     Registers(Vec<(u32, u32)>),
 }
@@ -31,34 +31,34 @@ fn decode_str<'a>(input: &mut &'a [u8]) -> Result<&'a str, Error> {
     Ok(text)
 }
 
-impl<'a> Node<'a> {
-    pub fn get(&self, key: &str) -> Option<&Node<'a>> {
-        let Node::Map(entries) = self else { return None };
+impl<'a> Item<'a> {
+    pub fn get(&self, key: &str) -> Option<&Item<'a>> {
+        let Item::Map(entries) = self else { return None };
         entries.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
     }
 
-    pub fn items(&self) -> &[Node<'a>] {
-        if let Node::Array(items) = self { items } else { &[] }
+    pub fn items(&self) -> &[Item<'a>] {
+        if let Item::Array(items) = self { items } else { &[] }
     }
 
     pub fn encode(&self, out: &mut ByteBuf) {
         // Writing to memory cannot fail.
         match self {
-            Node::Bool(value) => drop(encode::write_bool(out, *value)),
-            Node::Int(value) => drop(encode::write_uint(out, *value)),
-            Node::Str(text) => drop(encode::write_str(out, text)),
-            Node::Array(items) => {
+            Item::Bool(value) => drop(encode::write_bool(out, *value)),
+            Item::Int(value) => drop(encode::write_uint(out, *value)),
+            Item::Str(text) => drop(encode::write_str(out, text)),
+            Item::Array(items) => {
                 let _ = encode::write_array_len(out, items.len() as u32);
                 items.iter().for_each(|item| item.encode(out));
             }
-            Node::Registers(entries) => {
+            Item::Registers(entries) => {
                 let _ = encode::write_map_len(out, entries.len() as u32);
                 entries
                     .iter()
                     .flat_map(|&(key, value)| [key, value])
-                    .for_each(|number| Node::Int(number.into()).encode(out));
+                    .for_each(|number| Item::Int(number.into()).encode(out));
             }
-            Node::Map(entries) => {
+            Item::Map(entries) => {
                 let _ = encode::write_map_len(out, entries.len() as u32);
                 for (key, value) in entries {
                     let _ = encode::write_str(out, key);
@@ -68,23 +68,23 @@ impl<'a> Node<'a> {
         }
     }
 
-    pub fn decode(input: &mut &'a [u8], depth: u32) -> Result<Node<'a>, Error> {
+    pub fn decode(input: &mut &'a [u8], depth: u32) -> Result<Item<'a>, Error> {
         if depth > MAX_DEPTH {
             return Err(malformed("values nest too deeply"));
         }
         Ok(match Marker::from_u8(*input.first().ok_or_else(|| malformed("the data ends early"))?) {
-            Marker::True | Marker::False => Node::Bool(decode::read_bool(input).map_err(malformed)?),
-            Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => Node::Str(decode_str(input)?),
+            Marker::True | Marker::False => Item::Bool(decode::read_bool(input).map_err(malformed)?),
+            Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => Item::Str(decode_str(input)?),
             Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
                 let length = decode::read_array_len(input).map_err(malformed)?;
-                Node::Array((0..length).map(|_| Node::decode(input, depth + 1)).collect::<Result<_, _>>()?)
+                Item::Array((0..length).map(|_| Item::decode(input, depth + 1)).collect::<Result<_, _>>()?)
             }
             Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
                 let length = decode::read_map_len(input).map_err(malformed)?;
-                let entry = |_| Ok((decode_str(input)?, Node::decode(input, depth + 1)?));
-                Node::Map((0..length).map(entry).collect::<Result<_, Error>>()?)
+                let entry = |_| Ok((decode_str(input)?, Item::decode(input, depth + 1)?));
+                Item::Map((0..length).map(entry).collect::<Result<_, Error>>()?)
             }
-            _ => Node::Int(decode::read_int(input).map_err(malformed)?),
+            _ => Item::Int(decode::read_int(input).map_err(malformed)?),
         })
     }
 
@@ -92,21 +92,21 @@ impl<'a> Node<'a> {
     pub fn write_yaml(&self, out: &mut impl Write, indent: usize) -> fmt::Result {
         let lead = |index: usize| if index == 0 { 0 } else { indent };
         match self {
-            Node::Bool(value) => writeln!(out, "{value}"),
-            Node::Int(value) => writeln!(out, "{value}"),
-            Node::Str(text) => write_yaml_string(out, text),
-            Node::Registers(entries) => entries
+            Item::Bool(value) => writeln!(out, "{value}"),
+            Item::Int(value) => writeln!(out, "{value}"),
+            Item::Str(text) => write_yaml_string(out, text),
+            Item::Registers(entries) => entries
                 .iter()
                 .enumerate()
                 .try_for_each(|(index, (key, value))| writeln!(out, "{:1$}{key:#x}: {value:#x}", "", lead(index))),
-            Node::Array(items) if items.is_empty() => writeln!(out, "[]"),
-            Node::Array(items) => items.iter().enumerate().try_for_each(|(index, item)| {
+            Item::Array(items) if items.is_empty() => writeln!(out, "[]"),
+            Item::Array(items) => items.iter().enumerate().try_for_each(|(index, item)| {
                 write!(out, "{:1$}- ", "", lead(index))?;
                 item.write_yaml(out, indent + 2)
             }),
-            Node::Map(entries) => entries.iter().enumerate().try_for_each(|(index, (key, value))| {
+            Item::Map(entries) => entries.iter().enumerate().try_for_each(|(index, (key, value))| {
                 write!(out, "{:1$}{key}:", "", lead(index))?;
-                if value.items().is_empty() && !matches!(value, Node::Map(_) | Node::Registers(_)) {
+                if value.items().is_empty() && !matches!(value, Item::Map(_) | Item::Registers(_)) {
                     write!(out, "{:1$}", "", 16usize.saturating_sub(key.len()).max(1))?;
                 } else {
                     write!(out, "\n{:1$}", "", indent + 2)?;

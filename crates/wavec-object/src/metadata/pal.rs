@@ -1,6 +1,6 @@
 //! The metadata of a compute shader for PAL, which has no kernel descriptor: the driver sets the registers itself.
 
-use super::node::Node;
+use super::node::Item;
 
 const DISPATCH_INITIATOR: u32 = 0x2e00;
 const PGM_RSRC1: u32 = 0x2e12;
@@ -18,18 +18,18 @@ pub struct ComputeShader {
 }
 
 impl ComputeShader {
-    pub(super) fn tree(&self) -> Node<'_> {
-        let stage = Node::Map(vec![
-            (".entry_point", Node::Str("_amdgpu_cs_main")),
-            (".entry_point_symbol", Node::Str(&self.symbol)),
-            (".scratch_memory_size", Node::Int(0)),
-            (".sgpr_count", Node::Int(self.sgpr_count.into())),
-            (".vgpr_count", Node::Int(self.vgpr_count.into())),
+    pub(super) fn tree(&self) -> Item<'_> {
+        let stage = Item::Map(vec![
+            (".entry_point", Item::Str("_amdgpu_cs_main")),
+            (".entry_point_symbol", Item::Str(&self.symbol)),
+            (".scratch_memory_size", Item::Int(0)),
+            (".sgpr_count", Item::Int(self.sgpr_count.into())),
+            (".vgpr_count", Item::Int(self.vgpr_count.into())),
         ]);
         let wave_size = self.is_wave32.then_some((DISPATCH_INITIATOR, WAVE32));
         let registers = wave_size.into_iter().chain([PGM_RSRC1, PGM_RSRC2].into_iter().zip(self.resources)).collect();
         let pipeline =
-            vec![(".hardware_stages", Node::Map(vec![(".cs", stage)])), (".registers", Node::Registers(registers))];
-        Node::Map(vec![("amdpal.pipelines", Node::Array(vec![Node::Map(pipeline)]))])
+            vec![(".hardware_stages", Item::Map(vec![(".cs", stage)])), (".registers", Item::Registers(registers))];
+        Item::Map(vec![("amdpal.pipelines", Item::Array(vec![Item::Map(pipeline)]))])
     }
 }

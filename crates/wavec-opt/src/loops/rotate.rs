@@ -17,7 +17,7 @@ const LARGEST_HEADER: usize = 16;
 pub fn rotate(editor: &mut Editor<'_>) -> bool {
     editor.apply_replacements();
     let Some((loops, mut chosen)) = simple_loops(&editor.function) else { return false };
-    chosen.retain(|each| can_rotate(editor, &loops, each));
+    chosen.retain(|each| can_rotate(editor, &loops, each) && editor.rewrites.allows_another());
     if chosen.is_empty() {
         return false;
     }

@@ -39,6 +39,7 @@ pub fn unroll(editor: &mut Editor<'_>) -> bool {
     for each in simple.into_iter().filter(|each| !is_unfit[each.header.index()]) {
         plans.extend(plan(editor, &each, &members[each.header.index()]).map(|plan| (each, plan)));
     }
+    plans.retain(|_| editor.rewrites.allows_another());
     if plans.is_empty() {
         return false;
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use wavec_ir::Intrinsic::{LifetimeEnd, LifetimeStart, Memcpy, MemcpyInline, Memmove, Memset, MemsetInline};
 use wavec_ir::{Block, Inst, Opcode, Type, TypeKind, Value};
 
 use super::Indexing;
@@ -160,7 +161,7 @@ impl Uses {
                 self.access(editor, operands[1], editor.type_of(operands[0]));
             }
             _ if !operands.iter().any(|&operand| self.pointer(operand).is_some()) => {}
-            Opcode::Call if matches!(editor.intrinsic_name(inst), Some("lifetime.start" | "lifetime.end")) => {}
+            Opcode::Call if matches!(editor.intrinsic(inst), Some(LifetimeStart | LifetimeEnd)) => {}
             Opcode::Call if let Some(bytes) = copied_bytes(editor, inst) => {
                 operands[..2].iter().for_each(|&operand| self.wide_access(operand, bytes))
             }
@@ -194,12 +195,12 @@ impl Uses {
 
 /// The length of a `memcpy`, `memmove` or `memset` that can be taken apart.
 pub(super) fn copied_bytes(editor: &Editor<'_>, inst: Inst) -> Option<u64> {
-    let (name, constants) = (editor.intrinsic_name(inst)?, &editor.module.constants);
+    let (intrinsic, constants) = (editor.intrinsic(inst)?, &editor.module.constants);
     let &[to, from, length, is_volatile] = editor.function.call(inst).arguments else { return None };
     let is_pointer = |value| matches!(editor.module.types[editor.type_of(value)], TypeKind::Pointer(_));
-    let is_known = match name {
-        "memcpy" | "memmove" | "memcpy.inline" => is_pointer(from),
-        "memset" | "memset.inline" => constants.as_int(from).is_some(),
+    let is_known = match intrinsic {
+        Memcpy | Memmove | MemcpyInline => is_pointer(from),
+        Memset | MemsetInline => constants.as_int(from).is_some(),
         _ => false,
     };
     constants.as_int(length).filter(|_| is_known && is_pointer(to) && constants.is_zero(is_volatile))

@@ -112,7 +112,7 @@ fn places<'a>(source: &Source<'a>) -> Vec<(&'a str, usize, usize)> {
             .collect();
     }
     let place = |document: &[crate::source::Statement<'a>]| {
-        let name = document.iter().find_map(|each| each.text.strip_prefix("name:"))?.trim();
+        let name = document.iter().find_map(|each| each.text.strip_prefix("name:"))?.trim().trim_matches(['\'', '"']);
         let headers: Vec<_> =
             document.iter().filter(|each| each.kind == Kind::Machine && each.word(0).starts_with("bb.")).collect();
         Some(match headers[..] {

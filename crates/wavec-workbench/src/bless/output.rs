@@ -1,4 +1,4 @@
-//! Cuts assembly, MIR or IR into functions, and turns each into patterns.
+//! Cuts assembly, MIR, IR or wavec's graph into functions, and turns each into patterns.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,9 +36,22 @@ pub fn functions(output: &str) -> Vec<Expected> {
         Source::new(output, Language::Mir).documents().filter_map(machine_function).collect()
     } else if regex!(r"(?m)^define ").is_match(output) {
         ir_functions(&Source::new(output, Language::Ir))
+    } else if output.starts_with("graph @") {
+        graph_functions(output)
     } else {
         assembly_functions(output)
     }
+}
+
+/// The graph numbers its values as they come, so they need no variables.
+fn graph_functions(output: &str) -> Vec<Expected> {
+    let function = |found: regex::Captures| Expected {
+        name: found[1].into(),
+        label: format!("graph @{} {{", &found[1]),
+        patterns: found[2].lines().map(|line| format!(" {}", pattern(line, 0, &[], |_| None))).collect(),
+        first_gap: "     ",
+    };
+    regex!(r"(?ms)^graph @(\S+) \{\n(.*?^\})").captures_iter(output).map(function).collect()
 }
 
 /// The line as a pattern, with each word that `variable` knows replaced.
@@ -137,7 +150,7 @@ fn machine_function(document: &[Statement]) -> Option<Expected> {
         }
     };
     Some(Expected {
-        name: name.into(),
+        name: name.trim_matches(['\'', '"']).into(),
         label: format!("name: {name}"),
         patterns: body.iter().map(as_pattern).collect(),
         first_gap: "",

@@ -8,7 +8,7 @@ mod report;
 mod search;
 mod verdict;
 
-pub use report::{Failure, Place};
+pub use report::{Failure, TextPosition};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

@@ -11,7 +11,7 @@ const BYTES_COMPARED: usize = 200;
 
 /// A line of the input, with its blanks as they were compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct TextPosition {
     pub meaning: &'static str,
     /// From 1.
     pub line: usize,
@@ -26,7 +26,7 @@ pub struct Failure {
     pub message: String,
     /// Each variable that the pattern uses, and its value.
     pub variables: Vec<(String, String)>,
-    pub places: Vec<Place>,
+    pub places: Vec<TextPosition>,
 }
 
 impl Failure {
@@ -39,7 +39,7 @@ impl Failure {
         let start = memchr::memrchr(b'\n', &input[..offset]).map_or(0, |end| end + 1);
         let text = input[start..].split(|&byte| byte == b'\n').next().unwrap_or_default();
         let line = 1 + memchr::memchr_iter(b'\n', &input[..start]).count();
-        self.places.push(Place { meaning, line, text: String::from_utf8_lossy(text).trim().to_owned() });
+        self.places.push(TextPosition { meaning, line, text: String::from_utf8_lossy(text).trim().to_owned() });
         self
     }
 

@@ -2,15 +2,15 @@
 
 mod table;
 
+use wavec_graph::{NodeFlags, Op, Shape, Sign, Val, Vals};
 use wavec_ir::Value;
 use wavec_isa::{Field, Form, Modifiers, OpFlags, Opcode, Operation, Reg};
 
 use super::Lowerer;
 use super::floats::{ByWidth, Float};
-use super::intrinsics::{Intrinsic, Lowered};
+use super::intrinsics::{IntrinsicCall, Lowered};
 use super::operators::BOTH_HALVES;
 use crate::Result;
-use crate::graph::{NodeFlags, Op, Shape, Sign, Val, Vals};
 
 /// One way to lower an intrinsic. Of several, the first counts whose instruction the target has, at the operands' sizes.
 #[derive(Clone, Copy)]
@@ -64,9 +64,8 @@ struct Operands {
 }
 
 impl Lowerer<'_> {
-    /// `name` is what follows `amdgcn.`.
-    pub fn direct_intrinsic(&mut self, call: Intrinsic<'_>, name: &str) -> Lowered {
-        for row in table::rows(name) {
+    pub fn direct_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
+        for row in table::rows(call.intrinsic) {
             let Some(opcode) = self.opcode_of(row.instruction, call.args) else { continue };
             if !row.arguments.is_empty() && row.arguments.len() != call.args.len() {
                 continue;
@@ -91,7 +90,7 @@ impl Lowerer<'_> {
         target.opcode(operation, Form::E64).or_else(|| target.opcode(operation, Form::E32))
     }
 
-    fn operands(&mut self, call: Intrinsic<'_>, row: &Row, opcode: Opcode) -> Result<Operands> {
+    fn operands(&mut self, call: IntrinsicCall<'_>, row: &Row, opcode: Opcode) -> Result<Operands> {
         let (mut sources, mut modifiers) = (Vals::new(), row.modifiers);
         let (mut last, mut m0, mut result_byte) = (None, None, None);
         if opcode.is(OpFlags::VOP3P) {
@@ -137,7 +136,7 @@ impl Lowerer<'_> {
 
     fn issue(
         &mut self,
-        call: Intrinsic<'_>,
+        call: IntrinsicCall<'_>,
         instruction: Instruction,
         opcode: Opcode,
         operands: &Operands,
@@ -177,7 +176,7 @@ impl Lowerer<'_> {
             })
     }
 
-    pub fn fits_result(&self, opcode: Opcode, call: Intrinsic<'_>) -> bool {
+    pub fn fits_result(&self, opcode: Opcode, call: IntrinsicCall<'_>) -> bool {
         let result = opcode.operands()[..opcode.def_count()].first();
         result.map_or(0, |result| u32::from(result.dwords(self.graph.target))) == self.elements(call.ty).dwords()
     }

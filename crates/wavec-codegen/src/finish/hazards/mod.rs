@@ -1,0 +1,110 @@
+//! Cures the hazards that [`wavec_isa::hazard`] describes.
+//!
+//! Needs the final order of instructions, waits included: whatever is inserted later only lengthens distances. A block
+//! is visited again when a back edge brings it something new, and the cures from its earlier visits then count as
+//! ordinary instructions.
+
+mod skim;
+
+use wavec_isa::hazard::{Cure, Forwarding, SgprReads, Step, Tracker, WaitStates};
+use wavec_isa::{Erratum, Feature, Opcode, Reg, Target};
+use wavec_mir::{Function, Inst, Operand, RegFlags};
+
+use super::edit::{Insertions, simm16, with_simm16};
+use super::flow::Worklist;
+use skim::Skim;
+
+const LONGEST_NOP: u8 = 16;
+
+pub fn cure_hazards(function: &mut Function) {
+    match function.target.has_feature(Feature::Interlocks) {
+        true => cure_all(function, Forwarding::default()),
+        false => cure_all(function, WaitStates::default()),
+    }
+}
+
+pub fn cure_sgpr_hazards(function: &mut Function) {
+    if function.target.has_erratum(Erratum::SgprReadThenWrite) {
+        cure_all(function, if function.is_kernel() { SgprReads::default() } else { SgprReads::UNKNOWN });
+    }
+}
+
+fn cure_all<T: Skim>(function: &mut Function, on_entry: T) {
+    let target = function.target;
+    let (predecessors, mut exits) = (function.predecessors(), vec![T::default(); function.blocks.len()]);
+    let (mut worklist, mut insertions) = (Worklist::with_all(exits.len()), Insertions::default());
+    while let Some(index) = worklist.pop() {
+        let mut sources = predecessors[index].iter().map(|predecessor| &exits[predecessor.index()]);
+        let mut state = if index == 0 { on_entry.clone() } else { sources.next().cloned().unwrap_or_default() };
+        sources.for_each(|later| state.meet(later));
+        state.enter(index as u32);
+        let block = &mut function.blocks[index];
+        let mut position = state.skippable(&block.insts, target);
+        while position < block.insts.len() {
+            let step = step_of(&block.insts[position]);
+            while let Some((_, cure)) = state.check(&step, target) {
+                insert_cure(cure, position, &mut block.insts, &mut insertions, &mut state, target);
+            }
+            state.advance_in(&step, &block.insts[position..], target);
+            position += 1 + state.skippable(&block.insts[position + 1..], target);
+        }
+        insertions.apply(&mut block.insts);
+        if exits[index].join(&state) {
+            block.successors.iter().for_each(|successor| worklist.push(successor.index()));
+        }
+    }
+}
+
+fn insert_cure(
+    cure: Cure,
+    position: usize,
+    insts: &mut [Inst],
+    insertions: &mut Insertions,
+    state: &mut impl Tracker,
+    target: Target,
+) {
+    let inst = match cure {
+        Cure::WaitStates(count) => with_simm16(Opcode::S_NOP, (count.min(LONGEST_NOP) - 1).into()),
+        Cure::Drain(fields) => with_simm16(Opcode::S_WAITCNT_DEPCTR, fields),
+        Cure::VectorNop => Inst::new(Opcode::V_NOP_e32, &[]),
+        Cure::VectorMove(reg) => {
+            let operand = Operand::phys(reg, 1);
+            Inst::new(Opcode::V_MOV_B32_e32, &[operand.as_def(), operand.with_flags(RegFlags::UNDEF)])
+        }
+        Cure::ScalarRead => {
+            let (nowhere, any) = (Operand::phys(Reg::NULL, target.mask_dwords()), Operand::phys(Reg::sgpr(0), 1));
+            Inst::new(Opcode::V_CMP_EQ_U32_e64, &[nowhere.as_def(), any.with_flags(RegFlags::UNDEF), Operand::Imm(0)])
+        }
+    };
+    state.advance(&step_of(&inst), target);
+    let previous = match insertions.latest() {
+        Some((index, latest)) if *index == position => Some(latest),
+        _ => insts[..position].last_mut(),
+    };
+    match (cure, previous) {
+        (Cure::Drain(fields), Some(previous)) if previous.opcode == inst.opcode => {
+            previous.operands[0] = Operand::Imm((simm16(previous) & fields).into());
+        }
+        (Cure::WaitStates(count), Some(previous))
+            if previous.opcode == inst.opcode && simm16(previous) + u16::from(count) < LONGEST_NOP.into() =>
+        {
+            previous.operands[0] = Operand::Imm((simm16(previous) + u16::from(count)).into());
+        }
+        _ => insertions.before(position, inst),
+    }
+}
+
+#[inline]
+fn step_of(inst: &Inst) -> Step {
+    // Assembly that is not yet expanded counts as a vector instruction on its operands.
+    let opcode = if inst.opcode == Opcode::INLINEASM { Opcode::V_NOP_e32 } else { inst.opcode };
+    let mut step = Step::new(opcode, inst.modifiers);
+    for &operand in &inst.operands {
+        match operand {
+            Operand::Physical { first, dwords, .. } => step.add_register(first, dwords, operand.is_def()),
+            Operand::Imm(value) => step.add_constant(value as u16),
+            _ => step.add_constant(0),
+        }
+    }
+    step
+}

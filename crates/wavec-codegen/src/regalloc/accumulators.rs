@@ -1,0 +1,152 @@
+//! Moves matrix operands into AGPRs when the VGPRs alone are too few.
+//!
+//! Selection puts everything in VGPRs, which costs no copies. An accumulator moves with every register that an MFMA
+//! ties to it. Those whose other users can take an AGPR, or run least often, go first; the other users get a copy.
+
+use rustc_hash::FxHashMap;
+use wavec_isa::{Bank, Form, OpFlags, Opcode, Operation};
+use wavec_mir::{Function, Inst, Operand, RegFlags};
+
+use super::evict::is_constant_move;
+use crate::abi::Budget;
+use crate::analysis::intervals::Intervals;
+
+/// A copy in a loop weighs this many outside it, down to a depth at which the weights still fit a word.
+const ASSUMED_TRIPS: u64 = 16;
+const DEEPEST_LOOP: u8 = 8;
+
+/// Room for the copies, and for gaps between tuples.
+const SLACK: i32 = 8;
+
+/// Returns whether anything moved.
+pub fn move_to_agprs(function: &mut Function, intervals: &Intervals, budget: Budget, slack: i32) -> bool {
+    let mut vgprs = intervals.pressure(function, Bank::Vgpr);
+    let mut agprs = intervals.pressure(function, Bank::Agpr);
+    let limit = i32::from(budget.vgprs) - SLACK - slack;
+    let mut moved = false;
+    for family in families(function) {
+        let values = || family.iter().flat_map(|&first| first..first + usize::from(function.values[first].dwords));
+        let slots = || values().flat_map(|value| &intervals.segments[value]).flat_map(|s| s.start..s.end);
+        if !slots().any(|slot| vgprs[slot as usize] > limit) {
+            continue;
+        }
+        slots().for_each(|slot| agprs[slot as usize] += 1);
+        if slots().any(|slot| agprs[slot as usize] > i32::from(budget.agprs)) {
+            slots().for_each(|slot| agprs[slot as usize] -= 1);
+            continue;
+        }
+        slots().for_each(|slot| vgprs[slot as usize] -= 1);
+        for value in values().collect::<Vec<_>>() {
+            function.values[value].bank = Bank::Agpr;
+        }
+        moved = true;
+    }
+    if moved {
+        function.liveness = None;
+        repair_operands(function);
+    }
+    moved
+}
+
+/// Sets of registers, by first value, that must share a bank. The cheapest to move come first.
+fn families(function: &Function) -> Vec<Vec<usize>> {
+    let register = |operand: Operand| match operand {
+        Operand::Virtual { first, .. } if function.bank(operand) == Some(Bank::Vgpr) => {
+            Some(first.index() - usize::from(function.values[first.index()].offset))
+        }
+        _ => None,
+    };
+    let mut family_of = FxHashMap::default();
+    let mut families: Vec<(u64, Vec<usize>)> = Vec::new();
+    for inst in function.insts().filter(|inst| inst.is(OpFlags::MFMA)) {
+        let [result, _, _, addend] = [0, 1, 2, 3].map(|index| {
+            let first = register(inst.operands[index])?;
+            Some(*family_of.entry(first).or_insert_with(|| {
+                families.push((0, vec![first]));
+                families.len() - 1
+            }))
+        });
+        if let (Some(result), Some(addend)) = (result, addend) {
+            for first in std::mem::take(&mut families[result].1) {
+                family_of.insert(first, addend);
+                families[addend].1.push(first);
+            }
+        }
+    }
+    for block in &function.blocks {
+        for inst in &block.insts {
+            for (index, &operand) in inst.operands.iter().enumerate() {
+                if let Some(&family) = register(operand).and_then(|first| family_of.get(&first))
+                    && !takes_agpr(function, inst, index)
+                {
+                    families[family].0 +=
+                        u64::from(operand.dwords()) * ASSUMED_TRIPS.pow(block.loop_depth.min(DEEPEST_LOOP).into());
+                }
+            }
+        }
+    }
+    families.retain(|(_, members)| !members.is_empty());
+    let size = |members: &[usize]| u64::from(function.values[members[0]].dwords);
+    families.sort_by_key(|(cost, members)| (cost / size(members), std::cmp::Reverse(size(members))));
+    families.into_iter().map(|(_, members)| members).collect()
+}
+
+fn takes_agpr(function: &Function, inst: &Inst, index: usize) -> bool {
+    if inst.is(OpFlags::MFMA) {
+        return index < 4;
+    }
+    if is_constant_move(inst) {
+        return inst.operation() == Operation::V_MOV_B32 && matches!(inst.operands[1], Operand::Imm(-16..=64));
+    }
+    if matches!(inst.opcode, Opcode::COPY) {
+        return function.bank(inst.operands[1]) != Some(Bank::Sgpr);
+    }
+    // Two data operands of one access would have to agree on their bank.
+    let table = inst.opcode.operands();
+    inst.opcode == Opcode::IMPLICIT_DEF
+        || inst.is(OpFlags::MAY_LOAD | OpFlags::MAY_STORE)
+            && table.get(index).is_some_and(|info| info.accepts(Bank::Agpr))
+            && table.iter().filter(|info| info.accepts(Bank::Agpr)).count() == 1
+}
+
+fn repair_operands(function: &mut Function) {
+    let target = function.target;
+    let mut writes = Vec::new();
+    for block in 0..function.blocks.len() {
+        let mut insts = Vec::new();
+        for mut inst in std::mem::take(&mut function.blocks[block].insts) {
+            let mut stand_ins: Vec<(Operand, Operand)> = Vec::new();
+            for index in (0..inst.operands.len()).rev() {
+                let operand = inst.operands[index];
+                let is_virtual = matches!(operand, Operand::Virtual { .. });
+                if !is_virtual || function.bank(operand) != Some(Bank::Agpr) || inst.opcode == Opcode::INLINEASM {
+                    continue;
+                }
+                if takes_agpr(function, &inst, index) {
+                    if index == 0 && inst.is(OpFlags::MFMA) {
+                        let form = if inst.opcode.form() == Form::MacVgprCd { Form::Mac } else { Form::E64 };
+                        inst.opcode = target
+                            .opcode(inst.operation(), form)
+                            .unwrap_or(inst.opcode)
+                            .with_matrix_formats(inst.modifiers);
+                    } else if is_constant_move(&inst) {
+                        inst.opcode = Opcode::V_ACCVGPR_WRITE_B32_e64;
+                    }
+                    continue;
+                }
+                let known = stand_ins.iter().find(|(original, _)| *original == operand.as_use()).map(|pair| pair.1);
+                let stand_in = known.unwrap_or_else(|| function.new_register(Bank::Vgpr, operand.dwords()));
+                if operand.is_def() {
+                    writes.push(Inst::copy(operand, stand_in).at(inst.location));
+                } else if known.is_none() && !operand.flags().contains(RegFlags::UNDEF) {
+                    insts.push(Inst::copy(stand_in, operand).at(inst.location));
+                    stand_ins.push((operand.as_use(), stand_in));
+                }
+                inst.operands[index] = stand_in.with_flags(operand.flags());
+            }
+            insts.push(inst);
+            insts.append(&mut writes);
+        }
+        function.blocks[block].insts = insts;
+    }
+}

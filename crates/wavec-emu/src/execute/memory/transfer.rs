@@ -1,0 +1,240 @@
+//! Moves data between vector registers and the lanes' addresses.
+
+use smallvec::SmallVec;
+use wavec_isa::Operation::*;
+use wavec_isa::{Field, OpFlags, Role, Setting};
+
+use super::Port;
+use super::address::Addresses;
+use super::atomic::{self, Change};
+use super::atomic_functions::{Function, function_of};
+use super::port::Data;
+use super::width::{Direction, Width, movement};
+use crate::check::{AccessKind, Accessor, Queues};
+use crate::fault::Outcome;
+use crate::state::SHARED_APERTURE;
+use crate::state::operands::Operands;
+use crate::state::registers::{M0, lanes_in};
+
+#[inline]
+pub fn extend(value: u32, bytes: usize, signed: bool) -> u32 {
+    let spare = 32 - 8 * bytes.min(4);
+    if signed { ((value << spare) as i32 >> spare) as u32 } else { value << spare >> spare }
+}
+
+/// The first register of some data, and its distance from the lane's address. A paired LDS access has two.
+type Pieces = SmallVec<[(usize, u32); 2]>;
+
+pub enum Transfer {
+    Load {
+        pieces: Pieces,
+        width: Width,
+        /// With ECC on, a load into half a register clears the other half.
+        clears_other_half: bool,
+        /// Elements of this many bits are then transposed among each 16 lanes.
+        transposed: Option<usize>,
+    },
+    Store {
+        pieces: Pieces,
+        width: Width,
+    },
+    Atomic {
+        change: Change,
+        bytes: usize,
+        operands: [Option<usize>; 2],
+        compares: bool,
+        result: Option<usize>,
+    },
+    ToLds {
+        width: Width,
+        offset: u32,
+    },
+}
+
+impl Transfer {
+    pub fn of(operands: Operands) -> Option<Transfer> {
+        let (operation, result) = (operands.operation(), operands.row(Role::Vdst));
+        let (data, second) = (operands.row(Role::Vdata).or(operands.row(Role::Data0)), operands.row(Role::Data1));
+        if let Some((function, number)) = function_of(operation) {
+            let compares = matches!(function, Function::CompareSwap | Function::CompareStore);
+            let (dwords, rows, result) = if operands.is(OpFlags::DS) {
+                (operands.dwords(Role::Data0), [Some(data?), second], result)
+            } else {
+                // One operand holds both of the values of a compare-and-swap.
+                let dwords = operands.dwords(Role::Vdata) >> usize::from(compares);
+                let result = result.or(data).filter(|_| operands.is(OpFlags::ATOMIC_RETURN));
+                (dwords, [data, data.filter(|_| compares).map(|row| row + dwords)], result)
+            };
+            let change = atomic::change(function, number, 4 * dwords)?;
+            return Some(Transfer::Atomic { change, bytes: 4 * dwords, operands: rows, compares, result });
+        }
+        let (width, direction) = movement(operation)?;
+        let is_load = direction == Direction::Load;
+        if operands.instruction.opcode.flags().is_lds_dma() {
+            return is_load.then_some(Transfer::ToLds { width, offset: operands.offset() as u32 });
+        }
+        let first = result.or(data)?;
+        let mut pieces = Pieces::from_slice(&[(first, 0)]);
+        if operands.instruction.opcode.has_field(Field::Offset0) {
+            let is_strided =
+                matches!(operation, DS_READ2ST64_B32 | DS_READ2ST64_B64 | DS_WRITE2ST64_B32 | DS_WRITE2ST64_B64);
+            let step = width.bytes as u32 * if is_strided { 64 } else { 1 };
+            pieces[0].1 = step * operands.field(Field::Offset0);
+            pieces.push((second.unwrap_or(first + width.dwords()), step * operands.field(Field::Offset1)));
+        }
+        let transposed = match operation {
+            DS_READ_B64_TR_B4 => Some(4),
+            DS_READ_B64_TR_B8 => Some(8),
+            DS_READ_B64_TR_B16 => Some(16),
+            _ => None,
+        };
+        let clears_other_half = matches!(operands.target().sramecc, Setting::Any | Setting::On);
+        Some(if is_load {
+            Transfer::Load { pieces, width, clears_other_half, transposed }
+        } else {
+            Transfer::Store { pieces, width }
+        })
+    }
+
+    pub fn execute(&self, port: &mut Port, addresses: &Addresses) -> Outcome {
+        let kind = match self {
+            Transfer::Atomic { .. } => AccessKind::Atomic,
+            Transfer::ToLds { .. } => AccessKind::FromMemory,
+            _ => AccessKind::Plain,
+        };
+        let by = Accessor::new(port.wave.progress(), kind, &port.dispatch.races);
+        let at = |lane: usize, distance: u32| match addresses.of[lane] {
+            address if distance == 0 => address,
+            address => SHARED_APERTURE | u64::from((address as u32).wrapping_add(distance)),
+        };
+        match self {
+            Transfer::Load { pieces, width, clears_other_half, transposed } => {
+                for &(row, distance) in pieces {
+                    let rest = addresses.lanes & !load_plain_dwords(port, addresses, row, *width);
+                    for lane in lanes_in(rest) {
+                        let bytes = width.within(addresses.room[lane]);
+                        let data =
+                            if bytes == 0 { Data::default() } else { port.read(at(lane, distance), bytes, lane, &by)? };
+                        deliver(port, row, lane, &data, *width, *clears_other_half);
+                    }
+                }
+                transposed.iter().for_each(|&bits| transpose(port, pieces[0].0, bits));
+            }
+            Transfer::Store { pieces, width } => {
+                for &(row, distance) in pieces {
+                    for lane in lanes_in(addresses.lanes) {
+                        let (bytes, data) = (width.within(addresses.room[lane]), collect(port, row, lane, *width));
+                        if bytes > 0 {
+                            port.write(at(lane, distance), bytes, &data, lane, &by)?;
+                        }
+                    }
+                }
+            }
+            Transfer::Atomic { change, bytes, operands, compares, result } => {
+                let (width, allocation) = (Width::unsigned(*bytes), &port.dispatch.program.allocation);
+                for lane in lanes_in(addresses.lanes) {
+                    let mut old = Data::default();
+                    if usize::from(addresses.room[lane]) >= *bytes {
+                        let [first, second] =
+                            operands.map(|row| row.map_or(Data::default(), |row| collect(port, row, lane, width)));
+                        // A compare-and-swap of a byte or a half hands back the rest of the dword as it found it.
+                        let junk = first.junk(*bytes) & second.junk(*bytes);
+                        let passed_on =
+                            if *compares && *bytes == 4 && junk as u32 != u32::MAX { junk as u32 } else { 0 };
+                        for &row in operands.iter().flatten() {
+                            let (rows, purpose) = (row..row + width.dwords(), "an atomic operation");
+                            port.wave.shadow.require_rows(rows, 1 << lane, !passed_on, purpose, allocation)?;
+                        }
+                        let change = |old| change(old, first.low(), second.low());
+                        old = port.update(at(lane, 0), *bytes, change, passed_on.into(), lane, &by)?;
+                    }
+                    result.iter().for_each(|&row| deliver(port, row, lane, &old, width, false));
+                }
+            }
+            Transfer::ToLds { width, offset } => {
+                port.wave.shadow.require_scalar(M0, "an address", &port.dispatch.program.allocation)?;
+                let start = port.wave.registers.scalar[M0].wrapping_add(*offset);
+                for lane in lanes_in(addresses.lanes) {
+                    let bytes = width.within(addresses.room[lane]);
+                    let mut data = if bytes == 0 { Data::default() } else { port.read(at(lane, 0), bytes, lane, &by)? };
+                    data.dwords[0] = extend(data.dwords[0], width.bytes, width.signed);
+                    let place = start.wrapping_add((lane * width.bytes.max(4).next_power_of_two()) as u32);
+                    port.write(SHARED_APERTURE | u64::from(place), width.bytes.max(4), &data, lane, &by)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The common case, whole dwords from global memory, with nothing else in the loop. Returns the lanes that it served.
+fn load_plain_dwords(port: &mut Port, addresses: &Addresses, row: usize, width: Width) -> u64 {
+    #[inline(never)]
+    fn load<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row: usize) -> u64 {
+        let (rows, mut served) = (port.wave.registers.vector.run_mut(row, DWORDS), addresses.lanes);
+        let near = addresses.of[addresses.lanes.trailing_zeros() as usize % 64];
+        let Some(read) = port.dispatch.memory.dword_reader::<DWORDS>(near) else { return 0 };
+        for lane in lanes_in(addresses.lanes).map(|lane| lane % 64) {
+            match read(addresses.of[lane]).filter(|_| usize::from(addresses.room[lane]) >= 4 * DWORDS) {
+                Some(dwords) => (0..DWORDS).for_each(|index| rows[index].0[lane] = dwords[index]),
+                None => served &= !(1 << lane),
+            }
+        }
+        port.wave.shadow.define_lanes(row, DWORDS, served);
+        port.spaces = port.spaces.with(if served != 0 { Queues::VECTOR_MEMORY } else { Queues::NONE });
+        served
+    }
+    match width.bytes {
+        4 => load::<1>(port, addresses, row),
+        8 => load::<2>(port, addresses, row),
+        16 => load::<4>(port, addresses, row),
+        _ => 0,
+    }
+}
+
+#[inline]
+fn deliver(port: &mut Port, row: usize, lane: usize, data: &Data, width: Width, clears_other_half: bool) {
+    let wave = &mut *port.wave;
+    for index in 0..width.dwords() {
+        let merge = |new: u32, old: u32| {
+            let (new, old) = (extend(new, width.bytes, width.signed), if clears_other_half { 0 } else { old });
+            match width.half {
+                None => new,
+                Some(false) => new & 0xffff | old & 0xffff_0000,
+                Some(true) => new << 16 | old & 0xffff,
+            }
+        };
+        let value = &mut wave.registers.vector[row + index][lane];
+        *value = merge(data.dwords[index], *value);
+        wave.shadow.set(row + index, lane, merge(data.undefined[index], wave.shadow.get(row + index, lane)));
+    }
+}
+
+#[inline]
+fn collect(port: &Port, row: usize, lane: usize, width: Width) -> Data {
+    let (mut data, shift) = (Data::default(), if width.half == Some(true) { 16 } else { 0 });
+    for index in 0..width.dwords() {
+        data.dwords[index] = port.wave.registers.vector[row + index][lane] >> shift;
+        data.undefined[index] = port.wave.shadow.get(row + index, lane) >> shift;
+    }
+    data
+}
+
+/// Each 16 lanes have read a matrix that is 16 elements wide, row by row. Each gets one of its columns.
+fn transpose(port: &mut Port, row: usize, bits: usize) {
+    let (count, width) = (64 / bits, Width::unsigned(8));
+    let loaded: [Data; 64] = std::array::from_fn(|lane| collect(port, row, lane, width));
+    for lane in lanes_in(port.wave.registers.exec()) {
+        let mut column = Data::default();
+        for index in 0..count {
+            let place = 16 * index + lane % 16;
+            let (from, from_bit, to_bit) =
+                (&loaded[lane / 16 * 16 + place / count], place % count * bits, index * bits);
+            let element =
+                |dwords: [u32; 4]| (dwords[from_bit / 32] >> (from_bit % 32) & ((1 << bits) - 1)) << (to_bit % 32);
+            column.dwords[to_bit / 32] |= element(from.dwords);
+            column.undefined[to_bit / 32] |= element(from.undefined);
+        }
+        deliver(port, row, lane, &column, width, false);
+    }
+}

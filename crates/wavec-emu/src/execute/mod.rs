@@ -1,0 +1,13 @@
+//! What each instruction does to a wave.
+
+mod alu;
+mod code;
+mod control;
+mod memory;
+mod op;
+mod step;
+mod wave;
+
+pub use code::Code;
+pub use step::{Pause, Stepper};
+pub use wave::{State, Workgroup};

@@ -1,0 +1,88 @@
+//! The faults that only some processors have. `docs/errata.md` gives each one's source and cure.
+
+use crate::Target;
+
+macro_rules! errata {
+    ($($(#[$doc:meta])* $variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Erratum { $($(#[$doc])* $variant,)* }
+
+        impl Erratum {
+            pub const ALL: &[Erratum] = &[$(Erratum::$variant,)*];
+
+            pub const fn name(self) -> &'static str {
+                match self { $(Erratum::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+errata! {
+    /// A wave cannot take a page fault while it stands at a barrier.
+    FaultAtBarrier "fault-at-barrier",
+    /// A scratch access with an SGPR base and a negative offset takes a page fault.
+    NegativeScratchOffset "negative-scratch-offset",
+    /// An MFMA on doubles hides the VGPR write before it from memory instructions.
+    DgemmHidesWrite "dgemm-hides-write",
+    /// A 64-bit shift reads a wrong amount from the last VGPR that the wave owns.
+    ShiftAmountInLastVgpr "shift-amount-in-last-vgpr",
+    /// Results pass between vector instructions by paths that nothing interlocks.
+    UncheckedForwarding "unchecked-forwarding",
+    /// A wide store reads its data one wait state later, so that an SGPR offset no longer covers the delay.
+    LateStoreData "late-store-data",
+    /// The VOP1 form of a conversion from one 8-bit float is unreliable.
+    PlainFp8Conversion "plain-fp8-conversion",
+    FloatAtomicThenDenormMode "float-atomic-then-denorm-mode",
+    CmpxThenPermlane "cmpx-then-permlane",
+    TransThenValu "trans-then-valu",
+    /// Only in wave64.
+    PartialForwarding "partial-forwarding",
+    /// Only in wave64.
+    MaskReadThenWrite "mask-read-then-write",
+    /// A dual instruction loses an interlock when one port reads two even VGPRs, or two odd ones.
+    DualSourceParity "dual-source-parity",
+    /// A privileged wave takes `s_trap 2` for a no-op.
+    IgnoredTrap "ignored-trap",
+    /// A 64-bit multiply-add may read its own result in place of a source.
+    MadReadsOwnResult "mad-reads-own-result",
+    /// In wave32, fewer than sixteen SGPRs are filled wrongly at launch.
+    FewUserSgprs "few-user-sgprs",
+    /// A scratch access goes astray when its vector and scalar parts carry out of their two low bits.
+    ScratchAddressCarry "scratch-address-carry",
+    SgprReadThenWrite "sgpr-read-then-write",
+    StateWriteThenGetreg "state-write-then-getreg",
+}
+
+/// A set of errata.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Errata(u64);
+
+impl Errata {
+    pub const NONE: Errata = Errata(0);
+
+    #[must_use]
+    pub const fn and(mut self, mut errata: &[Erratum]) -> Errata {
+        while let [first, rest @ ..] = errata {
+            (self.0, errata) = (self.0 | 1 << *first as u8, rest);
+        }
+        self
+    }
+
+    #[inline]
+    pub const fn contains(self, erratum: Erratum) -> bool {
+        self.0 >> erratum as u8 & 1 != 0
+    }
+}
+
+impl Target {
+    /// Whether the erratum can show in this target's modes.
+    #[inline]
+    pub const fn has_erratum(self, erratum: Erratum) -> bool {
+        self.description().errata.contains(erratum)
+            && match erratum {
+                Erratum::PartialForwarding | Erratum::MaskReadThenWrite => self.wave_size == 64,
+                Erratum::DualSourceParity | Erratum::FewUserSgprs => self.wave_size == 32,
+                _ => true,
+            }
+    }
+}

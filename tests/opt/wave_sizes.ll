@@ -1,0 +1,17 @@
+; RUN: wavec compile %s --cpu gfx1100 -O0 --stop-after=wave-sizes | wavec check %s
+; RUN: wavec compile %s --cpu gfx1100 -O0 --stop-after=wave-sizes | grep 'noinline.*+wavefrontsize64'
+; A callee takes the wave size of its kernel.
+
+define internal void @callee() noinline {
+; CHECK-LABEL: define {{.*}}@callee(
+; CHECK:         ret void
+  ret void
+}
+
+define amdgpu_kernel void @kernel() "target-features"="+wavefrontsize64" {
+; CHECK-LABEL: define {{.*}}@kernel(
+; CHECK:         call void @callee()
+; CHECK-NEXT:    ret void
+  call void @callee()
+  ret void
+}
