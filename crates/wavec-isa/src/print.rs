@@ -374,6 +374,10 @@ impl Display for Assembly<'_> {
             return write!(out, "{opcode:?} {:?}", self.instruction.operands());
         };
         out.write_str(encoding.mnemonic())?;
+        // LLVM prints both sizes alike, and would read that back as the short one.
+        if opcode == crate::Opcode::V_NOP_e64 {
+            out.write_str("_e64")?;
+        }
         let syntax = encoding.layout().syntax.text();
         let mut has_format = self.has(Field::Format);
         for word in syntax.split_whitespace().filter(|word| !["lds", "gds"].contains(word)) {

@@ -162,6 +162,9 @@ fn llvm_assembles_the_text_to_the_same_bytes() {
 fn text_as_people_write_it() {
     let cases = [
         (Processor::Gfx942, "v_add_f32 v0, 1.0, v1", "v_add_f32_e32 v0, 1.0, v1"),
+        (Processor::Gfx942, "v_nop_e64", "v_nop_e64"),
+        (Processor::Gfx942, "v_nop", "v_nop"),
+        (Processor::Gfx942, "v_accvgpr_write a0, 1", "v_accvgpr_write_b32 a0, 1"),
         (Processor::Gfx942, "V_ADD_F32 v0,v1,-|s2|", "v_add_f32_e64 v0, v1, -|s2|"),
         (Processor::Gfx942, "v_mov_b32 v0, 0.1", "v_mov_b32_e32 v0, 0x3dcccccd"),
         (Processor::Gfx942, "s_waitcnt vmcnt(1) & lgkmcnt(0)", "s_waitcnt vmcnt(1) lgkmcnt(0)"),

@@ -419,7 +419,7 @@ int main() {
   for (unsigned i = 1; i < registerInfo->getNumRegs(); i++) registers[registerInfo->getName(i)] = i;
   for (unsigned i = 0; i < instructions->getNumOpcodes(); i++) opcodes[nameOf(i)] = i;
 
-  const std::regex leftOut("^G_|^IMAGE|^EXP|^TENSOR|INTERP|_TFE|ADDR64|_gfx80|_gfx1250|_gfx1170|_pad_s_nop|^V_(NOP|PIPEFLUSH|CLREXCP)_.*(sdwa|dpp|e64)|PARAM_LOAD|DIRECT_LOAD"),
+  const std::regex leftOut("^G_|^IMAGE|^EXP|^TENSOR|INTERP|_TFE|ADDR64|_gfx80|_gfx1250|_gfx1170|_pad_s_nop|^V_(NOP|PIPEFLUSH|CLREXCP)_.*(sdwa|dpp)|^V_(PIPEFLUSH|CLREXCP)_e64|PARAM_LOAD|DIRECT_LOAD"),
       ownReal("^V_DUAL|^V_MOV_B32_dpp8"), compilerOnly("^SI_|PSEUDO|INDIRECT|_const$|^S_.*_pseudo$|_lds_direct$|_t16(_SADDR|_SVS|_ST)?$|^BUFFER.*_t16|^V_SET_INACTIVE");
   const uint64_t ENCODING_FAMILIES = 0x30ed7fc;
   for (auto &[name, opcode] : opcodes) {

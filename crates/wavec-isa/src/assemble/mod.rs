@@ -63,6 +63,9 @@ impl Assembler {
 }
 
 fn opcodes_named(name: &str, target: Target) -> Vec<Opcode> {
+    if matches!(name, "v_accvgpr_read" | "v_accvgpr_write") {
+        return opcodes_named(&format!("{name}_b32"), target);
+    }
     let all = || DECODING_ORDER[target.machine()].iter().map(|&index| Opcode(index));
     let is_named_on = |opcode: Opcode, target: Target| {
         opcode.mnemonic(target).is_some_and(|mnemonic| {
