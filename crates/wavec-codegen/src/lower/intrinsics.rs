@@ -127,11 +127,11 @@ impl<'a> Lowerer<'a> {
             .ok_or_else(|| Error::invalid(format!("operand {} of `llvm.{}` must be a constant", index + 1, call.name)))
     }
 
-    /// The same, for a field of `bits`. A word may also be negative.
+    /// The same, for a field of `bits`. Of a word only the low bits count, as in llc: Triton writes `~mask`.
     pub fn bounded_immediate(&self, call: IntrinsicCall<'_>, index: usize, bits: u32) -> Result<u32> {
         match self.immediate(call, index)? {
             number if number >> bits == 0 => Ok(number),
-            number if bits == 16 && i16::try_from(number as i32).is_ok() => Ok(number & 0xffff),
+            number if bits == 16 => Ok(number & 0xffff),
             _ => Err(Error::invalid(format!(
                 "operand {} of `llvm.{}` must be below {}",
                 index + 1,
