@@ -100,6 +100,9 @@ impl Tracker for SgprReads {
             self.read(step);
             if step.is(OpFlags::CALL) && self.rigour == Rigour::Compiler {
                 self.exposed_pairs = u64::MAX;
+            } else if step.is(OpFlags::CALL) {
+                // The jump comes between this write and any read. LLVM has no callee wait for its return address either.
+                return;
             }
             for span in step.results().chain(step.is(OpFlags::WRITES_VCC).then_some(Span::VCC)) {
                 if self.exposed_pairs & pair_bit(span) == 0 {
