@@ -3,8 +3,8 @@
 use smallvec::smallvec;
 use wavec_graph::{Input, Op, Shape, Sign, Val, Vals};
 use wavec_ir::Intrinsic::*;
-use wavec_ir::Predicate;
 use wavec_ir::address_space::{LOCAL, PRIVATE};
+use wavec_ir::{Predicate, Type};
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Counter, Feature, Opcode, Reg, Waits};
 
@@ -95,6 +95,14 @@ impl Lowerer<'_> {
 
     /// The float instructions that take or give a truth value or an exponent.
     fn float_part(&mut self, call: IntrinsicCall<'_>, kind: Float) -> Option<Vals> {
+        let type_at = |index: usize| match (call.intrinsic, index) {
+            (Class, 1) => Type::I32,
+            (DivFmas, 3) | (DivScale, 2) => Type::I1,
+            _ => self.type_of(call.args[0]),
+        };
+        if call.args.iter().enumerate().any(|(index, &arg)| self.type_of(arg) != type_at(index)) {
+            return None;
+        }
         let args: Vals = call.args.iter().map(|&arg| self.one(arg)).collect();
         let (width, graph) = (self.elements(call.ty).bits, &mut self.graph);
         Some(match (call.intrinsic, &args[..]) {

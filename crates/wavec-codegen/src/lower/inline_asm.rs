@@ -52,6 +52,13 @@ impl Lowerer<'_> {
                 args.extend(arg);
             }
         }
+        let is_whole = match module.types.is_aggregate(ty) {
+            true => output_type(results.len()).is_none(),
+            false => results.len() == usize::from(ty != Type::VOID),
+        };
+        if !is_whole {
+            return Err(Error::invalid("inline assembly needs one output for each value of its result"));
+        }
         let index = self.record_asm(inst, &module[module[id].text], operands);
         let is_effect =
             module[id].has_side_effects || results.is_empty() || module[module[id].constraints].contains("memory");

@@ -119,6 +119,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// An argument that has to be one whole dword.
+    pub fn dword_argument(&mut self, call: IntrinsicCall<'_>, value: Value) -> Result<Val> {
+        let elements = self.elements_of(value);
+        if (elements.bits, elements.count) == (32, 1) { Ok(self.one(value)) } else { Err(call.unsupported()) }
+    }
+
     /// An argument that has to be a constant.
     pub fn immediate(&self, call: IntrinsicCall<'_>, index: usize) -> Result<u32> {
         let number = call.args.get(index).and_then(|&arg| self.module.constants.as_int(arg));

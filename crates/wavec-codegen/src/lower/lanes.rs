@@ -137,11 +137,12 @@ impl Lowerer<'_> {
         match (call.intrinsic, call.args) {
             (Readfirstlane, &[value]) => self.each_dword(call, &[value], |graph, dwords| first_lane(graph, dwords[0])),
             (Readlane, &[value, lane]) => {
-                let lane = self.one(lane);
+                let lane = self.dword_argument(call, lane)?;
                 self.each_dword(call, &[value], |graph, dwords| read_lane(graph, dwords[0], lane))
             }
             (Writelane, &[value, lane, old]) => {
-                let (lane, head) = (self.one(lane), (Op::Machine(Opcode::V_WRITELANE_B32), Shape::B32, PER_LANE, 0));
+                let (lane, head) =
+                    (self.dword_argument(call, lane)?, (Op::Machine(Opcode::V_WRITELANE_B32), Shape::B32, PER_LANE, 0));
                 self.each_dword(call, &[value, old], |graph, dwords| graph.intern(head, &[dwords[0], lane, dwords[1]]))
             }
             (UpdateDpp, &[old, value, _, _, _, _]) => {
@@ -162,7 +163,10 @@ impl Lowerer<'_> {
                 };
                 let flags = self.immediate(call, rest.len() + 2)? | self.immediate(call, rest.len() + 3)? << 1;
                 let head = (Op::Machine(opcode), Shape::B32, PER_LANE, none.with(Field::OpSel, flags).bits());
-                let selectors: Vals = rest.iter().map(|&selector| self.one(selector)).collect();
+                let selectors = rest
+                    .iter()
+                    .map(|&selector| self.dword_argument(call, selector))
+                    .collect::<crate::Result<Vals>>()?;
                 if selectors.len() + 3 != opcode.operands().len() {
                     return Ok(None);
                 }
@@ -194,7 +198,7 @@ impl Lowerer<'_> {
                 else {
                     return Ok(None);
                 };
-                let args = [self.one(a), self.one(b)];
+                let args = [self.dword_argument(call, a)?, self.dword_argument(call, b)?];
                 let first = self.graph.intern((Op::Machine(opcode), Shape::B32, PER_LANE, modifiers.bits()), &args);
                 Ok(Some(smallvec![first, self.graph.pure(Op::Result(1), Shape::B32, &[first])]))
             }
@@ -207,7 +211,8 @@ impl Lowerer<'_> {
                 let Some(opcode) = target.opcode(operation, Form::Plain) else {
                     return Ok(None);
                 };
-                let (address, head) = (self.one(address), (Op::Machine(opcode), Shape::B32, PER_LANE, 0));
+                let (address, head) =
+                    (self.dword_argument(call, address)?, (Op::Machine(opcode), Shape::B32, PER_LANE, 0));
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, &[address, dwords[0]]))
             }
             (DsSwizzle, &[value, _]) => {
@@ -216,7 +221,7 @@ impl Lowerer<'_> {
                 self.each_dword(call, &[value], |graph, dwords| graph.intern(head, dwords))
             }
             (MbcntLo | MbcntHi, &[mask, start]) => {
-                let args = [self.one(mask), self.one(start)];
+                let args = [self.dword_argument(call, mask)?, self.dword_argument(call, start)?];
                 Ok(Some(smallvec![count_lanes_below(&mut self.graph, call.intrinsic == MbcntLo, args)]))
             }
             (WaveShuffle, &[value, index]) => {
