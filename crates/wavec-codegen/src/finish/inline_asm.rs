@@ -25,7 +25,12 @@ pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
             match (inst.opcode, inst.operands.first()) {
                 (Opcode::INLINEASM, Some(&Operand::Imm(index))) => {
                     let asm = &function.inline_asm[index as usize];
+                    let (block, earlier) = (expander.blocks.len() - 1, expander.current().insts.len());
                     expander.expand(&inst, &asm.text, function.target).map_err(|error| error.at(asm.position))?;
+                    let mut added = expander.blocks[block..].iter().flat_map(|block| &block.insts).skip(earlier);
+                    added
+                        .try_for_each(|inst| check_operands(function, inst))
+                        .map_err(|error| error.at(asm.position))?;
                 }
                 _ => expander.current().insts.push(inst),
             }
@@ -45,6 +50,12 @@ pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The assembler takes each operand by itself, and some are wrong only together.
+fn check_operands(function: &Function, inst: &Inst) -> Result<()> {
+    wavec_mir::verify_instruction(function, inst)
+        .map_err(|problem| Error::invalid(in_line(inst.opcode.mnemonic(function.target).unwrap_or_default(), &problem)))
 }
 
 /// Whether a statement, on physical registers, spells instructions that the target has.
