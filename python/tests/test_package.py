@@ -66,7 +66,7 @@ def test_kernels(copy):
     ("source", "kind"),
     [
         ("\n  oops", wavec.InvalidError),
-        ("\n@g = global fp128 zeroinitializer", wavec.UnsupportedError),
+        ("\ndefine amdgpu_ps void @g() { ret void }", wavec.UnsupportedError),
         ("\n@g = global i99999 0", wavec.LimitError),
     ],
 )

@@ -171,8 +171,8 @@ def emulate(cpu: str, *, allow: Sequence[str] = (), seed: int = 0, jobs: int = 1
     """Inside this, in any thread, Triton compiles for `cpu` and launches on the emulator, with NumPy arrays as tensors.
 
     The compiler is the one that a GPU would get: wavec after `enable()`, and otherwise LLVM. A kernel's mistake raises
-    `wavec.FaultError`, but a hazard that LLVM is known to leave in its own code is a `HazardWarning`. The list that this
-    gives gains a report for each launch. The options are those of `wavec.run`.
+    `wavec.FaultError`, but a hazard that LLVM is known to leave in its own code is a `HazardWarning`. The list that
+    this gives gains a report for each launch. The options are those of `wavec.run`.
     """
     emulator = Driver(cpu, allow, seed, jobs)
     with (
