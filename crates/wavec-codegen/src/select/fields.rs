@@ -35,6 +35,14 @@ impl Selector<'_> {
         Some((source, selector, sign))
     }
 
+    /// The encoding has room for an inline constant, but LLVM never uses it.
+    pub fn sdwa_source(&mut self, val: Val) -> Operand {
+        match self.operand(val) {
+            constant if !constant.is_register() => self.in_bank(constant, Bank::Sgpr, 1),
+            register => register,
+        }
+    }
+
     pub fn convert_field(&mut self, operation: Operation, val: Val) -> Option<Operand> {
         let (source, selector, sign) = self.field(val)?;
         let by_byte = [V_CVT_F32_UBYTE0, V_CVT_F32_UBYTE1, V_CVT_F32_UBYTE2, V_CVT_F32_UBYTE3];
@@ -43,7 +51,7 @@ impl Selector<'_> {
         }
         let sdwa = self.target.opcode(operation, Form::Sdwa)?;
         let modifiers = selecting(sdwa, Modifiers::NONE.with(Field::Sext, sign as u32), [selector, DWORD]);
-        let source = self.operand(source);
+        let source = self.sdwa_source(source);
         Some(self.emit(sdwa, modifiers, None, &[source]))
     }
 
@@ -66,11 +74,7 @@ impl Selector<'_> {
         {
             let fields = [0, 1].map(|index| fields[index].unwrap_or((args[index], DWORD, Sign::Unsigned)));
             let signs = Modifiers::NONE.with(Field::Sext, fields[0].2 as u32 | (fields[1].2 as u32) << 1);
-            // The encoding has room for an inline constant, but LLVM never uses it.
-            let sources = fields.map(|field| match self.operand(field.0) {
-                constant if !constant.is_register() => self.in_bank(constant, Bank::Sgpr, 1),
-                register => register,
-            });
+            let sources = fields.map(|field| self.sdwa_source(field.0));
             return self.emit(sdwa, selecting(sdwa, signs, fields.map(|field| field.1)), None, &sources);
         }
         self.valu_on(operation, &args)
