@@ -159,7 +159,7 @@ impl Case {
         };
         let (bytes, mut found) = (bytes.map_err(Failure::NotCompiled)?, self.arguments(&program));
         let launch =
-            Launch { seed: self.seed, step_limit: 1 << 22, ..Launch::new("k", [self.grid, 1, 1], [self.block, 1, 1]) };
+            Launch { seed: self.seed, step_limit: 1 << 24, ..Launch::new("k", [self.grid, 1, 1], [self.block, 1, 1]) };
         let object = CodeObject::parse(&bytes).map_err(|error| Failure::Fault(error.to_string()))?;
         let mut outcome = wavec_emu::run(&object, &launch, &mut found, &());
         if matches!(compiler, Compiler::Llvm(_))
