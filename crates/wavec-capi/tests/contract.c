@@ -43,7 +43,7 @@ int main(void) {
 
     refuses(compiler, "", WAVEC_STATUS_INVALID, "empty");
     refuses(compiler, "\ndefine void @f() { oops }", WAVEC_STATUS_INVALID, "2:20: ");
-    refuses(compiler, "@g = global fp128 zeroinitializer", WAVEC_STATUS_UNSUPPORTED, "fp128");
+    refuses(compiler, "define amdgpu_ps void @g() { ret void }", WAVEC_STATUS_UNSUPPORTED, "amdgpu_ps");
     refuses(compiler, "@g = global i99999 0", WAVEC_STATUS_LIMIT, "16384");
     refuses(NULL, library, WAVEC_STATUS_INVALID, "`compiler` is null");
 
