@@ -52,7 +52,8 @@ fn by_table(bytes: &[u8], target: Target) -> Result<(Instruction, usize), Decode
     let candidates = &order[order.partition_point(|opcode| group_of(opcode) < group)..];
     // Releases of LLVM after 22 fill the unused sources of VOP3 and VOP3P with the code of the constant 0.
     let fillers = if target.is_rdna() && matches!(group, Some(0x33 | 0x35)) { 0x80 << 41 | 0x80 << 50 } else { 0 };
-    let found = candidates.iter().take_while(|opcode| group_of(opcode) == group).find_map(|&opcode| {
+    let candidates = &candidates[..candidates.partition_point(|opcode| group_of(opcode) == group)];
+    let found = candidates.iter().find_map(|&opcode| {
         let encoding = Opcode(opcode).encoding(target)?;
         let pieces = (bits ^ encoding.base()) & (u128::MAX >> (128 - 32 * encoding.dwords()));
         if pieces & !encoding.layout().variable_bits & !fillers != 0 {

@@ -3,6 +3,8 @@
 //! The rules are slow to evaluate, and waves take few paths. So each state of the rules is numbered, and each step from
 //! one to the next is remembered: a finite automaton, built as the kernel runs.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use wavec_isa::hazard::{AllRules, Breach, Cure, Hazard, Remedy, Rigour, Step};
 use wavec_isa::{Erratum, Feature, OpFlags, Target};
@@ -109,26 +111,65 @@ impl Hazards {
     /// `op` is the instruction at `pc`.
     #[inline]
     pub fn after(&mut self, state: HazardState, pc: u32, op: &Decoded) -> Outcome<HazardState> {
-        let (key, slot) = ((state, pc), pc as usize / 4 % RECENT);
+        self.remembered((state, pc), |hazards, path| hazards.follow(path, op))
+    }
+
+    /// The same for the instructions at these addresses, which always run as one.
+    #[inline]
+    pub fn after_all<'a>(
+        &mut self,
+        state: HazardState,
+        addresses: Range<u32>,
+        fetch: impl Fn(u32) -> Outcome<&'a Decoded>,
+    ) -> Outcome<HazardState> {
+        // No instruction is at an odd address.
+        self.remembered((state, addresses.start + 1), |hazards, path| {
+            let mut pc = addresses.start;
+            while pc < addresses.end {
+                let op = fetch(pc)?;
+                hazards.follow(path, op)?;
+                pc = op.next_pc;
+            }
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn remembered(
+        &mut self,
+        key: (HazardState, u32),
+        follow: impl FnOnce(&Hazards, &mut Path) -> Outcome,
+    ) -> Outcome<HazardState> {
+        let slot = key.1 as usize / 4 % RECENT;
         if self.recent[slot].0 != key {
             let known = self.steps.get(&key).copied();
-            self.recent[slot] = (key, known.map_or_else(|| self.learn(state, pc, op), Ok)?);
+            self.recent[slot] = (key, known.map_or_else(|| self.learn(key, follow), Ok)?);
         }
         Ok(self.recent[slot].1)
     }
 
     #[cold]
-    fn learn(&mut self, state: HazardState, pc: u32, op: &Decoded) -> Outcome<HazardState> {
-        let (mut path, step) = (self.states[state.0 as usize].clone(), Step::of(&op.instruction, self.target));
-        if let Some(breach) = step.misuse(self.target, self.registers).or_else(|| path.breach(op, &step, self.target)) {
-            return Err(breach.into());
-        }
-        path.advance(op, &step, self.target);
+    fn learn(
+        &mut self,
+        key: (HazardState, u32),
+        follow: impl FnOnce(&Hazards, &mut Path) -> Outcome,
+    ) -> Outcome<HazardState> {
+        let mut path = self.states[key.0.0 as usize].clone();
+        follow(self, &mut path)?;
         let next = *self.numbers.entry(path).or_insert_with_key(|path| {
             self.states.push(path.clone());
             HazardState(self.states.len() as u32 - 1)
         });
-        self.steps.insert((state, pc), next);
+        self.steps.insert(key, next);
         Ok(next)
+    }
+
+    fn follow(&self, path: &mut Path, op: &Decoded) -> Outcome {
+        let step = Step::of(&op.instruction, self.target);
+        if let Some(breach) = step.misuse(self.target, self.registers).or_else(|| path.breach(op, &step, self.target)) {
+            return Err(breach.into());
+        }
+        path.advance(op, &step, self.target);
+        Ok(())
     }
 }

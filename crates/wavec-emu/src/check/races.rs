@@ -183,10 +183,11 @@ impl History {
         }
     }
 
-    /// [`History::read`], outside a replay. Nearly every read is of a whole dword that was written before a barrier.
+    /// [`History::read`] of up to four bytes, outside a replay. Nearly every read is of a whole dword that was written before a barrier.
     #[inline(always)]
-    pub fn read_dword(&mut self, address: usize, lane: usize, by: &Accessor) -> Outcome {
-        if address.is_multiple_of(4)
+    pub fn read_short(&mut self, address: usize, length: usize, lane: usize, by: &Accessor) -> Outcome {
+        if length == 4
+            && address.is_multiple_of(4)
             && self.splits.get(address / 4) == Some(&0)
             && let byte = &mut self.cells[address / 4]
             && (byte.write_epoch <= by.passed) & (byte.kind != AccessKind::FromMemory) & byte.contest.is_none()
@@ -194,7 +195,7 @@ impl History {
             byte.note_read(by);
             return Ok(());
         }
-        self.read(address, 4, lane, by).map(drop)
+        self.read(address, length, lane, by).map(drop)
     }
 
     /// In a replay, returns the bits that a race has spoilt.

@@ -16,8 +16,8 @@ const PATTERNS: [u32; 3] = [0, u32::MAX, 0x5555_5555];
 pub struct Shadow {
     /// For the scalar file, then each vector row.
     pub status: Vec<Status>,
-    /// The undefined bits of each row. They count only in the lanes that its status names.
-    bits: Vec<Lanes>,
+    /// The undefined bits of each row; at first, all. They count only in the lanes that its status names.
+    bits: Vec<Option<Box<Lanes>>>,
     enabled: bool,
 }
 
@@ -45,7 +45,7 @@ impl Shadow {
             };
             Status { undefined, pending: 0 }
         };
-        Shadow { status: (0..SCALARS + rows).map(status).collect(), bits: vec![[u32::MAX; 64]; rows], enabled }
+        Shadow { status: (0..SCALARS + rows).map(status).collect(), bits: vec![None; rows], enabled }
     }
 
     /// The lanes in which any of these rows has undefined bits.
@@ -56,7 +56,12 @@ impl Shadow {
 
     #[inline]
     pub fn get(&self, row: usize, lane: usize) -> u32 {
-        if self.status[SCALARS + row].undefined >> lane & 1 != 0 { self.bits[row][lane] } else { 0 }
+        let bits = || self.bits[row].as_ref().map_or(u32::MAX, |bits| bits[lane]);
+        if self.status[SCALARS + row].undefined >> lane & 1 != 0 { bits() } else { 0 }
+    }
+
+    fn bits_mut(&mut self, row: usize) -> &mut Lanes {
+        self.bits[row].get_or_insert_with(|| Box::new([u32::MAX; 64]))
     }
 
     #[inline]
@@ -65,7 +70,7 @@ impl Shadow {
         *lanes &= !(1 << lane);
         if bits != 0 && self.enabled {
             *lanes |= 1 << lane;
-            self.bits[row][lane] = bits;
+            self.bits_mut(row)[lane] = bits;
         }
     }
 
@@ -121,7 +126,7 @@ impl Shadow {
                 (touch.slot.into(), std::array::from_fn(|lane| least[lane] ^ most[lane]));
             self.status[slot].undefined = match slot.checked_sub(SCALARS) {
                 Some(row) => {
-                    self.bits[row] = varying;
+                    *self.bits_mut(row) = varying;
                     (0..64).fold(0, |lanes, lane| lanes | u64::from(varying[lane] != 0) << lane)
                 }
                 None => varying[0].into(),
@@ -186,7 +191,7 @@ impl Shadow {
         allocation: &Allocation,
     ) -> Outcome {
         for row in rows {
-            if let Some(lane) = lanes_in(self.lanes(row, 1) & lanes).find(|&lane| self.bits[row][lane] & bits != 0) {
+            if let Some(lane) = lanes_in(self.lanes(row, 1) & lanes).find(|&lane| self.get(row, lane) & bits != 0) {
                 return Err(never_written(allocation, SCALARS + row, purpose).in_lane(lane));
             }
         }

@@ -167,11 +167,16 @@ impl Flights {
 
     fn retire(&mut self, queue: usize, left: u8, status: &mut [Status]) {
         let flights = &mut self.queues[queue];
+        if left == 0 {
+            return flights.drain(..).for_each(|flight| flight.mark(status, u16::wrapping_sub));
+        } else if flights.len() <= left.into() {
+            return;
+        }
         let mut surplus = flights.iter().filter(|flight| flight.ordered).count().saturating_sub(left.into());
         flights.retain(|flight| {
-            let finished = left == 0 || (flight.ordered && surplus > 0);
+            let finished = flight.ordered && surplus > 0;
             if finished {
-                surplus -= usize::from(flight.ordered);
+                surplus -= 1;
                 flight.mark(status, u16::wrapping_sub);
             }
             !finished

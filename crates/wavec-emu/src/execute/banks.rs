@@ -11,9 +11,15 @@ pub struct Banks(u8);
 const RESULT: u8 = 0;
 
 impl Banks {
+    /// The bits that count on a target.
+    pub fn mask(target: Target) -> Banks {
+        Banks(if target.has_feature(Feature::VgprBanks) { u8::MAX } else { 0 })
+    }
+
+    /// Those of them that a mode has.
     #[inline]
-    pub fn of(mode: Mode, target: Target) -> Banks {
-        Banks(if target.has_feature(Feature::VgprBanks) { (mode.0 >> Mode::FIRST_BANK_BIT) as u8 } else { 0 })
+    pub fn of(self, mode: Mode) -> Banks {
+        Banks(self.0 & (mode.0 >> Mode::FIRST_BANK_BIT) as u8)
     }
 
     /// The instruction with the whole numbers of its VGPRs.

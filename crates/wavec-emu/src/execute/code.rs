@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::banks::Banks;
 use super::op::Op;
+use super::stretch::Stretch;
 use crate::check::Hazards;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::load::Program;
@@ -37,6 +38,12 @@ impl Code {
             Some(op) if op.banks == banks => Ok(op),
             _ => self.prepare(pc, index, banks, program),
         }
+    }
+
+    /// `op` is at `pc`. What follows it is prepared too, since the wave must come to it.
+    #[inline]
+    pub(super) fn stretch<'a>(&'a self, op: &'a Op, pc: u32, program: &Program) -> Option<&'a Stretch> {
+        op.stretch.get_or_init(|| Stretch::new(op, pc, |pc| self.op(pc, op.banks, program).ok())).as_ref()
     }
 
     #[cold]

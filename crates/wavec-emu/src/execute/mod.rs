@@ -7,6 +7,7 @@ mod control;
 mod memory;
 mod op;
 mod step;
+mod stretch;
 mod wave;
 
 pub use code::Code;

@@ -1,5 +1,7 @@
 //! An instruction, made ready to execute many times.
 
+use std::sync::OnceLock;
+
 use wavec_isa::{Bank, Field, Instruction, Modifiers, OpFlags, Opcode, Operation, Reg, Role, Value, ValueType};
 
 use crate::check::Queues;
@@ -7,6 +9,7 @@ use crate::execute::alu::Alu;
 use crate::execute::banks::Banks;
 use crate::execute::control::Control;
 use crate::execute::memory::Access;
+use crate::execute::stretch::Stretch;
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::load::Program;
 use crate::state::decoded::{Decoded, Touch, Touches};
@@ -22,13 +25,17 @@ pub enum Action {
     Relative,
 }
 
+/// What is read first lies together.
+#[repr(C)]
 pub struct Op {
-    pub decoded: Decoded,
-    pub action: Action,
-    /// The counters that it raises, if it finishes after it issues.
-    pub queues: Queues,
     /// Those that its registers were found in.
     pub(super) banks: Banks,
+    /// The counters that it raises, if it finishes after it issues.
+    pub queues: Queues,
+    /// The one that starts here.
+    pub(super) stretch: OnceLock<Option<Stretch>>,
+    pub decoded: Decoded,
+    pub action: Action,
 }
 
 impl Op {
@@ -48,6 +55,7 @@ impl Op {
         let unknown = || format!("the emulator does not model `{}`", instruction.display(operands.target()));
         let action = action.ok_or_else(|| Stop::new(FaultKind::Unsupported, unknown()))?;
         Ok(Op {
+            stretch: OnceLock::new(),
             decoded: Decoded { instruction, next_pc, uses, defs },
             action,
             queues: Queues::of(operands),

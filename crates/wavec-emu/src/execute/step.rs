@@ -12,6 +12,7 @@ use crate::execute::code::Code;
 use crate::execute::control::Control;
 use crate::execute::memory::{Lds, Port};
 use crate::execute::op::{Action, Op};
+use crate::execute::stretch::Stretch;
 use crate::execute::wave::{State, Wave};
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::load::Dispatch;
@@ -52,18 +53,31 @@ impl<'a> Stepper<'a> {
         Stepper { dispatch, code, instructions: 0, changed: false, profile, hazards, watcher }
     }
 
-    /// Executes at most `budget` instructions. After a fault the wave's `pc` is that of the instruction.
+    /// Executes about `budget` instructions, or just one if that is all of it. After a fault the wave's `pc` is that of the instruction.
     pub fn run(&mut self, wave: &mut Wave, lds: &mut Lds, workgroup: [u32; 3], budget: u32) -> Outcome<Pause> {
         let (program, launch, code) = (self.dispatch.program, self.dispatch.launch, self.code);
         let memory = &*self.dispatch.memory();
         let is_watched = launch.trace || launch.profile;
         let has_breakpoints = !launch.breakpoints.addresses.is_empty();
-        for _ in 0..budget {
+        // So many instructions are still to be looked at one by one.
+        let mut singly = if is_watched || has_breakpoints || budget == 1 { u32::MAX } else { 0 };
+        let (end, banks) = (self.instructions + u64::from(budget), Banks::mask(program.allocation.target));
+        while self.instructions < end {
             if has_breakpoints {
                 self.watcher.check_breakpoints(wave.stopped(self.dispatch, memory, lds), workgroup, wave.pc);
             }
             let pc = wave.pc;
-            let mut op = code.op(pc, Banks::of(wave.registers.mode, program.allocation.target), program)?;
+            let mut op = code.op(pc, banks.of(wave.registers.mode), program)?;
+            if singly > 0 {
+                singly -= 1;
+            } else if let Some(stretch) = code.stretch(op, pc, program) {
+                if stretch.suits(wave) && (!launch.checks.hazards || self.pass_hazards(stretch, op.banks, wave)) {
+                    stretch.run(wave);
+                    self.instructions += u64::from(stretch.instructions);
+                    continue;
+                }
+                singly = stretch.instructions - 1;
+            }
             if launch.checks.hazards {
                 wave.hazards = self.hazards.after(wave.hazards, pc, &op.decoded)?;
             }
@@ -88,6 +102,14 @@ impl<'a> Stepper<'a> {
             }
         }
         Ok(Pause::Yield)
+    }
+
+    /// Follows the rules to the end of the stretch, unless it breaks one.
+    #[inline(always)]
+    fn pass_hazards(&mut self, stretch: &Stretch, banks: Banks, wave: &mut Wave) -> bool {
+        let (code, program) = (self.code, self.dispatch.program);
+        let fetch = |pc: u32| code.op(pc, banks, program).map(|op| &op.decoded);
+        self.hazards.after_all(wave.hazards, wave.pc..stretch.next_pc, fetch).map(|state| wave.hazards = state).is_ok()
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::load::Dispatch;
 use crate::source::Stopped;
 use crate::state::SCRATCH_BASE;
 use crate::state::global::Global;
-use crate::state::registers::{EXEC, Mode, Registers, SCALARS};
+use crate::state::registers::{EXEC, Mode, Registers};
 use crate::state::segment::Segment;
 use crate::timing::{Sample, Trace};
 
@@ -185,12 +185,18 @@ impl Wave {
         self.define(EXEC + 1, (exec >> 32) as u32);
         let packed = dispatch.kernel.target.has_feature(Feature::PackedWorkitemIds);
         let axes = usize::from(dispatch.kernel.descriptor.workitem_id.min(2)) + 1;
-        for row in 0..if packed { 1 } else { axes } {
-            for (item, value) in (first as u32..).zip(&mut self.registers.vector[row][..count]) {
-                let ids = [item % x, item / x % y, item / x / y];
-                *value = if packed { (0..axes).map(|axis| ids[axis] << (10 * axis)).sum() } else { ids[row] };
+        let mut ids = [first as u32 % x, first as u32 / x % y, first as u32 / x / y];
+        for lane in 0..count {
+            match packed {
+                true => self.registers.vector[0][lane] = (0..axes).map(|axis| ids[axis] << (10 * axis)).sum(),
+                false => (0..axes).for_each(|axis| self.registers.vector[axis][lane] = ids[axis]),
             }
-            self.shadow.status[SCALARS + row].undefined &= !exec;
+            ids = match ids {
+                [i, j, k] if i + 1 < x => [i + 1, j, k],
+                [_, j, k] if j + 1 < y => [0, j + 1, k],
+                [_, _, k] => [0, 0, k + 1],
+            };
         }
+        self.shadow.define_lanes(0, if packed { 1 } else { axes }, exec);
     }
 }

@@ -78,6 +78,12 @@ impl Mode {
         self.pair(format) & 0x20 == 0
     }
 
+    /// It rounds to nearest, and keeps denormals.
+    #[inline]
+    pub fn is_usual(self) -> bool {
+        self.0 & 0xff == 0xf0
+    }
+
     /// Whether every denormal is kept.
     #[inline]
     pub fn keeps_denormals(self) -> bool {

@@ -219,7 +219,10 @@ fn bits(operation: Operation, operands: Operands) -> Option<Kernel> {
         V_BFM_B32 => each(|width: u32, start: u32| (!u32::MAX.wrapping_shl(width)).wrapping_shl(start)),
         V_ALIGNBIT_B32 => all(|a: u32, b: u32, count: u16| (joined(a, b) >> (count & 31)) as u32),
         V_ALIGNBYTE_B32 => each(|a: u32, b: u32, count: u16| (joined(a, b) >> (8 * (count & 3))) as u32),
-        V_PERM_B32 => each(permute_bytes),
+        V_PERM_B32 => all(
+            #[inline(always)]
+            |high: u32, low: u32, selectors: u32| permute_bytes(high, low, selectors),
+        ),
         V_BFREV_B32 => each(u32::reverse_bits),
         V_BCNT_U32_B32 => all(|a: u32, b: u32| a.count_ones().wrapping_add(b)),
         V_FFBH_U32 => each(move |a: u32| or_none(a.leading_zeros())),
@@ -255,12 +258,14 @@ fn by_truth_table(table: u32, a: u32, b: u32, c: u32) -> u32 {
     rows.fold(0, |result, row| result | literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1))
 }
 
+#[inline(always)]
 fn permute_bytes(high: u32, low: u32, selectors: u32) -> u32 {
-    let bytes = joined(high, low).to_le_bytes();
-    u32::from_le_bytes(selectors.to_le_bytes().map(|selector| match usize::from(selector) {
-        index @ 0..8 => bytes[index],
-        sign @ 8..12 => (bytes[2 * (sign - 8) + 1] as i8 >> 7) as u8,
-        12 => 0,
-        _ => 0xff,
-    }))
+    let byte = |shift: u32| {
+        let selector = selectors >> shift & 0xff;
+        let plain = (if selector & 4 != 0 { high } else { low }) >> (8 * (selector & 3));
+        let sign = ((if selector & 2 != 0 { high } else { low }) << (16 * (!selector & 1))) as i32 >> 31;
+        let beyond = if selector < 12 { sign as u32 } else { u32::from(selector > 12).wrapping_neg() };
+        (if selector < 8 { plain } else { beyond } & 0xff) << shift
+    };
+    byte(0) | byte(8) | byte(16) | byte(24)
 }

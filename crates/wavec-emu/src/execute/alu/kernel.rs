@@ -2,6 +2,9 @@
 //!
 //! The types of the function's parameters say how wide each source is, and whether it is a float.
 
+use std::sync::Arc;
+
+use super::direct::{Wire, wire};
 use crate::float::{Format, Rounding};
 use crate::simd::vectorised;
 use crate::state::registers::{Lanes, Mode, Outputs, lanes_in, mask_of};
@@ -39,6 +42,8 @@ type Run = Box<dyn Fn(&Inputs, &mut Outputs) + Send + Sync>;
 
 pub struct Kernel {
     pub run: Run,
+    /// The same in the usual mode, where the host has vector code for it.
+    pub wire: Option<Wire>,
     pub sources: [Type; 3],
     pub result: Type,
     pub sets_flags: bool,
@@ -99,7 +104,7 @@ impl Kernel {
                 defined(inputs, outputs);
             }
         };
-        Kernel { run: Box::new(run), ..self }
+        Kernel { run: Box::new(run), wire: usual.wire, ..self }
     }
 
     /// The result goes to the `index`th field of that width.
@@ -118,12 +123,14 @@ pub struct LaneId(pub u32);
 /// A parameter of a lane function. Those that are not sources come last.
 pub trait Parameter: Copy {
     const TYPE: Type = Type::Absent;
+    const IS_FLAG: bool = false;
     fn get(inputs: &Inputs, source: usize, lane: usize) -> Self;
 }
 
 pub trait Answer {
     const TYPE: Type;
     const SETS_FLAG: bool = false;
+    const MAY_DECLINE: bool = false;
     fn put(self, outputs: &mut Outputs, lane: usize);
 }
 
@@ -166,6 +173,8 @@ numbers! {
 }
 
 impl Parameter for Flag {
+    const IS_FLAG: bool = true;
+
     #[inline(always)]
     fn get(inputs: &Inputs, _: usize, lane: usize) -> Flag {
         Flag((inputs.flags >> (lane & 32)) as u32 >> (lane & 31) & 1 != 0)
@@ -213,6 +222,7 @@ pub struct Usual<T>(pub T, pub bool);
 impl<T: Answer> Answer for Usual<T> {
     const TYPE: Type = T::TYPE;
     const SETS_FLAG: bool = T::SETS_FLAG;
+    const MAY_DECLINE: bool = true;
 
     #[inline(always)]
     fn put(self, outputs: &mut Outputs, lane: usize) {
@@ -224,6 +234,7 @@ impl<T: Answer> Answer for Usual<T> {
 pub trait LaneFunction<Parameters>: Send + Sync + 'static {
     type Answer: Answer;
     const SOURCES: &[Type];
+    const READS_FLAGS: bool;
     fn answer(&self, inputs: &Inputs, lane: usize) -> Self::Answer;
 }
 
@@ -235,6 +246,7 @@ macro_rules! arities {
         {
             type Answer = R;
             const SOURCES: &[Type] = &[$($parameter::TYPE),*];
+            const READS_FLAGS: bool = $($parameter::IS_FLAG)||*;
 
             #[inline(always)]
             fn answer(&self, inputs: &Inputs, lane: usize) -> R {
@@ -249,6 +261,7 @@ arities! { A 0; A 0 B 1; A 0 B 1 C 2; A 0 B 1 C 2 D 3; }
 fn described(run: Run, sources: &[Type], result: Type, sets_flags: bool) -> Kernel {
     let kernel = Kernel {
         run,
+        wire: None,
         sources: [Type::Absent; 3],
         result,
         sets_flags,
@@ -260,21 +273,30 @@ fn described(run: Run, sources: &[Type], result: Type, sets_flags: bool) -> Kern
     kernel.with_sources(sources)
 }
 
-/// Computes every lane, in the host's vector code: for common, cheap operations.
-pub fn all<P, F: LaneFunction<P>>(function: F) -> Kernel {
-    #[inline(always)]
-    fn fill<P, F: LaneFunction<P>>(function: &F, inputs: &Inputs, outputs: &mut Outputs) {
-        for lane in 0..if inputs.exec >> 32 == 0 { 32 } else { 64 } {
+/// Computes whole halves of the wave.
+#[inline(always)]
+pub fn fill<P, F: LaneFunction<P>>(function: &F, inputs: &Inputs, outputs: &mut Outputs) {
+    for lane in 0..32 {
+        function.answer(inputs, lane).put(outputs, lane);
+    }
+    if inputs.exec >> 32 != 0 {
+        for lane in 32..64 {
             function.answer(inputs, lane).put(outputs, lane);
         }
     }
+}
+
+/// Computes every lane, in the host's vector code: for common, cheap operations.
+pub fn all<P, F: LaneFunction<P>>(function: F) -> Kernel {
+    let function = Arc::new(function);
+    let wire = Some(wire(function.clone()));
     let run = move |inputs: &Inputs, outputs: &mut Outputs| {
         vectorised(
             #[inline(always)]
-            || fill(&function, inputs, outputs),
+            || fill(&*function, inputs, outputs),
         );
     };
-    described(Box::new(run), F::SOURCES, F::Answer::TYPE, F::Answer::SETS_FLAG)
+    Kernel { wire, ..described(Box::new(run), F::SOURCES, F::Answer::TYPE, F::Answer::SETS_FLAG) }
 }
 
 /// Computes the active lanes, one by one.

@@ -74,6 +74,8 @@ impl Cell {
 struct Factor {
     row: usize,
     element: Element,
+    /// What each byte stands for, where an element is no longer.
+    decoded: Option<Box<[f64; 256]>>,
     /// By block, then k, then the row of A or column of B.
     cells: Vec<Cell>,
     /// For elements at even and odd k.
@@ -213,6 +215,7 @@ impl Product {
             Some(Factor {
                 row: operands.row([Role::Src0, Role::Src1][index])?,
                 element,
+                decoded: (element.bits() <= 8).then(|| Box::new(std::array::from_fn(|raw| element.decode(raw as u64)))),
                 cells: order
                     .map(|(block, k, line)| shape.input(index, element.bits() as usize, block, k, line))
                     .collect(),
@@ -245,24 +248,36 @@ impl Product {
     }
 
     fn values(&self, factor: &Factor, registers: &Registers) -> Vec<f64> {
-        let read = |cell: &Cell| factor.element.decode(cell.read(registers, factor.row, factor.element.bits()));
-        let mut values: Vec<f64> = factor.cells.iter().map(read).collect();
-        for (k, line) in values.chunks_mut(self.size).enumerate() {
-            if factor.negated[k % 2] {
-                line.iter_mut().for_each(|value| *value = -*value);
-            }
-            if let Some(scale) = &factor.block_scale {
-                line.iter_mut().enumerate().for_each(|(index, value)| *value *= scale.at(registers, index, k));
-            }
-            let Some((location, shift)) = factor.scale else { continue };
-            for (index, value) in line.iter_mut().enumerate() {
-                *value *= match location.read(registers, index + self.size * (k / 32)) >> shift & 0xff {
+        let raw = factor.cells.iter().map(|cell| cell.read(registers, factor.row, factor.element.bits()));
+        let mut values: Vec<f64> = match &factor.decoded {
+            Some(decoded) => raw.map(|raw| decoded[usize::from(raw as u8)]).collect(),
+            None => raw.map(|raw| factor.element.decode(raw)).collect(),
+        };
+        for (_, line) in values.chunks_mut(self.size).enumerate().filter(|(k, _)| factor.negated[k % 2]) {
+            line.iter_mut().for_each(|value| *value = -*value);
+        }
+        if let Some(scale) = &factor.block_scale {
+            self.scale(&mut values, scale.block, |line, block| scale.at(registers, line, block * scale.block));
+        }
+        if let Some((location, shift)) = factor.scale {
+            self.scale(&mut values, 32, |line, block| {
+                match location.read(registers, line + self.size * block) >> shift & 0xff {
                     0xff => f64::NAN,
                     exponent => power_of_two(exponent as i32 - 127),
-                };
-            }
+                }
+            });
         }
         values
+    }
+
+    /// Each line has one scale for `depth` values along k.
+    fn scale(&self, values: &mut [f64], depth: usize, scale_of: impl Fn(usize, usize) -> f64) {
+        for (block, values) in values.chunks_mut(depth * self.size).enumerate() {
+            let scales: Vec<f64> = (0..self.size).map(|line| scale_of(line, block)).collect();
+            for values in values.chunks_mut(self.size) {
+                values.iter_mut().zip(&scales).for_each(|(value, scale)| *value *= scale);
+            }
+        }
     }
 
     fn run(&self, registers: &mut Registers) {

@@ -2,6 +2,7 @@
 
 mod compare;
 mod convert;
+mod direct;
 mod divide;
 mod dot;
 mod integer;
@@ -18,6 +19,8 @@ mod small_floats;
 mod tests;
 mod usual;
 mod vector;
+
+use std::sync::Arc;
 
 use wavec_isa::{Field, OpFlags, Operation};
 
@@ -37,18 +40,21 @@ pub enum Reach {
     WholeWave,
 }
 
+pub type Run = Arc<dyn Fn(&mut Registers) + Send + Sync>;
+
 pub struct Alu {
-    pub run: Box<dyn Fn(&mut Registers) + Send + Sync>,
+    pub run: Run,
     pub reach: Reach,
     /// Part of the result register's old value may survive.
     pub merges: bool,
     /// The bits of MODE that must be clear: the host rounds this operation, and only to nearest.
     pub unsupported_modes: u32,
+    pub sets_mode: bool,
 }
 
 impl Alu {
     fn new(run: impl Fn(&mut Registers) + Send + Sync + 'static) -> Alu {
-        Alu { run: Box::new(run), reach: Reach::OwnLane, merges: false, unsupported_modes: 0 }
+        Alu { run: Arc::new(run), reach: Reach::OwnLane, merges: false, unsupported_modes: 0, sets_mode: false }
     }
 
     fn reaching(self, reach: Reach) -> Alu {

@@ -316,10 +316,11 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
         if !has(Feature::IeeeModeBits) { (Mode::DX10_CLAMP | Mode::IEEE, Mode::DX10_CLAMP) } else { (0, 0) };
     let exceptions = if has(Feature::ExceptionRegister) { 18 } else { 3 };
     let set_mode = move |mask: u32, shift: u32, value: Uniform| {
-        Alu::new(move |registers| {
+        let alu = Alu::new(move |registers| {
             let mode = registers.mode.0 & !mask | (value.read(registers) as u32) << shift & mask;
             registers.mode.0 = mode & !fixed | fixed_value;
-        })
+        });
+        Alu { sets_mode: true, ..alu }
     };
     let set_m0 = |mask: u32, constant: u32, value: Uniform, mode: u32| {
         let alu = Alu::new(move |registers| {
@@ -327,7 +328,7 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
                 registers.scalar[M0] & !mask | (constant | value.read(registers) as u32 & 0xff) & mask;
             registers.mode.0 |= mode;
         });
-        Alu { merges: true, ..alu }
+        Alu { merges: true, sets_mode: true, ..alu }
     };
     Some(match operands.operation() {
         S_GETPC_B64 => {

@@ -54,7 +54,7 @@ pub fn instruction(opcode: Opcode, target: Target, modifiers: Modifiers) -> Inst
 }
 
 /// Lanes differ in the kind of their data, so that every type sees small, large and equal values of either sign.
-fn registers(target: Target, rows: usize, seed: u64) -> Registers {
+pub(super) fn registers(target: Target, rows: usize, seed: u64) -> Registers {
     // Denormals are flushed and IEEE mode is off, or `omod` would do nothing.
     let (mut registers, mut random) = (Registers::new(rows, target.wave_size.into(), Mode(0)), Rng::with_seed(seed));
     let mut value = |kind: usize| match kind % 8 {

@@ -2,6 +2,7 @@
 
 use wavec_isa::{Feature, Field, OpFlags, Operation, Role};
 
+use super::direct::{Origin, STAGED, Staged, Wiring};
 use super::kernel::{Inputs, Kernel, Type};
 use super::lanes::Dpp;
 use super::{Alu, Reach, modifiers};
@@ -14,7 +15,16 @@ pub fn prepare(operands: Operands) -> Option<Alu> {
     Part::of(operands).map(alone)
 }
 
-pub fn alone(part: Part) -> Alu {
+pub fn alone(mut part: Part) -> Alu {
+    let direct = part.kernel.wire.take().zip(part.wiring());
+    let alu = in_general(part);
+    match direct {
+        Some((wire, wiring)) => Alu { run: wire(wiring, alu.run), ..alu },
+        None => alu,
+    }
+}
+
+fn in_general(part: Part) -> Alu {
     let reach = if part.dpp.is_some() { Reach::OtherLanes } else { Reach::OwnLane };
     let (merges, unsupported_modes) = (part.dpp.is_some() || part.merges(), part.unsupported_modes());
     let alu = Alu::new(move |registers| {
@@ -32,6 +42,14 @@ pub fn alone(part: Part) -> Alu {
 /// Two operations that both read their sources before either writes.
 pub fn together(parts: [Part; 2]) -> Alu {
     let unsupported_modes = parts[0].unsupported_modes() | parts[1].unsupported_modes();
+    if parts.iter().all(|part| part.slice == Slice::WHOLE && part.dpp.is_none()) && !parts[1].reads(&parts[0]) {
+        let [first, second] = parts.map(|part| alone(part).run);
+        let alu = Alu::new(move |registers| {
+            first(registers);
+            second(registers);
+        });
+        return Alu { unsupported_modes, ..alu };
+    }
     let reach = if parts[0].dpp.is_some() { Reach::OtherLanes } else { Reach::OwnLane };
     let alu = Alu::new(move |registers| {
         vectorised(
@@ -105,6 +123,21 @@ impl Source {
             source.slice = Slice::half(true);
         }
         source
+    }
+
+    /// `None` if it changes the sign of a half, or is no plain register or constant.
+    fn staged(&self, kind: Type, source: u8, dword: u8) -> Option<Staged> {
+        let has_sign = (self.abs || self.neg) && kind.bits() <= 32 * (u32::from(dword) + 1);
+        let (clears_sign, flipped) = (has_sign && self.abs, u32::from(has_sign && self.neg) << 31);
+        let (from, constant) = match self.location {
+            _ if has_sign && kind.bits() < 32 => return None,
+            OperandLocation::Row(row) => (Origin::Row(row as u16 + u16::from(dword)), 0),
+            OperandLocation::Uniform(Uniform::Constant(bits)) => (Origin::Constant, (bits >> (32 * dword)) as u32),
+            OperandLocation::Uniform(Uniform::Dword(index)) if dword == 0 => (Origin::Scalar(index as u8), 0),
+            OperandLocation::Uniform(Uniform::Pair(index)) => (Origin::Scalar(index as u8 + dword), 0),
+            OperandLocation::Uniform(_) => return None,
+        };
+        Some(Staged { source, dword, from, clears_sign, flipped: constant & !0 >> u8::from(clears_sign) ^ flipped })
     }
 
     #[inline(always)]
@@ -215,6 +248,46 @@ impl Part {
                 }
             }
         }
+    }
+
+    /// Whether it reads the result of `other`.
+    fn reads(&self, other: &Part) -> bool {
+        let dwords = |kind: Type| kind.bits().div_ceil(32) as usize;
+        self.sources.iter().zip(self.kernel.sources).any(|(source, kind)| match source.location {
+            OperandLocation::Row(row) => {
+                row < other.row + dwords(other.kernel.result) && other.row < row + dwords(kind)
+            }
+            OperandLocation::Uniform(_) => other.kernel.sets_flags,
+        })
+    }
+
+    /// `None` if it has a modifier other than `neg` and `abs`.
+    fn wiring(&self) -> Option<Wiring> {
+        let is_whole = self.slice == Slice::WHOLE && self.sources.iter().all(|source| source.slice == Slice::WHOLE);
+        let is_finished = self.format.is_some() && (self.clamp || self.omod != 0);
+        let OperandLocation::Uniform(Uniform::Dword(flags_from) | Uniform::Pair(flags_from)) = self.flags_from else {
+            return None;
+        };
+        let mut wiring = Wiring {
+            rows: [STAGED; 3],
+            staged: Default::default(),
+            flags_from: flags_from as u8,
+            flags_to: self.flags_to.map(|index| index as u8),
+            row: self.row as u16,
+            result_bits: self.kernel.result.bits() as u8,
+            sets_flags: self.kernel.sets_flags,
+            sets_exec: self.sets_exec,
+        };
+        for (index, (source, kind)) in (0..).zip(self.sources.iter().zip(self.kernel.sources)) {
+            if let (OperandLocation::Row(row), false) = (source.location, source.is_modified()) {
+                wiring.rows[usize::from(index)] = row as u16;
+                continue;
+            }
+            for dword in 0..kind.bits().div_ceil(32) as u8 {
+                wiring.staged.push(source.staged(kind, index, dword)?);
+            }
+        }
+        (is_whole && !is_finished && self.dpp.is_none()).then_some(wiring)
     }
 
     fn merges(&self) -> bool {
@@ -356,5 +429,49 @@ fn flush(low: &mut Lanes, high: &mut Lanes, format: Format) {
     } else {
         let (exponent, sign) = (format.exponent_mask() as u32, format.sign_bit() as u32);
         low.iter_mut().for_each(|value| *value &= if *value & exponent == 0 { sign } else { u32::MAX });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavec_isa::{Modifiers, Opcode, Processor, Target};
+
+    use super::super::tests::{instruction, registers};
+    use super::*;
+    use crate::state::operands::Allocation;
+
+    #[test]
+    fn the_direct_way_gives_what_the_general_one_does() {
+        let mut wired = 0;
+        for target in [Processor::Gfx942, Processor::Gfx1201].map(Target::new) {
+            let allocation = Allocation { target, sgprs: 100, vgprs: 96, agprs: 96 };
+            let starts: Vec<_> = (0..7).map(|seed| registers(target, 192, seed)).collect();
+            for opcode in Opcode::all().filter(|&it| it.is(OpFlags::VALU) && target.encodes(it)) {
+                let signs =
+                    [(Field::Neg, 5), (Field::Abs, 3)].map(|(it, bits)| (it, bits & opcode.encodes(it, target)));
+                for (field, bits) in signs.into_iter().chain([(Field::Neg, 0)]) {
+                    let instruction = instruction(opcode, target, Modifiers::NONE.with(field, bits));
+                    let part = || Part::of(Operands { instruction: &instruction, allocation: &allocation });
+                    let Some(own) = part().filter(|it| it.kernel.wire.is_some() && it.wiring().is_some()) else {
+                        continue;
+                    };
+                    let ways = [alone(own), in_general(part().unwrap())];
+                    for start in &starts {
+                        let [direct, general] = ways.each_ref().map(|alu| {
+                            let mut registers = Registers { vector: start.vector.clone(), mode: Mode(0x3f0), ..*start };
+                            (alu.run)(&mut registers);
+                            // Of two NaNs the host keeps the one that its compiler happened to put first.
+                            let rows = registers.vector.run_mut(0, 192).iter().flat_map(|row| row.0);
+                            let is_float = matches!(part().unwrap().kernel.result, Type::Float(_));
+                            let rows = rows.map(|bits| if is_float && !bits & 0x7f80_0000 == 0 { 0 } else { bits });
+                            (rows.collect::<Vec<_>>(), registers.scalar)
+                        });
+                        assert!(direct == general, "{}", instruction.display(target));
+                    }
+                    wired += 1;
+                }
+            }
+        }
+        assert!(wired > 500, "{wired}");
     }
 }

@@ -1,4 +1,4 @@
-//! Most loads and stores move whole dwords, in bounds, with every lane in one allocation or segment. These loops serve such
+//! Most loads and stores move whole registers, in bounds, with every lane in one allocation or segment. These loops serve such
 //! lanes and return them. The general way takes the rest, and finds their faults.
 
 use wavec_isa::Erratum;
@@ -22,7 +22,9 @@ pub fn load(port: &mut Port, addresses: &Addresses, piece: Piece, width: Width, 
         (Space::Global, 8) => load_global::<2>(port, addresses, piece.0),
         (Space::Global, 12) => load_global::<3>(port, addresses, piece.0),
         (Space::Global, 16) => load_global::<4>(port, addresses, piece.0),
-        (_, 4 | 8 | 12 | 16) => load_local(port, addresses, piece, width.dwords(), by)?,
+        (_, 4 | 8 | 12 | 16) => load_local::<4>(port, addresses, piece, width, by)?,
+        (Space::Lds | Space::Scratch, 1) if width.half.is_none() => load_local::<1>(port, addresses, piece, width, by)?,
+        (Space::Lds | Space::Scratch, 2) if width.half.is_none() => load_local::<2>(port, addresses, piece, width, by)?,
         _ => 0,
     };
     if served != 0 {
@@ -38,7 +40,11 @@ pub fn store(port: &mut Port, addresses: &Addresses, piece: Piece, width: Width,
         (Space::Global, 8) => store_global::<2>(port, addresses, piece.0),
         (Space::Global, 12) => store_global::<3>(port, addresses, piece.0),
         (Space::Global, 16) => store_global::<4>(port, addresses, piece.0),
-        (_, 4 | 8 | 12 | 16) => store_local(port, addresses, piece, width.dwords(), by)?,
+        (_, 4 | 8 | 12 | 16) => store_local::<4>(port, addresses, piece, width, by)?,
+        _ if width.half == Some(true) => 0,
+        (Space::Global, 1 | 2) => store_narrow(port, addresses, piece.0, width.bytes),
+        (_, 1) => store_local::<1>(port, addresses, piece, width, by)?,
+        (_, 2) => store_local::<2>(port, addresses, piece, width, by)?,
         _ => 0,
     };
     if served != 0 {
@@ -109,42 +115,64 @@ fn store_global<const DWORDS: usize>(port: &mut Port, addresses: &Addresses, row
     served
 }
 
+#[inline(never)]
+fn store_narrow(port: &mut Port, addresses: &Addresses, row: usize, bytes: usize) -> u64 {
+    let (memory, wave) = (port.memory, &mut *port.wave);
+    let Some(region) = memory.region(addresses.first()).filter(|region| region.writable_from == 0) else { return 0 };
+    let served = addresses.inside(region.start..region.end(), bytes);
+    let has_junk = |lane| wave.shadow.get(row, lane) << (32 - 8 * bytes) != 0;
+    if served != addresses.lanes || lanes_in(wave.shadow.lanes(row, 1) & served).any(has_junk) {
+        return 0;
+    }
+    for lane in lanes_in(served) {
+        let place = memory.for_writing(region, addresses.of[lane] - region.start, bytes);
+        port.changed |= place.write(&wave.registers.vector[row][lane].to_le_bytes()[..bytes]);
+    }
+    wave.padding.store_defined(&addresses.of, served, bytes as u64);
+    served
+}
+
 /// In LDS or scratch: all the lanes or none, and the distance between their parts of the segment.
-fn local_lanes(port: &Port, addresses: &Addresses, dwords: usize, distance: u32) -> (u64, usize) {
+fn local_lanes(port: &Port, addresses: &Addresses, width: Width, distance: u32) -> (u64, usize) {
     let (setup, is_lds) = (port.dispatch.setup, Space::of(addresses.first()) == Space::Lds);
     let (aperture, bytes, stride) = match is_lds {
         true => (SHARED_APERTURE, setup.lds_bytes.saturating_sub(distance), 0),
         false => (PRIVATE_APERTURE, setup.scratch_bytes, setup.scratch_bytes as usize),
     };
-    let served = addresses.inside(aperture..aperture + u64::from(bytes), 4 * dwords);
+    let served = addresses.inside(aperture..aperture + u64::from(bytes), width.bytes);
     let needs_checks = port.dispatch.races.is_replay()
-        || (dwords > 1 && port.dispatch.kernel.target.has_erratum(Erratum::MisalignedLds));
+        || (width.bytes > 4 && port.dispatch.kernel.target.has_erratum(Erratum::MisalignedLds));
     (if served != addresses.lanes || (is_lds && needs_checks) { 0 } else { served }, stride)
 }
 
 #[inline(never)]
-fn load_local(
+fn load_local<const BYTES: usize>(
     port: &mut Port,
     addresses: &Addresses,
     (row, distance): Piece,
-    dwords: usize,
+    width: Width,
     by: &Accessor,
 ) -> Outcome<u64> {
+    let dwords = width.dwords();
     let ((served, stride), wave, lds) =
-        (local_lanes(port, addresses, dwords, distance), &mut *port.wave, &mut *port.lds);
+        (local_lanes(port, addresses, width, distance), &mut *port.wave, &mut *port.lds);
     let segment = if stride == 0 { &lds.segment } else { &wave.scratch };
     wave.shadow.define_lanes(row, dwords, served);
     for index in 0..dwords {
-        let values = &mut wave.registers.vector[row + index];
+        let (values, mut latest, mut found) = (&mut wave.registers.vector[row + index], usize::MAX, (0, 0));
         for lane in lanes_in(served) {
             let offset = (addresses.of[lane] as u32 + distance) as usize + lane * stride + 4 * index;
-            let undefined;
-            (values[lane], undefined) = segment.read(offset, 4);
-            if undefined != 0 {
-                wave.shadow.set(row + index, lane, undefined);
+            // Neighbours often read one address.
+            if offset != std::mem::replace(&mut latest, offset) {
+                found = segment.read(offset, BYTES);
+                found = (extend(found.0, BYTES, width.signed), extend(found.1, BYTES, width.signed));
+                if stride == 0 {
+                    lds.history.read_short(offset, BYTES, lane, by).map_err(|stop| stop.in_lane(lane))?;
+                }
             }
-            if stride == 0 {
-                lds.history.read_dword(offset, lane, by).map_err(|stop| stop.in_lane(lane))?;
+            values[lane] = found.0;
+            if found.1 != 0 {
+                wave.shadow.set(row + index, lane, found.1);
             }
         }
     }
@@ -152,23 +180,28 @@ fn load_local(
 }
 
 #[inline(never)]
-fn store_local(
+fn store_local<const BYTES: usize>(
     port: &mut Port,
     addresses: &Addresses,
     (row, distance): Piece,
-    dwords: usize,
+    width: Width,
     by: &Accessor,
 ) -> Outcome<u64> {
+    let dwords = width.dwords();
     let ((served, stride), wave, lds) =
-        (local_lanes(port, addresses, dwords, distance), &mut *port.wave, &mut *port.lds);
+        (local_lanes(port, addresses, width, distance), &mut *port.wave, &mut *port.lds);
     let segment = if stride == 0 { &mut lds.segment } else { &mut wave.scratch };
     for lane in lanes_in(served) {
         for index in 0..dwords {
             let offset = (addresses.of[lane] as u32 + distance) as usize + lane * stride + 4 * index;
-            let changes =
-                segment.write(offset, 4, wave.registers.vector[row + index][lane], wave.shadow.get(row + index, lane));
+            let changes = segment.write(
+                offset,
+                BYTES,
+                wave.registers.vector[row + index][lane],
+                wave.shadow.get(row + index, lane),
+            );
             if stride == 0 {
-                lds.history.write(offset, 4, changes, lane, by).map_err(|stop| stop.in_lane(lane))?;
+                lds.history.write(offset, BYTES, changes, lane, by).map_err(|stop| stop.in_lane(lane))?;
             }
             port.changed |= changes != 0;
         }
