@@ -9,22 +9,13 @@ use wavec_isa::{Modifiers, Opcode, Operation, Target};
 use wavec_mir::Location;
 
 use crate::table::NodeTable;
-use crate::{
-    Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, RECENT_NUMBERS, Shape, Val, Vals,
-};
+use crate::{Block, BlockData, Edge, Graph, Input, Memory, Node, NodeFlags, NodeId, Op, Shape, Val, Vals};
 
 /// How many loads are searched for one that is repeated.
 const RECENT_LOADS: usize = 64;
 
 /// The part of a node that makes it equal to another, less its arguments.
 type Head = (Op, Shape, NodeFlags, u64);
-
-#[derive(Clone, Copy)]
-pub(crate) struct KnownNumber {
-    bits: u64,
-    shape: Shape,
-    val: Val,
-}
 
 /// Leaves out what tells few nodes apart.
 #[inline]
@@ -60,7 +51,6 @@ impl Graph {
             location: Location::NONE,
             rewrites: RewriteLimit::default(),
             equal_nodes: NodeTable::with_capacity(size),
-            recent_numbers: [KnownNumber { bits: 0, shape: Shape::NONE, val: NodeId(0).val() }; RECENT_NUMBERS],
             recent_loads: Vec::new(),
             open_blocks: Vec::new(),
         };
@@ -176,19 +166,7 @@ impl Graph {
         self.append((op, shape, NodeFlags::EFFECT | NodeFlags::PINNED, data), args)
     }
 
-    #[inline]
     pub fn number(&mut self, shape: Shape, bits: u64) -> Val {
-        let slot =
-            ((bits ^ u64::from(shape.len()) << 24).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 57) as usize % RECENT_NUMBERS;
-        let known = self.recent_numbers[slot];
-        if known.bits != bits || known.shape != shape {
-            self.recent_numbers[slot] = KnownNumber { bits, shape, val: self.intern_number(shape, bits) };
-        }
-        self.recent_numbers[slot].val
-    }
-
-    #[inline(never)]
-    fn intern_number(&mut self, shape: Shape, bits: u64) -> Val {
         let bits = bits & shape.mask();
         let before = self.nodes.len();
         let val = self.intern((Op::Const, shape, NodeFlags::empty(), bits), &[]);

@@ -33,9 +33,6 @@ pub use self::verify::verify;
 
 pub type Vals = SmallVec<[Val; 16]>;
 
-/// This many of the latest constants are found without a search.
-const RECENT_NUMBERS: usize = 128;
-
 pub struct Graph {
     pub target: Target,
     pub nodes: Vec<Node>,
@@ -58,7 +55,6 @@ pub struct Graph {
     pub location: Location,
     pub rewrites: RewriteLimit,
     equal_nodes: table::NodeTable,
-    recent_numbers: [builder::KnownNumber; RECENT_NUMBERS],
     /// The plain loads since the last effect.
     recent_loads: Vec<NodeId>,
     /// The blocks that dominate the current one, whose nodes may be reused.

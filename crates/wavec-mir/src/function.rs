@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const NO_DIRECTIVES = 4;
         /// Every wait state is in place.
         const NO_HAZARDS = 8;
+        /// No register is picked by an index.
+        const NO_INDEXING = 16;
     }
 }
 

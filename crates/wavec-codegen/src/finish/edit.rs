@@ -25,19 +25,15 @@ impl Insertions {
         if self.pending.is_empty() {
             return;
         }
-        let mut unmoved = insts.len();
-        let mut next = insts.last().map_or(Location::NONE, |inst| inst.location);
-        // A gap opens at the end and moves back through the block, which spares a second buffer.
-        insts.extend(std::iter::repeat_with(|| Inst::new(Opcode::KILL, &[])).take(self.pending.len()));
-        while let Some((index, inst)) = self.pending.pop() {
-            let distance = self.pending.len() + 1;
-            if index < unmoved {
-                next = insts[index].location;
-            }
-            (index..unmoved).rev().for_each(|old| insts.swap(old, old + distance));
-            unmoved = index;
-            insts[index + distance - 1] = if inst.location == Location::NONE { inst.at(next) } else { inst };
+        let last = insts.last().map_or(Location::NONE, |inst| inst.location);
+        let room = Vec::with_capacity(insts.len() + self.pending.len());
+        let (mut old, mut moved) = (std::mem::replace(insts, room).into_iter(), 0);
+        for (index, inst) in self.pending.drain(..) {
+            insts.extend(old.by_ref().take(index - std::mem::replace(&mut moved, index)));
+            let next = old.as_slice().first().map_or(last, |next| next.location);
+            insts.push(if inst.location == Location::NONE { inst.at(next) } else { inst });
         }
+        insts.extend(old);
     }
 }
 

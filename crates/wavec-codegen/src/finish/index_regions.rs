@@ -4,13 +4,13 @@
 //! code that leaves the index alone may stand between the two.
 
 use wavec_isa::{Bank, Feature, OpFlags, Opcode, Reg};
-use wavec_mir::{Function, Inst, Operand};
+use wavec_mir::{Function, Inst, Known, Operand};
 
 /// The most instructions between two `s_set_gpr_idx_on` that are compared.
 const WINDOW: usize = 20;
 
 pub fn merge_index_regions(function: &mut Function) {
-    if !function.target.has_feature(Feature::IndexMode) {
+    if !function.target.has_feature(Feature::IndexMode) || function.known.contains(Known::NO_INDEXING) {
         return;
     }
     for block in &mut function.blocks {

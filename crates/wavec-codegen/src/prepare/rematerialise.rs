@@ -55,11 +55,14 @@ pub fn rematerialise(function: &mut Function, options: &Options) -> Result<()> {
         });
         if carried.len() < LEAST_CARRIED {
             continue;
-        } else if definitions.is_empty() {
+        }
+        let budget = Budget::new(function, options);
+        let enough = i32::from(budget.vgprs) - ROOM;
+        let Some(pressure) = least_pressure(function, options, &live, inner.blocks.clone(), enough) else { continue };
+        if definitions.is_empty() {
             definitions = find_definitions(function);
         }
-        let (reads, budget) = (find_reads(function, &inner), Budget::new(function, options));
-        let needed = least_pressure(function, options, &live, inner.blocks.clone()) + ROOM;
+        let (reads, needed) = (find_reads(function, &inner), pressure + ROOM);
         // What the loop never names is spilled first, at no cost to it.
         let idle = carried.iter().filter(|value| !reads.contains_key(value)).count() as i32;
         let spilled = needed - idle - i32::from(budget.vgprs + budget.agprs);

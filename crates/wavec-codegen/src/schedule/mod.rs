@@ -58,13 +58,23 @@ pub fn schedule(function: &mut Function, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The fewest VGPRs in which the scheduler can order these blocks.
-pub fn least_pressure(function: &Function, options: &Options, live: &wavec_mir::Liveness, blocks: Range<usize>) -> i32 {
+/// The fewest VGPRs in which the scheduler can order these blocks, if that is more than `enough`.
+pub fn least_pressure(
+    function: &Function,
+    options: &Options,
+    live: &wavec_mir::Liveness,
+    blocks: Range<usize>,
+    enough: i32,
+) -> Option<i32> {
     let Scheduler { budget, free, mut liveness, mut region, mut by_pressure, mut ranges, .. } =
         Scheduler::new(function, options);
     let mut peak = 0;
     for index in blocks {
         let mut insts = &function.blocks[index].insts[..];
+        liveness.start_block(function, live, index);
+        if insts.iter().rev().all(|inst| liveness.step_back(function, inst).vector() <= enough) {
+            continue;
+        }
         liveness.start_block(function, live, index);
         while !insts.is_empty() {
             let boundary = cut_units(insts, &mut ranges);
@@ -72,11 +82,11 @@ pub fn least_pressure(function: &Function, options: &Options, live: &wavec_mir::
                 region.build(function, insts, &ranges, &mut liveness);
                 peak = peak.max(by_pressure.order(&mut region, free, crowded(budget), |peak| peak));
             }
-            insts[boundary.clone()].iter().rev().for_each(|inst| liveness.step_back(function, inst));
+            insts[boundary.clone()].iter().rev().for_each(|inst| _ = liveness.step_back(function, inst));
             insts = &insts[..boundary.start];
         }
     }
-    peak
+    (peak > enough).then_some(peak)
 }
 
 struct Scheduler<'a> {
@@ -135,7 +145,7 @@ impl<'a> Scheduler<'a> {
                     }
                     end = boundary.end;
                 }
-                insts[boundary.start..end].iter().rev().for_each(|inst| self.liveness.step_back(function, inst));
+                insts[boundary.start..end].iter().rev().for_each(|inst| _ = self.liveness.step_back(function, inst));
                 (end, boundaries) = (boundary.start, boundaries + 1);
             }
             function.blocks[index].insts = insts;

@@ -16,6 +16,7 @@ use super::timing::Kind;
 
 /// How far ahead, in units, one may come from.
 const WINDOW: usize = 768;
+const WINDOW_STEP: usize = 64;
 /// A unit with more time to spare than this leaves so many VGPRs to those with less.
 const URGENT_SLACK: Cycles = 256;
 const URGENT_RESERVE: i32 = 16;
@@ -97,9 +98,10 @@ pub struct Workspace {
     order: Vec<u32>,
     states: Vec<State>,
     contents: Vec<Content>,
-    /// For each stream, a bit for each place whose unit is ready, and their number.
-    ready: [Vec<u64>; STREAMS.len()],
-    ready_counts: [usize; STREAMS.len()],
+    /// For each stream, the places in the window whose units are ready, from the last to the first.
+    ready: [Vec<u32>; STREAMS.len()],
+    /// The end of the window.
+    admitted: usize,
     /// The first place in the starting order whose unit is not placed.
     next: usize,
     /// Nothing has issued since the latest product.
@@ -117,7 +119,7 @@ impl Workspace {
             states: Vec::new(),
             contents: Vec::new(),
             ready: Default::default(),
-            ready_counts: Default::default(),
+            admitted: 0,
             next: 0,
             has_whole_shadow: false,
             starts: Vec::new(),
@@ -161,21 +163,13 @@ impl Workspace {
         }
         let length = self.find_heights(region, start);
         self.machine.restart(start.iter().map(|&unit| &self.states[unit as usize].work), length, elsewhere);
-        for ready in &mut self.ready {
-            ready.clear();
-            ready.resize(start.len().div_ceil(64), 0);
-        }
-        self.ready_counts = Default::default();
         for (place, &unit) in (0..).zip(start) {
             self.states[unit as usize].place = place;
-            if self.states[unit as usize].waiting == 0 {
-                self.toggle_ready(unit, true);
-            }
         }
         self.contents.clone_from(&region.contents);
         self.order.clear();
         self.starts.clear();
-        (self.next, self.has_whole_shadow) = (0, false);
+        (self.next, self.admitted, self.has_whole_shadow) = (0, 0, false);
     }
 
     fn stream(&self, unit: u32) -> Stream {
@@ -207,35 +201,27 @@ impl Workspace {
         chains.into_iter().max().unwrap_or(0)
     }
 
+    /// Lists a unit whose predecessors are all placed, if it is in the window.
     #[inline]
-    fn toggle_ready(&mut self, unit: u32, is_ready: bool) {
+    fn make_ready(&mut self, unit: u32) {
         let State { stream, place, .. } = self.states[unit as usize];
-        self.ready[stream as usize][place as usize / 64] ^= 1 << (place % 64);
-        let count = &mut self.ready_counts[stream as usize];
-        *count = if is_ready { *count + 1 } else { *count - 1 };
-    }
-
-    /// The places of the first units of a stream that are ready.
-    #[inline]
-    fn ready_places(&self, stream: Stream, most: usize) -> impl Iterator<Item = usize> {
-        let (words, mut word) = (&self.ready[stream as usize], self.next / 64);
-        let (mut bits, end) = (words[word], words.len().min((self.next + WINDOW) / 64));
-        let places = std::iter::from_fn(move || {
-            while bits == 0 {
-                word += 1;
-                bits = *words[..end].get(word)?;
-            }
-            let place = word * 64 + bits.trailing_zeros() as usize;
-            bits &= bits - 1;
-            Some(place)
-        });
-        places.take(most.min(self.ready_counts[stream as usize]))
+        if (place as usize) < self.admitted {
+            let ready = &mut self.ready[stream as usize];
+            ready.insert(ready.partition_point(|&later| later > place), place);
+        }
     }
 
     pub fn order(&mut self, region: &Region, start: &[u32], profile: &mut Profile, limit: Pressure) -> &[u32] {
         while self.order.len() < start.len() {
             while self.states[start[self.next] as usize].is_placed {
                 self.next += 1;
+            }
+            while self.admitted < start.len().min((self.next + WINDOW) / WINDOW_STEP * WINDOW_STEP) {
+                let unit = start[self.admitted];
+                self.admitted += 1;
+                if self.states[unit as usize].waiting == 0 {
+                    self.make_ready(unit);
+                }
             }
             let choice = self.choose(region, start, profile, limit);
             let change = region.take(choice.unit, &mut self.contents);
@@ -256,11 +242,11 @@ impl Workspace {
 
     fn choose(&self, region: &Region, start: &[u32], profile: &Profile, limit: Pressure) -> Choice {
         let machine = &self.machine;
-        let heads = STREAMS.iter().filter_map(|&(stream, _)| self.ready_places(stream, 1).next());
-        let horizon = heads.map(|place| self.states[start[place] as usize].height).max().unwrap_or(0);
+        let heads = self.ready.iter().filter_map(|ready| ready.last());
+        let horizon = heads.map(|&place| self.states[start[place as usize] as usize].height).max().unwrap_or(0);
         let (mut product, mut best) = (None::<Choice>, None::<Choice>);
-        for (stream, most) in STREAMS {
-            for place in self.ready_places(stream, most) {
+        for (&(stream, most), ready) in STREAMS.iter().zip(&self.ready).filter(|(_, ready)| !ready.is_empty()) {
+            for place in ready.iter().rev().take(most).map(|&place| place as usize) {
                 let (unit, state) = (start[place], &self.states[start[place] as usize]);
                 let slack = (horizon - state.height).max(0);
                 let unstalled = machine.earliest(&state.work, state.needs);
@@ -310,9 +296,10 @@ impl Workspace {
     }
 
     fn issue(&mut self, region: &Region, Choice { unit, start, .. }: Choice) {
-        let State { work, stream, needs, .. } = self.states[unit as usize];
+        let State { work, stream, needs, place, .. } = self.states[unit as usize];
         self.states[unit as usize].is_placed = true;
-        self.toggle_ready(unit, false);
+        let ready = &mut self.ready[stream as usize];
+        ready.remove(ready.iter().rposition(|&other| other == place).expect("only a ready unit is chosen"));
         self.order.push(unit);
         self.starts.push(start);
         self.has_whole_shadow = stream == Stream::Matrix;
@@ -334,7 +321,7 @@ impl Workspace {
                 next.needs = std::array::from_fn(|queue| next.needs[queue].max(needs[queue]));
             }
             if next.waiting == 0 {
-                self.toggle_ready(edge.unit, true);
+                self.make_ready(edge.unit);
             }
         }
     }

@@ -18,6 +18,8 @@ const MOST_LEFT_BY_LATE_LOADS: Share = Share { parts: 2, of: 3 };
 pub struct Workspace {
     pub order: Vec<u32>,
     pub profile: Profile,
+    /// The best order so far, while another is tried.
+    spare: (Vec<u32>, Profile),
     pressure: Pressure,
     contents: Vec<Content>,
     /// For each unit, its predecessors that are not placed, or `PLACED`.
@@ -60,31 +62,37 @@ impl Workspace {
             return as_written;
         }
         region.sort_predecessors();
-        let mut best = (self.run(region, Strategy::OnDemand), Strategy::OnDemand);
-        let mut latest = Strategy::OnDemand;
-        if as_written < best.0 {
-            best = (as_written, Strategy::AsWritten);
-        }
+        let mut best = as_written;
+        self.try_order(region, Strategy::OnDemand, as_written, &mut best);
         for strategy in [Strategy::ByLevel, Strategy::LateLoads, Strategy::ByHeight] {
             let (applies, needed) = match strategy {
-                Strategy::ByLevel => (region.has_products, ceiling(best.0)),
+                Strategy::ByLevel => (region.has_products, ceiling(best)),
                 Strategy::ByHeight => {
-                    (!region.has_products && region.has(Kind::NearLoad), best.0 - LEAST_GAIN_BY_HEIGHT.of(best.0))
+                    (!region.has_products && region.has(Kind::NearLoad), best - LEAST_GAIN_BY_HEIGHT.of(best))
                 }
-                _ => (
-                    region.has(Kind::FarLoad),
-                    if best.0 > budget { best.0 - 1 } else { MOST_LEFT_BY_LATE_LOADS.of(best.0) },
-                ),
+                _ => {
+                    (region.has(Kind::FarLoad), if best > budget { best - 1 } else { MOST_LEFT_BY_LATE_LOADS.of(best) })
+                }
             };
-            if applies && (best.0 > free || strategy == Strategy::ByLevel) {
-                latest = strategy;
-                best = Some((self.run(region, strategy), strategy)).filter(|tried| tried.0 <= needed).unwrap_or(best);
+            if applies && (best > free || strategy == Strategy::ByLevel) {
+                self.try_order(region, strategy, needed, &mut best);
             }
         }
-        if latest != best.1 {
-            self.run(region, best.1);
-        }
         self.profile.peak().vector()
+    }
+
+    /// Takes the strategy's order if it costs no more than `most`.
+    fn try_order(&mut self, region: &Region, strategy: Strategy, most: i32, best: &mut i32) {
+        self.swap_with_spare();
+        match self.run(region, strategy) {
+            cost if cost <= most => *best = cost,
+            _ => self.swap_with_spare(),
+        }
+    }
+
+    fn swap_with_spare(&mut self) {
+        std::mem::swap(&mut self.order, &mut self.spare.0);
+        std::mem::swap(&mut self.profile, &mut self.spare.1);
     }
 
     fn run(&mut self, region: &Region, strategy: Strategy) -> i32 {
@@ -166,19 +174,26 @@ impl Workspace {
     }
 
     fn demand(&mut self, region: &Region, root: u32, eagerness: Eagerness) {
-        self.stack.push((root, 0));
-        while let Some((unit, next)) = self.stack.pop() {
+        let mut step = Some((root, 0));
+        while let Some((unit, mut next)) = step.take().or_else(|| self.stack.pop()) {
             match self.waiting[unit as usize] {
                 PLACED => {}
                 0 => self.place(region, unit, eagerness),
-                _ => self.stack.extend([(unit, next + 1), (region.predecessors(unit)[next as usize], 0)]),
+                _ => {
+                    let earlier = region.predecessors(unit);
+                    while self.waiting[earlier[next as usize] as usize] == PLACED {
+                        next += 1;
+                    }
+                    self.stack.push((unit, next + 1));
+                    step = Some((earlier[next as usize], 0));
+                }
             }
         }
     }
 
     fn place(&mut self, region: &Region, unit: u32, eagerness: Eagerness) {
-        self.freeing.push(unit);
-        while let Some(unit) = self.freeing.pop() {
+        let mut first = Some(unit);
+        while let Some(unit) = first.take().or_else(|| self.freeing.pop()) {
             self.record(region, unit);
             self.waiting[unit as usize] = PLACED;
             for next in region.successors(unit).iter().map(|edge| edge.unit) {

@@ -158,7 +158,8 @@ impl Liveness {
         self.pressure = self.pressure + Pressure::one_if(is_live, shift) - Pressure::one_if(old == self.block, shift);
     }
 
-    pub fn step_back(&mut self, function: &Function, inst: &Inst) {
+    /// Returns what is live before `inst`.
+    pub fn step_back(&mut self, function: &Function, inst: &Inst) -> Pressure {
         for is_def in [true, false] {
             for &operand in &inst.operands[..] {
                 if let Operand::Virtual { first, dwords, flags } = operand
@@ -169,6 +170,7 @@ impl Liveness {
                 }
             }
         }
+        self.pressure
     }
 }
 

@@ -145,9 +145,11 @@ impl Selector<'_> {
             | Op::Fence
             | Op::Read(_)
             | Op::Write(_)
-            | Op::IndexedRead
-            | Op::IndexedWrite
             | Op::InlineAsm => self.special(id),
+            Op::IndexedRead | Op::IndexedWrite => {
+                self.function.known -= Known::NO_INDEXING;
+                self.special(id)
+            }
             Op::Add if let Some(address) = self.symbol_with_offset(args) => address,
             _ if self.is_scalar(id.val()) => self.scalar_integer(id),
             _ => self.vector_integer(id),

@@ -1,7 +1,6 @@
 //! Attributes and attribute groups. Any word that can be nothing else is an attribute, so new ones need no change here.
 
 use super::constants::is_value_word;
-use super::memo::Memo;
 use super::types::is_type_word;
 use super::{Reader, invalid};
 use crate::{Attribute, AttributeSet, AttributeValue, Result, Symbol};
@@ -23,15 +22,11 @@ type GroupNumbers = SmallVec<[u32; 2]>;
 
 /// Groups are defined after their uses, so a set that names one is filled at the end.
 #[derive(Default)]
-pub(super) struct Groups<'a> {
+pub(super) struct Groups {
     definitions: FxHashMap<u32, Vec<Attribute>>,
     uses: FxHashMap<(GroupNumbers, Vec<Attribute>), AttributeSet>,
     /// The list that was read last.
     items: Vec<Attribute>,
-    /// The lists of arguments and of results, up to their next tokens.
-    recent: [Memo<'a, AttributeSet>; 2],
-    /// By an attribute's name, the one that last followed it in a group, with its text and space. Groups differ little.
-    followers: Vec<Option<(&'a [u8], Attribute)>>,
 }
 
 const TYPE_ATTRIBUTES: &[&[u8]] = &[b"byval", b"byref", b"sret", b"elementtype", b"inalloca", b"preallocated"];
@@ -49,29 +44,12 @@ impl Reader<'_> {
     }
 
     fn attribute_set(&mut self, place: AttributeSite) -> Result<AttributeSet> {
-        let (start, input) = (self.at, self.rest());
-        if let Some((length, set)) = self.groups.recent.get(place as usize).and_then(|recent| recent.recall(input))
-            && matches!(
-                (place, &input[length..]),
-                (AttributeSite::Argument, [b'%' | b'@' | b',' | b')' | b'0'..=b'9', ..])
-                    | (AttributeSite::Result, [b'<', ..] | [b'i', b'0'..=b'9', ..] | [b'f', b'l', b'o', b'a', b't', b' ', ..])
-            )
-            // Without its space, a word could go on in digits.
-            && (input[length - 1] == b' ' || !input[length].is_ascii_alphanumeric())
-        {
-            self.at += length;
-            return Ok(set);
-        }
         let groups = self.attribute_items(place)?;
         let (attributes, items) = (&mut self.module.attributes, &self.groups.items);
         if !groups.is_empty() {
             return Ok(*self.groups.uses.entry((groups, items.clone())).or_insert_with(|| attributes.reserve_set()));
         }
-        let set = attributes.intern_set(&self.module.symbols, items);
-        if let Some(recent) = self.groups.recent.get_mut(place as usize).filter(|_| self.at > start) {
-            recent.remember(input, self.at - start, set);
-        }
-        Ok(set)
+        Ok(attributes.intern_set(&self.module.symbols, items))
     }
 
     /// Fills `groups.items`, and gives the groups that are named among them.
@@ -82,33 +60,12 @@ impl Reader<'_> {
             if place != AttributeSite::Group && self.peek() == b'#' && self.byte_at(self.at + 1).is_ascii_digit() {
                 self.at += 1;
                 groups.push(self.number()?);
-            } else if let Some(item) =
-                if place == AttributeSite::Group { self.group_member()? } else { self.attribute(place)? }
-            {
+            } else if let Some(item) = self.attribute(place)? {
                 self.groups.items.push(item);
             } else {
                 return Ok(groups);
             }
         }
-    }
-
-    #[inline(always)]
-    fn group_member(&mut self) -> Result<Option<Attribute>> {
-        let (start, input) = (self.at, self.rest());
-        let previous = self.groups.items.last().map_or(0, |item| item.name.index());
-        if let Some(&Some((text, item))) = self.groups.followers.get(previous)
-            && let Some([b'a'..=b'z' | b'"' | b'}', ..]) = input.strip_prefix(text)
-        {
-            self.at += text.len();
-            return Ok(Some(item));
-        }
-        let Some(item) = self.attribute(AttributeSite::Group)? else { return Ok(None) };
-        if self.groups.followers.len() <= previous {
-            self.groups.followers.resize(previous + 64, None);
-        }
-        let text = &input[..self.at - start];
-        self.groups.followers[previous] = text.ends_with(b" ").then_some((text, item));
-        Ok(Some(item))
     }
 
     fn attribute(&mut self, place: AttributeSite) -> Result<Option<Attribute>> {

@@ -10,8 +10,8 @@ use crate::{
 use smallvec::{SmallVec, smallvec};
 
 impl Reader<'_> {
-    /// Reads what follows the `call` or `tail` at `start`. Says false if the call was a debug record.
-    pub(super) fn call(&mut self, start: usize, data: &mut InstData) -> Result<bool> {
+    /// Reads what follows the `call` or `tail`. Says false if the call was a debug record.
+    pub(super) fn call(&mut self, data: &mut InstData) -> Result<bool> {
         if !data.flags.is_empty() {
             self.expect_word("call")?;
         }
@@ -56,9 +56,6 @@ impl Reader<'_> {
         };
         let site =
             CallSite { function_type, calling_convention, attributes: self.module.attributes.intern_list(&sets) };
-        if function_type != written_type {
-            self.learn_call(start, *data, callee, site);
-        }
         data.extra = self.function.add_call_site(site, argument_types.len() as u32, &bundles);
         Ok(true)
     }

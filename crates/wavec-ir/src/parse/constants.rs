@@ -5,17 +5,6 @@ use super::{Reader, invalid, unsupported};
 use crate::{Constant, ConstantExpression, Opcode, Result, Type, TypeKind, Value};
 use smallvec::SmallVec;
 
-const RECENT: usize = 256;
-
-/// The last integer constants, which spare most of them a search of the module's table.
-pub(super) struct Recent([(i64, Type, Value); RECENT]);
-
-impl Default for Recent {
-    fn default() -> Self {
-        Self([(0, Type::VOID, Value::argument(0)); RECENT])
-    }
-}
-
 /// Words that start a value, where an attribute could also stand.
 pub(super) fn is_value_word(word: &[u8]) -> bool {
     matches!(
@@ -61,24 +50,12 @@ impl Reader<'_> {
             self.resume_at(end);
             return Ok(self.integer(ty, if negative { -magnitude } else { magnitude }));
         }
-        if let Some((length, (known, value))) = self.recent_floats.recall(self.rest())
-            && known == ty
-            && matches!(self.byte_at(self.at + length), b',' | b')' | b'\n' | b'>')
-        {
-            self.advance(length);
-            return Ok(value);
-        }
         self.other_constant(ty)
     }
 
     #[inline]
     pub(super) fn integer(&mut self, ty: Type, value: i64) -> Value {
-        let key = (value as u64 ^ u64::from(ty.as_u32()) << 20).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let recent = &mut self.recent_constants.0[(key >> 56) as usize % RECENT];
-        if (recent.0, recent.1) != (value, ty) {
-            *recent = (value, ty, self.module.constants.int(&self.module.types, ty, value));
-        }
-        recent.2
+        self.module.constants.int(&self.module.types, ty, value)
     }
 
     #[inline(never)]
@@ -124,15 +101,8 @@ impl Reader<'_> {
     }
 
     fn float(&mut self, ty: Type) -> Result<Value> {
-        let (start, input) = (self.at, self.rest());
         let bits = self.float_bits(ty)?;
-        let value = self.module.constants.intern(ty, Constant::Float(bits));
-        // A comment after it must not be remembered without its line break.
-        let text = input[..self.at - start].trim_ascii_end();
-        if !text.contains(&b';') {
-            self.recent_floats.remember(input, text.len(), (ty, value));
-        }
-        Ok(value)
+        Ok(self.module.constants.intern(ty, Constant::Float(bits)))
     }
 
     fn not_a_constant(&self, position: usize, ty: Type) -> crate::Error {

@@ -67,7 +67,7 @@ impl Reader<'_> {
         data.operands.start = first_operand;
         if opcode != Opcode::Call {
             self.operation(&mut data)?;
-        } else if !self.call(opcode_start, &mut data)? {
+        } else if !self.call(&mut data)? {
             return Ok(false);
         }
         data.operands = Span { start: first_operand, length: self.function.operand_pool.len() as u32 - first_operand };

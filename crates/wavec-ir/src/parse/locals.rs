@@ -207,7 +207,6 @@ impl<'a> Reader<'a> {
         self.function.operand_pool.reserve(count * 5 / 2);
         self.locals.numbered.reserve(count);
         self.locals.named.restart(count);
-        self.recent_names.restart();
     }
 
     fn block(&mut self) -> Result<()> {

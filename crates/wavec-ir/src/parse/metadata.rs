@@ -101,19 +101,11 @@ impl<'a> Reader<'a> {
 
     /// `!kind !node`
     pub(super) fn attachment(&mut self) -> Result<Attachment> {
-        let (start, input) = (self.at, self.rest());
-        if let Some((text, kind)) = self.recent_kind
-            && let Some([b'!', b'0'..=b'9', ..]) = input.strip_prefix(text)
-        {
-            self.at += text.len();
-            return Ok(Attachment { kind, node: self.numbered_metadata()? });
-        }
         let name = self.metadata_name()?;
         if self.peek() != b'!' {
             return Err(self.expected("a metadata node"));
         }
         let kind = self.module.metadata.intern_kind(&name);
-        self.recent_kind = Some((&input[..self.at - start], kind));
         Ok(Attachment { kind, node: self.metadata()? })
     }
 

@@ -11,7 +11,6 @@ mod globals;
 mod instructions;
 mod keywords;
 mod locals;
-mod memo;
 mod metadata;
 mod names;
 mod scanner;
@@ -20,7 +19,7 @@ mod usual;
 
 pub(crate) use scanner::unescape;
 
-use crate::{Error, ErrorKind, Function, MetadataId, MetadataKind, Module, Result, Type, Value, limits};
+use crate::{Error, ErrorKind, Function, MetadataId, Module, Result, limits};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -57,15 +56,9 @@ struct Reader<'a> {
     /// The body being read.
     function: Function,
     locals: locals::Locals,
-    recent_names: names::Recent,
     globals: globals::Mentions<'a>,
     types: types::KnownTypes<'a>,
-    groups: attributes::Groups<'a>,
-    known_calls: usual::KnownCalls<'a>,
-    recent_constants: constants::Recent,
-    recent_floats: memo::Memo<'a, (Type, Value)>,
-    /// The last kind of attachment, with its text up to the node.
-    recent_kind: Option<(&'a [u8], MetadataKind)>,
+    groups: attributes::Groups,
 }
 
 impl Reader<'_> {

@@ -2,7 +2,7 @@
 
 use super::scanner::{each_byte, in_range};
 use crate::pool::hash;
-use crate::{Function, LocalName, Type, Value};
+use crate::{Function, LocalName};
 use hashbrown::HashTable;
 
 const SHORT_BYTES: usize = 8;
@@ -120,54 +120,5 @@ impl<T> Names<T> {
         let more = if count < FEW { FEW - count } else { self.expected.saturating_sub(count).max(1) };
         self.entries.reserve(more);
         self.table.reserve(more, |&old| self.entries[old as usize].key().hash());
-    }
-}
-
-const RECENT: usize = 256;
-
-/// The latest values whose names are plain, and shorter than eight bytes. Most operands are among them.
-pub(super) struct Recent {
-    entries: [(u64, Type, Value); RECENT],
-    is_used: bool,
-}
-
-impl Default for Recent {
-    fn default() -> Self {
-        Self { entries: [(u64::MAX, Type::VOID, Value::argument(0)); RECENT], is_used: false }
-    }
-}
-
-/// The bytes before the first space, comma, closing parenthesis or line break, their number, and their slot.
-#[inline(always)]
-fn leading_word(ahead: [u8; 8]) -> Option<(u64, usize, usize)> {
-    let bytes = u64::from_le_bytes(ahead);
-    let ends = std::num::NonZero::new(bytes.wrapping_sub(each_byte(b'-')) & !bytes & each_byte(0x80))?;
-    let length = ends.trailing_zeros() / 8;
-    let key = bytes & ((1 << (8 * length)) - 1);
-    Some((key, length as usize, (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize % RECENT))
-}
-
-impl Recent {
-    /// Starts on another function.
-    pub fn restart(&mut self) {
-        if self.is_used {
-            *self = Self::default();
-        }
-    }
-
-    /// `ahead` starts with a name of plain bytes, and a space.
-    #[inline(always)]
-    pub fn remember(&mut self, ahead: [u8; 8], ty: Type, value: Value) {
-        if let Some((key, _, slot)) = leading_word(ahead).filter(|&(_, length, _)| ahead[length] == b' ') {
-            (self.entries[slot], self.is_used) = ((key, ty, value), true);
-        }
-    }
-
-    /// The value whose name `ahead` starts with, and the name's length. The caller must see that it ends there.
-    #[inline(always)]
-    pub fn recall(&self, ahead: [u8; 8], ty: Type) -> Option<(Value, usize)> {
-        let (key, length, slot) = leading_word(ahead)?;
-        let (known, known_type, value) = self.entries[slot];
-        (known == key && known_type == ty).then_some((value, length))
     }
 }

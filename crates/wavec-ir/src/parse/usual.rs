@@ -7,7 +7,7 @@ use super::Reader;
 use super::keywords::{leading_flag, opening};
 use super::scanner::{Name, leading_digits, name_length};
 use crate::pool::Span;
-use crate::{AttributeSet, CallSite, Inst, InstData, Opcode, Type, Value};
+use crate::{Inst, InstData, Opcode, Type, Value};
 
 const WINDOW: usize = 256;
 const GLANCE: usize = 24;
@@ -59,28 +59,6 @@ impl<'a> Line<'a> {
     }
 }
 
-/// A call of a function by name, with no attributes but its result's.
-#[derive(Clone, Copy)]
-pub(super) struct KnownCall<'a> {
-    /// From the opcode to the opening parenthesis.
-    head: &'a [u8],
-    data: InstData,
-    callee: Value,
-    site: CallSite,
-}
-
-pub(super) type KnownCalls<'a> = [Option<KnownCall<'a>>; 16];
-
-/// The text of a call up to the end of its callee's name, and its place among the known calls.
-#[inline(always)]
-fn call_head(mut line: Line<'_>) -> Option<(&[u8], usize)> {
-    let start = line.at;
-    line.at += memchr::memchr(b'@', line.bytes.get(start..WINDOW)?)? + 1;
-    let name = line.name()?;
-    let key = name.last_chunk().map_or(0, |&tail| u64::from_le_bytes(tail)) ^ name.len() as u64;
-    Some((line.bytes.get(start..=line.at)?, (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 60) as usize))
-}
-
 impl<'a> Reader<'a> {
     #[inline(always)]
     fn line_at(&self, start: usize) -> Option<Line<'a>> {
@@ -118,9 +96,6 @@ impl<'a> Reader<'a> {
                 self.instruction_attachments(&mut stored)?;
                 self.function[inst] = stored;
             }
-            if let Some(Name::Text(_)) = name {
-                self.recent_names.remember(*Line { at: 1, ..line }.ahead(), data.ty, inst.into());
-            }
             if name.is_some() {
                 self.function[inst].name = self.define(start, name, data.ty, inst.into())?;
             }
@@ -136,14 +111,10 @@ impl<'a> Reader<'a> {
             name = Some(if is_number { Name::Number(line.number()?) } else { Name::Text(line.name()?.into()) });
             line.expect(b" = ")?;
         }
-        let mut data = InstData::new(Opcode::Call, Type::VOID);
-        match opening(*line.ahead()) {
-            Some((Opcode::Call, _)) | None => data = self.known_call(&mut line)?,
-            Some((opcode, length)) => {
-                (data.opcode, line.at) = (opcode, line.at + length);
-                self.usual_operation(&mut line, &mut data)?;
-            }
-        }
+        let (opcode, length) = opening(*line.ahead())?;
+        let mut data = InstData::new(opcode, Type::VOID);
+        line.at += length;
+        self.usual_operation(&mut line, &mut data)?;
         let is_complete = matches!(line.ahead(), [b',', b' ', b'!', _] | [b'\n', b' ', b' ', b'%' | b'b'..=b'z']);
         let is_named_rightly = if name.is_some() { data.ty >= Type::HALF } else { data.ty == Type::VOID };
         (is_complete && is_named_rightly && line.at < WINDOW).then_some((line, name, data))
@@ -153,7 +124,7 @@ impl<'a> Reader<'a> {
     fn usual_operation(&mut self, line: &mut Line<'a>, data: &mut InstData) -> Option<()> {
         use Opcode::*;
         let opcode = data.opcode;
-        if opcode.is_terminator() || matches!(opcode, Phi | ShuffleVector | Alloca) || opcode > Store {
+        if opcode.is_terminator() || matches!(opcode, Phi | ShuffleVector | Alloca | Call) || opcode > Store {
             return None;
         }
         while let Some((flag, length)) = leading_flag(*line.ahead(), opcode).filter(|_| line.at < WINDOW) {
@@ -218,43 +189,6 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    #[inline(always)]
-    fn known_call(&mut self, line: &mut Line<'a>) -> Option<InstData> {
-        if !matches!(line.ahead(), b"tail" | b"call") {
-            return None;
-        }
-        let (head, slot) = call_head(*line)?;
-        let KnownCall { mut data, callee, site, .. } = self.known_calls[slot].filter(|known| known.head == head)?;
-        line.at += head.len();
-        let count = self.module.types.signature(site.function_type)?.1.len();
-        for index in 0..count {
-            let ty = self
-                .line_type(line)
-                .filter(|&ty| self.module.types.signature(site.function_type).is_some_and(|it| it.1[index] == ty))?;
-            line.expect(b" ")?;
-            self.line_operand(line, ty)?;
-            if index + 1 < count {
-                line.expect(b", ")?;
-            }
-        }
-        line.expect(b")")?;
-        self.function.operand_pool.push(callee);
-        data.extra = self.function.add_call_site(site, count as u32, &[]);
-        Some(data)
-    }
-
-    /// Lets later calls like the one whose opcode is at `start` take the short cut.
-    pub(super) fn learn_call(&mut self, start: usize, data: InstData, callee: Value, site: CallSite) {
-        let is_plain = matches!(self.module.attributes.sets(site.attributes), [] | [AttributeSet::EMPTY, _]);
-        if is_plain
-            && callee.as_global().is_some()
-            && let Some((head @ [.., b'('], slot)) = self.line_at(start).and_then(call_head)
-            && !head.iter().any(|byte| matches!(byte, b';' | b'"' | b'/'))
-        {
-            self.known_calls[slot] = Some(KnownCall { head, data, callee, site });
-        }
-    }
-
     /// Leaves the cursor right after the type. What must follow there shows that the type has ended.
     #[inline(always)]
     fn line_type(&mut self, line: &mut Line<'a>) -> Option<Type> {
@@ -272,13 +206,6 @@ impl<'a> Reader<'a> {
             [b'%', b'0'..=b'9'] => {
                 line.at += 1;
                 self.locals.known_number(line.number()?, ty)?
-            }
-            [b'%', _]
-                if let Some((value, length)) =
-                    self.recent_names.recall(*Line { at: line.at + 1, ..*line }.ahead(), ty) =>
-            {
-                line.at += 1 + length;
-                value
             }
             _ => {
                 let value;
