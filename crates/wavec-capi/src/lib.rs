@@ -12,6 +12,10 @@ use std::ffi::{c_char, c_void};
 
 use boundary::{Failure, Out, bytes, guarded, reference, text};
 
+/// cbindgen:ignore
+#[global_allocator]
+static ALLOCATOR: library::Allocator = library::Allocator;
+
 /// How a call ended. Later releases may add failures.
 #[repr(C)]
 #[derive(Clone, Copy)]

@@ -32,6 +32,9 @@ use std::process::ExitCode;
 
 use diagnostic::ERROR;
 
+#[global_allocator]
+static ALLOCATOR: wavec::Allocator = wavec::Allocator;
+
 /// A compiler back end for AMD GPUs: LLVM IR in, HSA code object out.
 #[derive(Parser)]
 #[command(name = "wavec", version, after_help = help::WAVEC)]

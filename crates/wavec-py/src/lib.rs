@@ -7,12 +7,15 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyDict, PyTuple};
 use wavec::{ErrorKind, Options, ParameterKind, Target};
 
+#[global_allocator]
+static ALLOCATOR: wavec::Allocator = wavec::Allocator;
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::emulator::{Device, run};
     #[pymodule_export]
-    use super::{compile, kernels, targets};
+    use super::{Compiler, kernels, targets};
 
     #[pymodule_export]
     const VERSION: &str = wavec::VERSION;
@@ -57,38 +60,41 @@ fn targets() -> Vec<&'static str> {
 }
 
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 struct Settings {
     cpu: String,
     features: String,
     fp_contract: bool,
-    #[pyo3(default = "hsaco".to_owned())]
     emit: String,
-    #[pyo3(default)]
     libraries: Vec<PyBackedBytes>,
-    #[pyo3(default = true)]
     optimise: bool,
-    #[pyo3(default)]
     listing: bool,
-    #[pyo3(default)]
     jobs: usize,
-    #[pyo3(default)]
     verify: bool,
     debug: String,
 }
 
-/// The output, and its listing.
-#[pyfunction]
-fn compile(py: Python<'_>, source: &[u8], settings: Settings) -> Result<(Vec<u8>, Option<String>), Failure> {
-    let mut options = Options::new(settings.cpu.parse::<Target>()?.with_features(&settings.features)?);
-    options.libraries = settings.libraries.iter().map(|library| library[..].into()).collect();
-    (options.emit, options.listing) = (settings.emit.parse()?, settings.listing);
-    (options.optimise, options.fp_contract) = (settings.optimise, settings.fp_contract);
-    (options.jobs, options.verify) = (settings.jobs, settings.verify);
-    options.debugging = settings.debug.parse()?;
-    options.debugging.report = Some(|text| eprint!("{text}"));
-    let output = py.detach(|| wavec::compile(source, &options))?;
-    Ok((output.bytes, output.listing))
+#[pyclass(frozen)]
+struct Compiler(wavec::Compiler);
+
+#[pymethods]
+impl Compiler {
+    #[new]
+    fn new(py: Python<'_>, settings: Settings) -> Result<Compiler, Failure> {
+        let mut options = Options::new(settings.cpu.parse::<Target>()?.with_features(&settings.features)?);
+        options.libraries = settings.libraries.iter().map(|library| library[..].into()).collect();
+        (options.emit, options.listing) = (settings.emit.parse()?, settings.listing);
+        (options.optimise, options.fp_contract) = (settings.optimise, settings.fp_contract);
+        (options.jobs, options.verify) = (settings.jobs, settings.verify);
+        options.debugging = settings.debug.parse()?;
+        options.debugging.report = Some(|text| eprint!("{text}"));
+        Ok(Compiler(py.detach(|| wavec::Compiler::new(options))?))
+    }
+
+    /// The output, and its listing.
+    fn compile(&self, py: Python<'_>, source: &[u8]) -> Result<(Vec<u8>, Option<String>), Failure> {
+        let output = py.detach(|| self.0.compile(source))?;
+        Ok((output.bytes, output.listing))
+    }
 }
 
 /// The fields of each kernel.

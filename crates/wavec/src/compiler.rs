@@ -1,8 +1,10 @@
 //! The two ways to compile: once, and again and again.
 
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use wavec_ir::LazyModule;
+use wavec_workspace::Workspace;
 
 use crate::error::without_panic;
 use crate::{Error, Options, Output, steps};
@@ -23,7 +25,8 @@ use crate::{Error, Options, Output, steps};
 /// # Ok::<(), wavec::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    without_panic(|| steps::compile(input, options, || steps::open_libraries(options)).map(Output::new))
+    let compile = || steps::compile(input, options, || steps::open_libraries(options)).map(Output::new);
+    Workspace::default().serve(|| without_panic(compile))
 }
 
 type Libraries<'a> = Vec<LazyModule<'a>>;
@@ -36,7 +39,8 @@ self_cell::self_cell!(
     }
 );
 
-/// Compiles any number of modules with one set of options. It opens their libraries once, and threads can share it.
+/// Compiles any number of modules with one set of options. It opens their libraries once, keeps
+/// [memory](crate::Allocator) between compiles, and threads can share it.
 ///
 /// ```
 /// let library = "define i32 @twice(i32 %x) {
@@ -58,24 +62,33 @@ self_cell::self_cell!(
 /// }
 /// # Ok::<(), wavec::Error>(())
 /// ```
-pub struct Compiler(Opened);
+pub struct Compiler {
+    opened: Opened,
+    /// One for each thread that has compiled at the same time.
+    idle: Mutex<Vec<Workspace>>,
+}
 
 impl Compiler {
     /// Fails if a library cannot be opened.
     pub fn new(options: Options) -> Result<Compiler, Error> {
-        without_panic(|| Opened::try_new(options, steps::open_libraries).map(Compiler))
+        let opened = without_panic(|| Opened::try_new(options, steps::open_libraries))?;
+        Ok(Compiler { opened, idle: Mutex::default() })
     }
 
     /// The options that it was made with.
     pub fn options(&self) -> &Options {
-        self.0.borrow_owner()
+        self.opened.borrow_owner()
     }
 
     /// Gives what [`compile`] would. No compile leaves a trace on the next.
     pub fn compile(&self, input: &[u8]) -> Result<Output, Error> {
-        without_panic(|| {
-            steps::compile(input, self.options(), || Ok(self.0.borrow_dependent().clone())).map(Output::new)
-        })
+        let libraries = || Ok(self.opened.borrow_dependent().clone());
+        let compile = || steps::compile(input, self.options(), libraries).map(Output::new);
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut workspace = idle().pop().unwrap_or_default();
+        let output = workspace.serve(|| without_panic(compile));
+        idle().push(workspace);
+        output
     }
 }
 

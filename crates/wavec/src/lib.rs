@@ -51,6 +51,14 @@ pub use error::{Error, ErrorKind, Location};
 pub use kernel::{Kernel, Parameter, ParameterKind, kernels};
 pub use options::{Emit, Options, Target};
 pub use output::{Output, Resources};
+/// With this as the program's allocator, a [`Compiler`] keeps the memory of one compile for the next, which makes small
+/// ones up to a tenth quicker. The command, the C library and the Python package have it.
+///
+/// ```
+/// #[global_allocator]
+/// static ALLOCATOR: wavec::Allocator = wavec::Allocator;
+/// ```
+pub use wavec_workspace::Allocator;
 
 /// This release. A cache of compiled code should have it in its key.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
