@@ -47,7 +47,7 @@ def triton_compile(name: str, cpu: str, with_wavec: bool, back_end: Stopwatch) -
     from triton.runtime.cache import triton_key
 
     import wavec.triton
-    from wavec import _native
+    from wavec.triton import _stages
 
     def time_stages(*arguments: Any) -> tuple[str, str]:
         if arguments:
@@ -58,7 +58,7 @@ def triton_compile(name: str, cpu: str, with_wavec: bool, back_end: Stopwatch) -
     triton.knobs.runtime.add_stages_inspection_hook = time_stages
     # Both of these run in the stage `llir`.
     llvm.optimize_module = back_end.wrap(llvm.optimize_module)
-    _native.compile = back_end.wrap(_native.compile)
+    _stages.compile_with = back_end.wrap(_stages.compile_with)
     if with_wavec:
         wavec.triton.enable(strict=True)
     # Triton hashes its own installation once in each process, whichever the back end.

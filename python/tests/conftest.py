@@ -40,8 +40,8 @@ def refused(monkeypatch):
 
     from wavec.triton import _stages
 
-    def renaming(source, cpu, compile=_stages.compile_with_listing, **options):
-        return compile(source, cpu.replace("gfx1200", "gfx1299"), **options)
+    def renaming(source, settings, compile=_stages.compile_with):
+        return compile(source, settings._replace(cpu=settings.cpu.replace("gfx1200", "gfx1299")))
 
-    monkeypatch.setattr(_stages, "compile_with_listing", renaming)
+    monkeypatch.setattr(_stages, "compile_with", renaming)
     return GPUTarget("hip", "gfx1200", 32)

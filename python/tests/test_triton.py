@@ -148,6 +148,20 @@ def test_a_refused_kernel_goes_to_llvm_with_one_warning_unless_strict(refused):
         triton.compile(kernels.source("softmax"), refused)
 
 
+def test_assembly_is_printed_only_when_it_is_read(monkeypatch):
+    wavec.triton.enable(strict=True)
+    kernel = triton.compile(kernels.source("softmax"), MI300)
+    [stored] = [path for name, path in kernel.metadata_group.items() if name.endswith(".amdgcn")]
+    with open(stored) as file:
+        assert "s_endpgm" not in file.read()
+    from_cache = triton.compile(kernels.source("softmax"), MI300)
+    monkeypatch.setattr(triton.knobs.compilation, "always_compile", True)
+    monkeypatch.setattr(triton.knobs.amd, "dump_amdgcn", True)
+    printed = triton.compile(kernels.source("softmax"), MI300)
+    assert "s_endpgm" in dict.get(printed.asm, "amdgcn")
+    assert kernel.asm["amdgcn"] == dict(from_cache.asm.items())["amdgcn"] == printed.asm["amdgcn"]
+
+
 def test_an_earlier_hook_still_runs_and_its_edited_assembly_is_assembled(monkeypatch):
     def rename(*arguments):
         if arguments:

@@ -4,9 +4,22 @@ import functools
 import os
 import zlib
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from wavec import _native
+
+
+class Settings(NamedTuple):
+    cpu: str
+    features: str
+    fp_contract: bool
+    debug: str
+    emit: str = "hsaco"
+    libraries: tuple[bytes, ...] = ()
+    optimise: bool = True
+    listing: bool = False
+    jobs: int = 0
+    verify: bool = False
 
 
 def targets() -> list[str]:
@@ -40,38 +53,33 @@ def compile(
         verify: Checks wavec's own work after every pass.
         debug: Flags that find the cause of a wrong result, such as `--disable-pass=licm`; `WAVEC_DEBUG` by default.
     """
-    settings = {
-        "cpu": cpu,
-        "features": features,
-        "emit": emit,
-        "libraries": [_as_bytes(library) for library in libraries],
-        "optimise": optimise,
-        "fp_contract": fp_contract,
-        "jobs": jobs,
-        "verify": verify,
-        "debug": _debug_flags() if debug is None else debug,
-    }
-    return _native.compile(_as_bytes(source), settings)[0]
+    flags, contents = debug_flags() if debug is None else debug, tuple(map(_as_bytes, libraries))
+    settings = Settings(cpu, features, fp_contract, flags, emit, contents, optimise, jobs=jobs, verify=verify)
+    return compile_with(_as_bytes(source), settings)[0]
 
 
-def compile_with_listing(source: str, cpu: str, *, features: str, fp_contract: bool) -> tuple[bytes, str]:
-    """A code object and its assembly, from one compile."""
-    settings = {"cpu": cpu, "features": features, "fp_contract": fp_contract, "listing": True, "debug": _debug_flags()}
-    code_object, listing = _native.compile(source.encode(), settings)
-    return code_object, listing or ""
+def compile_with(source: bytes, settings: Settings) -> tuple[bytes, str | None]:
+    """The output, and its listing if that is asked for."""
+    return _compiler(settings).compile(source)
+
+
+@functools.lru_cache(maxsize=4)
+def _compiler(settings: Settings) -> _native.Compiler:
+    """It keeps its libraries open, and its memory, for the next compile."""
+    return _native.Compiler(settings)
 
 
 def _as_bytes(module: str | bytes) -> bytes:
     return module.encode() if isinstance(module, str) else module
 
 
-def _debug_flags() -> str:
+def debug_flags() -> str:
     return os.environ.get("WAVEC_DEBUG", "")
 
 
 def cache_key() -> str:
     """Names this compiler in a framework's cache. The checksum tells apart two builds, and two sets of debug flags."""
-    return f"wavec-{_native.VERSION}-{zlib.crc32(_debug_flags().encode(), _build_checksum()):08x}"
+    return f"wavec-{_native.VERSION}-{zlib.crc32(debug_flags().encode(), _build_checksum()):08x}"
 
 
 @functools.cache

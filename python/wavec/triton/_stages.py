@@ -8,7 +8,8 @@ from typing import Any
 from triton import knobs
 
 import wavec
-from wavec._compile import cache_key, compile_with_listing
+from wavec._compile import Settings, cache_key, compile_with, debug_flags
+from wavec.triton import _listing
 from wavec.triton._gates import LLVM_OPTIMISER, MLIR_PASSES
 
 Stage = Callable[[Any, dict[str, Any]], str | bytes]
@@ -34,13 +35,19 @@ class Hook:
         # A strict compile must not find in the cache a kernel that went to LLVM.
         self.key = cache_key() + ("-strict" if strict else "") + ("-llvm-optimiser" if llvm_optimiser else "")
 
+    def is_assembly_watched(self, options: Any) -> bool:
+        """Whether anything may read or replace the assembly on its way through Triton's stages."""
+        has_other_hooks = self.previous or knobs.runtime.add_stages_inspection_hook is not self
+        is_shown = knobs.amd.dump_amdgcn or knobs.compilation.dump_ir or knobs.compilation.listener
+        return bool(has_other_hooks or is_shown or knobs.compilation.override or getattr(options, "ir_override", None))
+
     def __call__(self, *arguments: Any) -> Any:
         if not arguments:
             keys = self.previous() if self.previous else ("", "")
             return tuple(f"{key}{self.key}" for key in keys) if self.is_on else keys
         backend, stages, options = arguments[:3]
         if self.is_on and backend.target.backend == "hip":
-            ours = Stages(stages, options, self.strict)
+            ours = Stages(stages, options, self.strict, self.is_assembly_watched(options))
             stages.update(amdgcn=ours.amdgcn, hsaco=ours.hsaco)
             if not (self.llvm_optimiser or optimiser_instruments()):
                 stages.update(llir=ours.llir)
@@ -51,21 +58,19 @@ class Hook:
 class Stages:
     """One compile. A stage may get text that a hook or the user has changed, so results are kept by their source."""
 
-    def __init__(self, theirs: dict[str, Stage], options: Any, strict: bool) -> None:
+    def __init__(self, theirs: dict[str, Stage], options: Any, strict: bool, listing: bool) -> None:
         self.theirs = dict(theirs)
-        self.options = options
+        features = "+xnack" if knobs.compilation.enable_asan else ""
+        self.settings = Settings(options.arch, features, options.enable_fp_fusion, debug_flags(), listing=listing)
         self.strict = strict
-        self.outcomes: dict[str, tuple[bytes, str] | wavec.Error] = {}
+        self.outcomes: dict[str, tuple[bytes, str | None] | wavec.Error] = {}
         self.code_objects: dict[str, bytes] = {}
 
-    def outcome(self, source: str) -> tuple[bytes, str] | wavec.Error:
-        """The code object and its assembly, or why wavec refuses."""
+    def outcome(self, source: str) -> tuple[bytes, str | None] | wavec.Error:
+        """The code object and any assembly, or why wavec refuses."""
         if source not in self.outcomes:
-            features = "+xnack" if knobs.compilation.enable_asan else ""
             try:
-                self.outcomes[source] = compile_with_listing(
-                    source, self.options.arch, features=features, fp_contract=self.options.enable_fp_fusion
-                )
+                self.outcomes[source] = compile_with(source.encode(), self.settings)
             except wavec.Error as error:
                 self.outcomes[source] = error
         return self.outcomes[source]
@@ -91,7 +96,7 @@ class Stages:
             warnings.warn(f"wavec left `{metadata['name']}` to LLVM: {outcome}", FallbackWarning, stacklevel=1)
             metadata["wavec"] = None
             return assembly
-        code_object, listing = outcome
+        code_object, listing = outcome[0], outcome[1] or _listing.placeholder(self.settings)
         [kernel] = wavec.kernels(code_object)
         metadata.update(name=kernel.name, wavec=wavec.__version__)
         self.code_objects[listing] = code_object
@@ -118,6 +123,7 @@ def enable(*, strict: bool = False, llvm_optimiser: bool = False) -> None:
     disable()
     LLVM_OPTIMISER.install()
     MLIR_PASSES.install()
+    _listing.install()
     _hook = knobs.runtime.add_stages_inspection_hook = Hook(strict, llvm_optimiser)
 
 
