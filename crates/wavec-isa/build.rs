@@ -221,7 +221,13 @@ fn flags(shape: &str) -> String {
     let sections: Vec<&str> = shape.split('|').collect();
     let reads = sections[2].split_whitespace().map(|name| format!("READS_{name}"));
     let writes = sections[3].split_whitespace().map(|name| format!("WRITES_{name}"));
-    let all = sections[0].split_whitespace().map(str::to_owned).chain(reads).chain(writes);
+    // LLVM files a tensor copy under the vector ALU, which it does not use. It and an asynchronous arrival at a barrier
+    // reach memory that no operand names.
+    let is_tensor = sections[3].contains("TENSORcnt");
+    let effects =
+        is_tensor || sections[3].contains("ASYNCcnt") && sections[0].split_whitespace().any(|flag| flag == "DS");
+    let given = sections[0].split_whitespace().filter(|&flag| !(is_tensor && flag == "VALU"));
+    let all = given.chain(effects.then_some("SIDE_EFFECTS")).map(str::to_owned).chain(reads).chain(writes);
     let flags = all.filter(|flag| !flag.ends_with("FLAT_SCR") && !flag.ends_with("cnt") && flag != "WRITES_MODE");
     flags.fold("0".to_owned(), |text, flag| format!("{text} | OpFlags::{flag}.bits()"))
 }

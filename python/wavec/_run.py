@@ -62,6 +62,7 @@ def run(
     jobs: int = 1,
     max_steps: int | None = None,
     cooperative: bool = False,
+    cluster: int | Sequence[int] | None = None,
     model_cycles: bool = True,
 ) -> Report:
     """Runs a kernel from any compiler on the CPU, with every check on. Other threads run meanwhile.
@@ -81,6 +82,7 @@ def run(
         jobs: Threads to share workgroups among; 0 is one for each core. A run is repeatable on one.
         max_steps: The most instructions that the waves may execute. Two billion by default.
         cooperative: Keeps all workgroups resident, so that they can wait for each other.
+        cluster: The workgroups of a cluster, which `grid` counts too. By default, what the kernel requires.
         model_cycles: Without this a launch is faster, and its report has no cycles.
     """
     options: dict[str, Any] = {
@@ -92,6 +94,7 @@ def run(
         "jobs": jobs,
         "max_steps": max_steps,
         "cooperative": cooperative,
+        "cluster": cluster,
         "model_cycles": model_cycles,
     }
     return launch(functools.partial(_native.run, code_object), arguments, block=block, grid=grid, **options)
@@ -128,6 +131,8 @@ def launch(native: Callable[..., _native.Outcome], arguments: Sequence[Argument]
             )
     settings = defaults | options
     settings |= {name: _dimensions(name, settings[name]) for name in ("grid", "block")}
+    if settings["cluster"] is not None:
+        settings["cluster"] = _dimensions("cluster", settings["cluster"])
     counts, printed, results = native(settings, given, memory.contents)
     for stream, text in zip((sys.stdout, sys.stderr), printed, strict=True):
         stream.write(text.decode(errors="replace"))

@@ -50,6 +50,8 @@ pub struct Arguments {
     #[arg(long, hide = true)]
     max_vgprs: Option<u16>,
     #[arg(long, hide = true)]
+    low_vgprs: Option<u16>,
+    #[arg(long, hide = true)]
     max_sgprs: Option<u16>,
     #[arg(long, hide = true)]
     branch_range: Option<u32>,
@@ -90,8 +92,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         arguments.link.iter().map(|path| files::read_module(path).map(Into::into)).collect::<Result<_, _>>()?;
     options.verify |= arguments.verify;
     options.debugging = arguments.debugging.debugging();
-    (options.max_vgprs, options.max_sgprs, options.branch_range) =
-        (arguments.max_vgprs, arguments.max_sgprs, arguments.branch_range);
+    (options.max_vgprs, options.low_vgprs, options.max_sgprs, options.branch_range) =
+        (arguments.max_vgprs, arguments.low_vgprs, arguments.max_sgprs, arguments.branch_range);
     let is_stopped = arguments.debugging.stop_after.is_some();
     let named_after_input = || if input == "-" || is_stopped { "-".into() } else { input.with_extension(extension) };
     let destination = arguments.output.clone().unwrap_or_else(named_after_input);

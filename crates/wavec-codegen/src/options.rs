@@ -16,9 +16,11 @@ pub struct Options {
     pub(crate) rewrites: RewriteLimit,
     /// Checks the code after every pass, and the register allocation.
     pub verify: bool,
-    /// These three let a small test reach spills and long branches.
+    /// These four let a small test reach spills, the VGPRs past 256, and long branches.
     pub max_vgprs: Option<u16>,
     pub max_sgprs: Option<u16>,
+    /// How many of the first 256 a kernel may take, where it has more.
+    pub low_vgprs: Option<u16>,
     /// In dwords, either way.
     pub branch_range: Option<u32>,
 }
@@ -33,6 +35,7 @@ impl Options {
             rewrites: RewriteLimit::default(),
             verify: cfg!(debug_assertions),
             max_vgprs: None,
+            low_vgprs: None,
             max_sgprs: None,
             branch_range: None,
         }

@@ -138,6 +138,7 @@ pub const PASSES: &[Pass] = &[
     optional("separate-lane-masks", on_machine!(finish::separate_lane_masks)),
     optional("si-shrink-instructions", on_machine!(finish::shrink_instructions)),
     optional("gcn-create-vopd", on_machine!(finish::pair_for_dual_issue)),
+    optional("wide-literals", on_machine!(finish::join_constant_moves)),
     optional("merge-index-regions", on_machine!(finish::merge_index_regions)),
     required("expand-inline-asm", Run::Machine(|function, _| finish::expand_inline_asm(function))),
     required("move-shift-amounts", on_machine!(finish::move_shift_amounts)),
@@ -148,6 +149,7 @@ pub const PASSES: &[Pass] = &[
     optional("fill-hazard-slots", on_machine!(finish::fill_hazard_slots)),
     required("post-RA-hazard-rec", on_machine!(finish::cure_hazards)),
     required("amdgpu-wait-sgpr-hazards", on_machine!(finish::cure_sgpr_hazards)),
+    required("amdgpu-lower-vgpr-encoding", Run::Machine(|function, _| finish::set_vgpr_msbs(function))),
     optional("si-insert-hard-clauses", on_machine!(finish::insert_clauses)),
     optional("amdgpu-insert-delay-alu", on_machine!(finish::insert_delay_hints)),
 ];

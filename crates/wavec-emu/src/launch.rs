@@ -53,6 +53,8 @@ pub struct Launch {
     /// Counts workgroups.
     pub grid: [u32; 3],
     pub block: [u32; 3],
+    /// In workgroups. `None` takes what the kernel's metadata requires, or else has no clusters.
+    pub cluster: Option<[u32; 3]>,
     pub dynamic_lds: u32,
     /// Bytes for each lane beyond the kernel's fixed scratch, if it recurses or has a dynamic `alloca`.
     pub dynamic_stack: u32,
@@ -86,6 +88,7 @@ impl Launch {
             kernel: kernel.to_owned(),
             grid,
             block,
+            cluster: None,
             dynamic_lds: 0,
             dynamic_stack: Launch::DEFAULT_STACK,
             checks: Checks::ALL,

@@ -9,6 +9,7 @@ use crate::host::Host;
 use crate::launch::Launch;
 use crate::load::Dispatch;
 use crate::report::Report;
+use crate::state::barriers::Barrier;
 use crate::state::registers::SCC;
 use crate::timing::{self, Sample, Trace};
 
@@ -60,7 +61,7 @@ pub fn run(dispatch: &Dispatch, code: &Code, host: &Host) -> Result<Report, Erro
     let room = if dispatch.launch.is_cooperative {
         (dispatch.workgroups() as usize).div_ceil(threads)
     } else {
-        USUAL_RESIDENTS
+        USUAL_RESIDENTS.max(dispatch.cluster_size() as usize)
     };
     // No thread takes more than its share at the start.
     let room = room.min(dispatch.workgroups().div_ceil(threads as u64) as usize);
@@ -155,6 +156,7 @@ impl Worker<'_> {
             if self.sample.contains(number) {
                 self.traces.push((number, waves.into_iter().map(|wave| wave.trace).collect()));
             }
+            self.stepper.dispatch.with_cluster_barrier(number, Barrier::leave);
             self.stepper.dispatch.observer.workgroup_finished();
         }
     }

@@ -85,6 +85,7 @@ pub struct Case {
     pub(crate) dynamic_mode: bool,
     pub(crate) implied_wave_size: bool,
     pub(crate) max_vgprs: Option<u16>,
+    pub(crate) low_vgprs: Option<u16>,
     pub(crate) max_sgprs: Option<u16>,
     pub(crate) branch_range: Option<u32>,
 }
@@ -98,8 +99,9 @@ impl Case {
 
     pub fn new(seed: u64) -> Case {
         let (processor, mut random) = (Case::processor_of(seed), fastrand::Rng::with_seed(!seed));
-        let has_both_sizes = wavec_isa::Processor::from_name(processor)
-            .is_some_and(|it| wavec_isa::Target::new(it).has_both_wave_sizes());
+        let target = wavec_isa::Processor::from_name(processor).map(wavec_isa::Target::new);
+        let has_both_sizes = target.is_some_and(|it| it.has_both_wave_sizes());
+        let has_many_vgprs = target.is_some_and(|it| it.has_feature(wavec_isa::Feature::VgprBanks));
         let wave64 = has_both_sizes && random.u8(..3) == 0;
         let program = generate::program(seed, &BTreeSet::new(), gpu(processor, wave64));
         // The calling convention alone takes over 32 registers of each kind, and a matrix product may too.
@@ -119,6 +121,7 @@ impl Case {
             flushes: random.bool(),
             dynamic_mode: random.bool(),
             implied_wave_size: random.bool(),
+            low_vgprs: (has_many_vgprs && random.bool()).then(|| random.u16(4..=16)),
         }
     }
 
@@ -250,8 +253,8 @@ impl Case {
         let mut options = wavec::Options::new(target);
         // Verifying takes longer than all the rest, and the emulator catches most of what it would.
         (options.jobs, options.verify, options.optimise) = (1, self.seed.is_multiple_of(8), self.optimise);
-        (options.max_vgprs, options.max_sgprs, options.branch_range) =
-            (self.max_vgprs, self.max_sgprs, self.branch_range);
+        (options.max_vgprs, options.low_vgprs, options.max_sgprs, options.branch_range) =
+            (self.max_vgprs, self.low_vgprs, self.max_sgprs, self.branch_range);
         Ok(options)
     }
 
@@ -292,6 +295,7 @@ impl Case {
         let mut header = format!("; targets: {}\n", self.processor);
         let limits = [
             ("max-vgprs", self.max_vgprs.map(u32::from)),
+            ("low-vgprs", self.low_vgprs.map(u32::from)),
             ("max-sgprs", self.max_sgprs.map(u32::from)),
             ("branch-range", self.branch_range),
         ];

@@ -28,6 +28,7 @@ pub fn reduce(case: Case, failure: Failure, compiler: &Compiler) -> (Case, Failu
         attempt(&mut best, &|case| case.implied_wave_size = false);
         attempt(&mut best, &|case| case.optimise = false);
         attempt(&mut best, &|case| case.max_vgprs = None);
+        attempt(&mut best, &|case| case.low_vgprs = None);
         attempt(&mut best, &|case| case.max_sgprs = None);
         attempt(&mut best, &|case| case.branch_range = None);
         let mut choices = best.0.program().0.choices;

@@ -75,6 +75,8 @@ pub enum TypeKind {
     Label,
     Metadata,
     Token,
+    /// `target("amdgcn.named.barrier", 0)`, the one target type. An LDS variable of it stands for a barrier.
+    NamedBarrier,
     Half,
     BFloat,
     Float,
@@ -150,6 +152,10 @@ impl std::ops::Index<Type> for Types {
     fn index(&self, ty: Type) -> &TypeKind {
         &self.kinds[ty.index()]
     }
+}
+
+impl TypeKind {
+    pub(crate) const NAMED_BARRIER: &str = "amdgcn.named.barrier";
 }
 
 impl Types {
@@ -393,6 +399,7 @@ impl Types {
         match *kind {
             TypeKind::Half | TypeKind::BFloat => primitive(16, 2),
             TypeKind::Float => primitive(32, 4),
+            TypeKind::NamedBarrier => primitive(128, 16),
             TypeKind::Double => primitive(64, 8),
             TypeKind::WideFloat(format) => primitive(format.bits(), 16),
             TypeKind::Int(bits) => primitive(bits, 8),

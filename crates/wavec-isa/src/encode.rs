@@ -333,7 +333,8 @@ impl PlainRegisters {
 
     #[inline(always)]
     fn code(&self, reg: Reg, column: usize) -> Option<u16> {
-        let (bank, index) = (usize::from(reg.0 >> 8), reg.index());
+        // 0 for an SGPR, 1 for one of the first 256 VGPRs, and more for the rest.
+        let (bank, index) = (usize::from((reg.0 >> 8).rotate_right(1)), reg.0 % Reg::PER_BANK);
         let fits = index < *self.ends.get(bank)? && index as u8 & self.misalignments[column][bank] == 0;
         fits.then(|| index | self.marks[bank])
     }
@@ -343,11 +344,10 @@ impl PlainRegisters {
 fn register_code(reg: Reg, info: &OperandInfo, target: Target) -> Option<u16> {
     let (bank, index) = (reg.bank(), reg.index());
     if bank != Bank::Sgpr {
-        let limit = if info.is_low128() { 128 } else { 256 };
-        let exists = index + u16::from(info.dwords(target)) <= limit
-            && (bank == Bank::Vgpr || target.has_feature(Feature::Agprs));
+        let (field, dwords) = (index % Reg::PER_BANK, u16::from(info.dwords(target)));
+        let exists = index + dwords <= target.register_count(bank) && (field + dwords <= 128 || !info.is_low128());
         let other = if bank == info.default_bank() { 0 } else { OTHER_IS_AGPR };
-        return (info.accepts(bank) && exists).then_some(index | other);
+        return (info.accepts(bank) && exists).then_some(field | other);
     }
     if !info.accepts(bank) || !has_scalar(reg, target) {
         return None;

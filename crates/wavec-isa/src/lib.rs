@@ -16,6 +16,7 @@ mod print;
 mod register;
 mod table;
 mod target;
+mod vgpr_msbs;
 mod wait;
 
 pub use assemble::{AssembleError, Assembled, Assembler, evaluate};
@@ -35,4 +36,5 @@ pub use target::{
     BufferFormats, Caches, Cost, Description, Errata, Erratum, Feature, Features, Footprint, MatrixUnit, Prefetch,
     Processor, Rates, RegisterFiles, Setting, Target, Unit,
 };
+pub use vgpr_msbs::VgprMsbs;
 pub use wait::{Counter, Dependency, Waits};

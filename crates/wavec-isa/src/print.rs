@@ -88,13 +88,20 @@ impl Display for RegisterName {
             Reg::EXECZ => return out.write_str("src_execz"),
             Reg::SCC => return out.write_str("src_scc"),
             Reg(108..124) => ("ttmp", reg.0 - 108),
-            Reg(512..) if target.has_feature(Feature::VgprBanks) => ("v", reg.0 - Reg::vgpr(0).0),
             _ => (["s", "v", "a"][reg.bank() as usize], reg.index()),
         };
-        match dwords {
+        let name = |out: &mut Formatter<'_>, first: u16| match dwords {
             0 | 1 => write!(out, "{prefix}{first}"),
             _ => write!(out, "{prefix}[{first}:{}]", first + u16::from(dwords) - 1),
+        };
+        name(out, first % Reg::PER_BANK)?;
+        // The assembler sees only what the instruction holds.
+        if reg.msbs() != 0 {
+            out.write_str(" /*")?;
+            name(out, first)?;
+            out.write_str("*/")?;
         }
+        Ok(())
     }
 }
 

@@ -13,16 +13,18 @@ pub enum Bank {
 
 /// One dword register, or the first of a tuple.
 ///
-/// The number is gfx10's source operand code on every target, with AGPRs from 512. The encoder translates it where a
-/// target differs.
+/// A scalar register's number is gfx10's operand code on every target, and the encoder translates it where a target
+/// differs. AGPRs start at 256. VGPRs come last, from 512, since one processor has many more of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);
 
 impl Reg {
-    /// Room for the most registers that any processor has in one bank.
+    /// How many registers of one bank an operand's field can name.
     pub const PER_BANK: u16 = 256;
-    /// Every register's number is below this.
-    pub const COUNT: usize = 3 * Reg::PER_BANK as usize;
+    /// With [`Feature::VgprBanks`](crate::Feature::VgprBanks), the mode register supplies two more bits.
+    pub const MOST_VGPRS: u16 = 4 * Reg::PER_BANK;
+    /// Every register's number is below this. [`Target::register_numbers`](crate::Target::register_numbers) is mostly less.
+    pub const COUNT: usize = Reg::vgpr(Reg::MOST_VGPRS).0 as usize;
 
     /// Only on gfx9: later targets have `s102` here.
     pub const FLAT_SCRATCH_LO: Reg = Reg(102);
@@ -71,22 +73,29 @@ impl Reg {
 
     #[inline]
     pub const fn new(bank: Bank, index: u16) -> Reg {
-        Reg(bank as u16 * Reg::PER_BANK + index)
+        const FIRST: [u16; 3] = [0, 2 * Reg::PER_BANK, Reg::PER_BANK];
+        Reg(FIRST[bank as usize] + index)
     }
 
     #[inline]
     pub const fn bank(self) -> Bank {
         match self.0 / Reg::PER_BANK {
             0 => Bank::Sgpr,
-            1 => Bank::Vgpr,
-            _ => Bank::Agpr,
+            1 => Bank::Agpr,
+            _ => Bank::Vgpr,
         }
     }
 
     /// The register's place in its bank.
     #[inline]
     pub const fn index(self) -> u16 {
-        self.0 % Reg::PER_BANK
+        if self.0 < Reg::vgpr(0).0 { self.0 % Reg::PER_BANK } else { self.0 - Reg::vgpr(0).0 }
+    }
+
+    /// The bits of a VGPR's index that are not in the instruction.
+    #[inline]
+    pub const fn msbs(self) -> u8 {
+        (self.index() / Reg::PER_BANK) as u8
     }
 
     /// The register `dwords` further on.

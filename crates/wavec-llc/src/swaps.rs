@@ -75,7 +75,7 @@ fn dword<'a>(listing: &Listing<'a>, register: Register<'a>, index: u8) -> Regist
     match register.span() {
         Some(span) => {
             let name = |index| format!("${}", physical_name(Reg::new(Bank::Vgpr, index), 1, listing.target()));
-            let names = NAMES.get_or_init(|| (0..Reg::PER_BANK).map(name).collect());
+            let names = NAMES.get_or_init(|| (0..Reg::MOST_VGPRS).map(name).collect());
             Register::new(Name::Physical(&names[usize::from(span.first().index()) + usize::from(index)]))
         }
         None if listing.class_of_part(register).is_some_and(|class| class.halves == 2) => whole,

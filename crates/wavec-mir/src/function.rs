@@ -59,7 +59,7 @@ pub struct Symbol {
 impl Symbol {
     const NO_GLOBAL: u32 = u32::MAX - 1;
 
-    /// A 64-bit constant from MIR text that no [`Operand`] holds. Only a move can have one, and is split in two.
+    /// A 64-bit constant that no [`Operand`] holds. Only a move can have one.
     pub const fn constant(value: i64) -> Symbol {
         Symbol { global: Symbol::NO_GLOBAL, part: SymbolPart::RelativeLow, offset: value }
     }
@@ -117,6 +117,8 @@ pub struct Function {
     /// A kernel's static LDS, its callees' included, padded to where dynamic LDS starts.
     pub lds_bytes: u32,
     pub uses_dynamic_lds: bool,
+    /// A kernel's, with those of its callees.
+    pub named_barriers: u8,
     pub max_workgroup_size: u32,
     /// The least and the most waves for each SIMD that the function asks for.
     pub waves: (u8, u8),
@@ -148,6 +150,7 @@ impl Function {
             callees: Callees::default(),
             lds_bytes: 0,
             uses_dynamic_lds: false,
+            named_barriers: 0,
             max_workgroup_size: 1024,
             waves: (1, u8::MAX),
             max_sgprs: u16::MAX,

@@ -19,5 +19,5 @@ pub use interface::{Callees, FloatMode, Frame, Interface, KernelInputs};
 pub use liveness::{LiveSet, Liveness, Picked};
 pub use memory::{Access, AccessFlags, IdentityId, Ordering, Scope, Spaces};
 pub use operand::{Operand, RegFlags, Value};
-pub use register_set::RegSet;
+pub use register_set::{RegBits, RegSet, WideRegSet};
 pub use verify::{VerifyError, verify, verify_instruction};

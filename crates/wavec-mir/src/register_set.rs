@@ -4,16 +4,25 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, BitXor, Not, Range};
 
 use wavec_isa::Reg;
 
-const WORDS: usize = Reg::PER_BANK as usize / 64;
+/// Some of the 256 registers of one bank that an instruction can name by itself.
+pub type RegSet = RegBits<{ Reg::PER_BANK as usize / 64 }>;
+/// Some of all the VGPRs that a processor may have.
+pub type WideRegSet = RegBits<{ Reg::MOST_VGPRS as usize / 64 }>;
 
-/// Some registers of one bank.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegSet(pub [u64; WORDS]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RegBits<const WORDS: usize>(pub [u64; WORDS]);
 
-impl RegSet {
-    pub fn range(indices: Range<u16>) -> RegSet {
+impl<const WORDS: usize> Default for RegBits<WORDS> {
+    #[inline]
+    fn default() -> Self {
+        RegBits([0; WORDS])
+    }
+}
+
+impl<const WORDS: usize> RegBits<WORDS> {
+    pub fn range(indices: Range<u16>) -> Self {
         let below = |end: u16, word: u16| !u64::MAX.checked_shl(end.saturating_sub(64 * word).into()).unwrap_or(0);
-        RegSet(std::array::from_fn(|word| below(indices.end, word as u16) & !below(indices.start, word as u16)))
+        Self(std::array::from_fn(|word| below(indices.end, word as u16) & !below(indices.start, word as u16)))
     }
 
     #[inline]
@@ -36,6 +45,16 @@ impl RegSet {
         Some(at as u16 * 64 + self.0[at].trailing_zeros() as u16)
     }
 
+    pub fn last(&self) -> Option<u16> {
+        self.end().checked_sub(1)
+    }
+
+    /// The same registers, as far as the other set has room for them.
+    #[inline]
+    pub fn resized<const OTHER: usize>(self) -> RegBits<OTHER> {
+        RegBits(std::array::from_fn(|at| self.0.get(at).copied().unwrap_or(0)))
+    }
+
     /// One past the last.
     pub fn end(&self) -> u16 {
         let last = self.0.iter().rposition(|&word| word != 0);
@@ -43,7 +62,7 @@ impl RegSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == RegSet::default()
+        *self == Self::default()
     }
 
     #[inline]
@@ -57,67 +76,67 @@ impl RegSet {
     }
 
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> {
-        (0..Reg::PER_BANK).filter(move |&index| self.contains(index))
+        (0..64 * WORDS as u16).filter(move |&index| self.contains(index))
     }
 
     /// The registers whose neighbour `distance` further on is in the set. The distance is below 64.
     #[inline]
-    pub fn lowered_by(self, distance: u8) -> RegSet {
+    pub fn lowered_by(self, distance: u8) -> Self {
         let word = |at: usize| u128::from(self.0.get(at).copied().unwrap_or(0));
-        RegSet(std::array::from_fn(|at| ((word(at + 1) << 64 | word(at)) >> distance) as u64))
+        Self(std::array::from_fn(|at| ((word(at + 1) << 64 | word(at)) >> distance) as u64))
     }
 
     /// `alignment` is 1, 2, 4 or 8.
     #[inline]
-    pub fn multiples_of(alignment: u8) -> RegSet {
+    pub fn multiples_of(alignment: u8) -> Self {
         const PATTERNS: [u64; 4] = [u64::MAX, u64::MAX / 0x3, u64::MAX / 0xf, u64::MAX / 0xff];
-        RegSet([PATTERNS[alignment.ilog2() as usize]; WORDS])
+        Self([PATTERNS[alignment.ilog2() as usize]; WORDS])
     }
 }
 
-impl FromIterator<u16> for RegSet {
-    fn from_iter<I: IntoIterator<Item = u16>>(indices: I) -> RegSet {
-        let mut set = RegSet::default();
+impl<const WORDS: usize> FromIterator<u16> for RegBits<WORDS> {
+    fn from_iter<I: IntoIterator<Item = u16>>(indices: I) -> Self {
+        let mut set = Self::default();
         indices.into_iter().for_each(|index| set.insert(index));
         set
     }
 }
 
-impl BitOr for RegSet {
-    type Output = RegSet;
+impl<const WORDS: usize> BitOr for RegBits<WORDS> {
+    type Output = Self;
     #[inline]
-    fn bitor(self, other: RegSet) -> RegSet {
-        RegSet(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] | other.0[at]))
     }
 }
 
-impl BitOrAssign for RegSet {
+impl<const WORDS: usize> BitOrAssign for RegBits<WORDS> {
     #[inline]
-    fn bitor_assign(&mut self, other: RegSet) {
+    fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
 }
 
-impl BitAnd for RegSet {
-    type Output = RegSet;
+impl<const WORDS: usize> BitAnd for RegBits<WORDS> {
+    type Output = Self;
     #[inline]
-    fn bitand(self, other: RegSet) -> RegSet {
-        RegSet(std::array::from_fn(|at| self.0[at] & other.0[at]))
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] & other.0[at]))
     }
 }
 
-impl BitXor for RegSet {
-    type Output = RegSet;
+impl<const WORDS: usize> BitXor for RegBits<WORDS> {
+    type Output = Self;
     #[inline]
-    fn bitxor(self, other: RegSet) -> RegSet {
-        RegSet(std::array::from_fn(|at| self.0[at] ^ other.0[at]))
+    fn bitxor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] ^ other.0[at]))
     }
 }
 
-impl Not for RegSet {
-    type Output = RegSet;
+impl<const WORDS: usize> Not for RegBits<WORDS> {
+    type Output = Self;
     #[inline]
-    fn not(self) -> RegSet {
-        RegSet(self.0.map(|word| !word))
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
     }
 }

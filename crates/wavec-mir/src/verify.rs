@@ -69,7 +69,8 @@ fn check_references(function: &Function, inst: &Inst) -> Check {
             function.values.get(first.index()).is_some_and(|info| dwords > 0 && info.offset + dwords <= info.dwords)
         }
         Operand::Physical { first, dwords, .. } => {
-            usize::from(first.0) < Reg::COUNT && dwords > 0 && first.index() + u16::from(dwords) <= Reg::PER_BANK
+            dwords > 0
+                && first.index() + u16::from(dwords) <= function.target.register_count(first.bank()).max(Reg::PER_BANK)
         }
         Operand::Symbol(index) => (index as usize) < function.symbols.len(),
         Operand::Block(block) => block.index() < function.blocks.len(),

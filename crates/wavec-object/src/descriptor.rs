@@ -72,6 +72,8 @@ pub struct KernelDescriptor {
     pub forward_progress: bool,
     /// Code to prefetch, in units of 128 bytes. It is capped at what the field holds.
     pub inst_pref_size: u32,
+    /// In fours.
+    pub named_barrier_count: u8,
 }
 
 const RSRC3: usize = 44 * 8;
@@ -218,6 +220,7 @@ impl KernelDescriptor {
         );
         field(has(Feature::OrderingModeBits), "memory_ordered", RSRC1 + 30, 1, &mut self.memory_ordered);
         field(has(Feature::OrderingModeBits), "forward_progress", RSRC1 + 31, 1, &mut self.forward_progress);
+        field(has(Feature::NamedBarriers), "named_barrier_count", RSRC3 + 14, 3, &mut self.named_barrier_count);
         let prefetch_width = target.description().prefetch.launch_bits.into();
         field(prefetch_width > 0, "inst_pref_size", RSRC3 + 4, prefetch_width, &mut self.inst_pref_size);
     }

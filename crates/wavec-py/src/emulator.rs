@@ -21,6 +21,7 @@ pub struct Settings {
     jobs: usize,
     max_steps: Option<u64>,
     cooperative: bool,
+    cluster: Option<[u32; 3]>,
     model_cycles: bool,
 }
 
@@ -46,7 +47,8 @@ fn launch(
     launch.allow = settings.allow.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
     (launch.kernel, launch.lds_bytes) = (settings.kernel, settings.lds_bytes);
     (launch.seed, launch.jobs) = (settings.seed, settings.jobs);
-    (launch.cooperative, launch.model_cycles) = (settings.cooperative, settings.model_cycles);
+    (launch.cooperative, launch.cluster, launch.model_cycles) =
+        (settings.cooperative, settings.cluster, settings.model_cycles);
     launch.stack_bytes = settings.stack_bytes.unwrap_or(launch.stack_bytes);
     launch.max_steps = settings.max_steps.unwrap_or(launch.max_steps);
 

@@ -198,7 +198,7 @@ mod tests {
         let first = workspace.serve(|| std::hint::black_box(vec![0xffu8; 1000]).as_ptr().addr());
         let _another = std::hint::black_box(vec![1u8; 1000]);
         let second = workspace.serve(|| vec![0u8; 900]);
-        assert_eq!(second.as_ptr(), first);
+        assert_eq!(second.as_ptr().addr(), first);
         drop(workspace);
         assert!(second.iter().all(|&byte| byte == 0));
     }

@@ -173,9 +173,11 @@ pub struct Options {
     pub time_passes: bool,
     /// Switches that find the cause of a wrong result. None is set by default.
     pub debugging: Debugging,
-    /// These three let a small test reach spills and long branches.
+    /// These four let a small test reach spills, the VGPRs past 256, and long branches.
     #[doc(hidden)]
     pub max_vgprs: Option<u16>,
+    #[doc(hidden)]
+    pub low_vgprs: Option<u16>,
     #[doc(hidden)]
     pub max_sgprs: Option<u16>,
     #[doc(hidden)]
@@ -197,6 +199,7 @@ impl Options {
             time_passes: false,
             debugging: Debugging::default(),
             max_vgprs: None,
+            low_vgprs: None,
             max_sgprs: None,
             branch_range: None,
         }
@@ -207,8 +210,8 @@ impl Options {
         (options.verify, options.fp_contract) = (self.verify, self.fp_contract);
         options.level = if self.optimise { wavec_codegen::Level::AsNeeded } else { wavec_codegen::Level::None };
         options.switches = self.debugging.for_codegen().map_err(|error| Error::from_codegen(error, &[]))?;
-        (options.max_vgprs, options.max_sgprs, options.branch_range) =
-            (self.max_vgprs, self.max_sgprs, self.branch_range);
+        (options.max_vgprs, options.low_vgprs, options.max_sgprs, options.branch_range) =
+            (self.max_vgprs, self.low_vgprs, self.max_sgprs, self.branch_range);
         Ok(options)
     }
 }

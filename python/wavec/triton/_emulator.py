@@ -37,16 +37,16 @@ class Launcher:
 
     def __call__(self, x: int, y: int, z: int, _stream: None, code_object: bytes, *rest: Any) -> None:
         _, details, enter_hook, exit_hook, *values = rest
-        metadata, programs = self.metadata, x * y * z
+        metadata, programs = self.metadata, x * y * z * self.metadata.num_ctas
         # Two pointers follow the user's parameters.
         sizes = (getattr(metadata, name, 0) for name in ("global_scratch_size", "profile_scratch_size"))
         scratch = [np.zeros(programs * size, np.uint8) if size else None for size in sizes]
         if enter_hook is not None:
             enter_hook(details)
         if programs:
-            arguments = Arguments(self.signature, values)
+            arguments = Arguments(self.signature, values, metadata)
             arguments.values += scratch
-            driver.active.launch(code_object, arguments, (x, y, z), metadata)
+            driver.active.launch(code_object, arguments, (x * metadata.num_ctas, y, z), metadata)
         if exit_hook is not None:
             exit_hook(details)
 
@@ -86,6 +86,7 @@ class Driver:
     def launch(self, code_object: bytes, arguments: Arguments, grid: tuple[int, ...], metadata: Any) -> None:
         block, cooperative = metadata.num_warps * metadata.warp_size, metadata.launch_cooperative_grid
         options = {"grid": grid, "block": block, "lds_bytes": metadata.shared, "cooperative": cooperative}
+        options["cluster"] = metadata.num_ctas
         if "out-of-bounds" in self.allow:
             arguments.add_tensors_pointed_to()
         # A failed run has changed no memory, so it can be made again.

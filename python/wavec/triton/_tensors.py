@@ -9,6 +9,7 @@ import numpy as np
 
 import wavec
 from wavec._memory import Array, bounds
+from wavec.triton._descriptor import tensor_descriptor
 
 SCALAR_TYPES = {"i1": "?", "u1": "?", "fp16": "f2", "fp32": "f4", "f32": "f4", "fp64": "f8"} | {
     f"{sign}{8 * size}": f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)
@@ -75,8 +76,11 @@ def is_within_2gb(tensor: Any) -> bool:
 class Arguments:
     """What the code object takes, and the PyTorch tensors that it points into."""
 
-    def __init__(self, signature: tuple[Any, ...], values: Iterable[Any]) -> None:
+    def __init__(self, signature: tuple[Any, ...], values: Iterable[Any], metadata: Any) -> None:
         self.tensors: list[Any] = []
+        self.shared_arrays: list[Array] = []
+        self.warps = metadata.num_warps
+        self.tiles = iter(getattr(metadata, "tensordesc_meta", None) or ())
         self.values = list(self.flatten(signature, values))
 
     def flatten(self, kind: Any, value: Any) -> Iterator[Any]:
@@ -107,18 +111,23 @@ class Arguments:
         return wavec.Pointer(value.data_ptr())
 
     def descriptor(self, value: Any) -> Iterator[Any]:
-        """With no hardware for them, Triton passes its parts, and then the shape and the strides again."""
-        yield self.pointer(value.base)
-        yield from map(np.int64, [*value.shape, *value.strides])
-        yield np.bool_(value.padding == "nan")
-        if hasattr(value, "round_f32_to_tf32"):
-            yield np.bool_(value.round_f32_to_tf32)
+        """The hardware's descriptor, or its parts where there is none; then the shape and the strides."""
+        base = self.pointer(value.base)
+        if tile := next(self.tiles, None):
+            # The descriptor holds an address, so the kernel must see the array where it is.
+            self.shared_arrays += [base] if isinstance(base, np.ndarray) else []
+            address = base.ctypes.data if isinstance(base, np.ndarray) else base or 0
+            yield tensor_descriptor(address, value.shape, value.strides, tile, self.warps)
+        else:
+            yield from [base, *map(np.int64, [*value.shape, *value.strides]), np.bool_(value.padding == "nan")]
+            if hasattr(value, "round_f32_to_tf32"):
+                yield np.bool_(value.round_f32_to_tf32)
         yield from [*map(np.int32, value.shape), *map(np.int64, value.strides)]
 
     def spans(self) -> list[Span]:
         """Those that overlap are joined."""
         joined: list[Span] = []
-        for start, end in sorted(map(storage, self.tensors)):
+        for start, end in sorted([*map(storage, self.tensors), *map(bounds, self.shared_arrays)]):
             if joined and start < joined[-1][1]:
                 joined[-1] = joined[-1][0], max(end, joined[-1][1])
             else:

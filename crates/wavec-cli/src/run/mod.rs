@@ -45,6 +45,9 @@ pub struct Arguments {
     /// Keep all workgroups resident, for a kernel that calls grid.sync()
     #[arg(long)]
     cooperative: bool,
+    /// Workgroups of a cluster [default: what the kernel requires, or no clusters]
+    #[arg(long, value_name = "X,Y,Z", value_parser = dimensions)]
+    cluster: Option<[u32; 3]>,
     /// Write instructions, modelled cycles, and each hot loop's use of the matrix pipe and stalls, as JSON
     #[arg(long, value_name = "OUT.json")]
     stats: Option<PathBuf>,
@@ -181,6 +184,7 @@ impl Arguments {
         let mut launch = self.emulation.launch(self.grid, self.block);
         (launch.kernel, launch.lds_bytes, launch.processor) = (self.kernel.clone(), self.lds, self.cpu);
         (launch.jobs, launch.max_steps, launch.cooperative) = (self.jobs, self.max_steps, self.cooperative);
+        launch.cluster = self.cluster;
         let (profile, timeline) = (self.profile, self.timeline.is_some());
         let is_timed = profile || timeline || self.stats.is_some();
         let launch = launch.for_emulator(object.metadata.kernels.iter())?;

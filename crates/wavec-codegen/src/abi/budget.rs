@@ -23,6 +23,8 @@ impl Budget {
         let file = target.vgprs_for_waves(function.waves.0.into()) as u16;
         let least = if function.callees.is_empty() { 0 } else { passed_vgprs(function) + RELOAD_ROOM };
         let file = file.min(options.max_vgprs.unwrap_or(u16::MAX)).max(least);
+        // LLVM's callees save some of the VGPRs past 256 and wavec's use none, so either may call the other.
+        let file = if function.is_kernel() { file } else { file.min(Reg::PER_BANK) };
         let vgprs = file.min(function.max_vgprs).max(least).min(target.register_count(Bank::Vgpr));
         let sgprs = target.register_count(Bank::Sgpr);
         let sgprs = options.max_sgprs.map_or(sgprs, |limit| limit.min(sgprs)).min(function.max_sgprs);
@@ -37,6 +39,7 @@ impl Budget {
         Budget { sgprs, vgprs, agprs }
     }
 
+    /// Among the first 256.
     pub fn allocatable(self, function: &Function, bank: Bank) -> RegSet {
         match bank {
             Bank::Vgpr => {

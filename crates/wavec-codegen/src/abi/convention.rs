@@ -2,7 +2,7 @@
 
 use wavec_graph::Input;
 use wavec_isa::{Bank, Feature, Reg, Target};
-use wavec_mir::{Function, RegSet};
+use wavec_mir::{Function, RegBits, RegSet};
 
 pub const RETURN_ADDRESS: Reg = Reg::sgpr(30);
 /// Both count bytes for each lane where the hardware sets up scratch, and for the whole wave elsewhere.
@@ -52,8 +52,8 @@ pub fn frame_register(function: &Function) -> Reg {
 pub fn callee_saved(bank: Bank) -> RegSet {
     const ODD_RUNS: u64 = 0xff00_ff00_ff00_ff00;
     match bank {
-        Bank::Sgpr => RegSet([0x00ff_00ff << 32, 0x3ff_00ff_00ff, 0, 0]),
-        Bank::Vgpr => RegSet([ODD_RUNS << 32, ODD_RUNS, ODD_RUNS, ODD_RUNS]),
+        Bank::Sgpr => RegBits([0x00ff_00ff << 32, 0x3ff_00ff_00ff, 0, 0]),
+        Bank::Vgpr => RegBits([ODD_RUNS << 32, ODD_RUNS, ODD_RUNS, ODD_RUNS]),
         Bank::Agpr => RegSet::range(32..256),
     }
 }

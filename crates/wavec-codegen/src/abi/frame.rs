@@ -47,13 +47,14 @@ fn is_spill(inst: &Inst) -> bool {
     )
 }
 
-/// For each bank, the registers that the code names, or only those that it writes.
+/// For each bank, those of the first 256 registers that the code names, or only those that it writes.
 pub fn named(function: &Function, only_written: bool) -> [RegSet; 3] {
     let mut sets = [RegSet::default(); 3];
     for inst in function.insts() {
         let operands = inst.operands.iter().filter(|operand| operand.is_def() || !only_written);
         for (first, dwords) in operands.filter_map(|operand| operand.physical()) {
-            (0..dwords.into()).for_each(|offset| sets[first.bank() as usize].insert(first.index() + offset));
+            let indices = first.index()..Reg::PER_BANK.min(first.index() + u16::from(dwords));
+            indices.for_each(|index| sets[first.bank() as usize].insert(index));
         }
     }
     sets
@@ -69,7 +70,7 @@ struct SgprSpills {
 impl SgprSpills {
     /// Lanes take a quarter of the VGPRs at most, since a spilled VGPR costs more than a wave's width of spilled SGPRs.
     fn new(function: &Function, budget: Budget) -> SgprSpills {
-        let most = u32::from(budget.vgprs / 4).max(1) * u32::from(function.target.wave_size);
+        let most = u32::from(budget.vgprs.min(Reg::PER_BANK) / 4).max(1) * u32::from(function.target.wave_size);
         let in_lanes = function.frame.spill_lanes.min(most);
         SgprSpills { in_lanes, in_memory: function.frame.spill_lanes - in_lanes }
     }

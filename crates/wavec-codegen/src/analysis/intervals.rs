@@ -40,7 +40,8 @@ impl Intervals {
     fn from_liveness(function: &Function, liveness: &Liveness) -> Intervals {
         let mut block_starts = Vec::with_capacity(function.blocks.len() + 1);
         let (mut lives, mut calls) = (LivesBuilder::new(function.values.len()), Vec::new());
-        let mut physical = PhysicalTracker { latest: [u32::MAX; Reg::COUNT], fixed: Vec::new() };
+        let mut physical =
+            PhysicalTracker { latest: vec![u32::MAX; function.target.register_numbers()], fixed: Vec::new() };
         let mut slot = 0;
         for (index, block) in function.blocks.iter().enumerate() {
             let start = slot;
@@ -210,7 +211,7 @@ fn fill_gaps(segments: &mut Segments, end: u32, content: u32) {
 /// Physical registers are never live across blocks before allocation, except into the entry.
 struct PhysicalTracker {
     /// For each register, an index into `fixed`.
-    latest: [u32; Reg::COUNT],
+    latest: Vec<u32>,
     fixed: Vec<Fixed>,
 }
 

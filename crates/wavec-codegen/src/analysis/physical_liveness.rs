@@ -2,14 +2,14 @@
 //!
 //! No pass of a usual compile needs this, so it is plain bit sets and a fixed point.
 
-use wavec_isa::{OpFlags, Reg};
-use wavec_mir::{Function, Inst, Operand, RegFlags, RegSet};
+use wavec_isa::{Bank, OpFlags, Reg};
+use wavec_mir::{Function, Inst, Operand, RegBits, RegFlags};
 
 pub const VCC: Operand = Operand::phys(Reg::VCC_LO, 2);
 
 /// Some registers of each bank.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Registers([RegSet; 3]);
+pub struct Registers(RegBits<{ Reg::COUNT / 64 }>);
 
 /// The dwords of a physical register. Other operands have none.
 pub fn dwords_of(operand: Operand) -> impl Iterator<Item = Reg> {
@@ -19,7 +19,7 @@ pub fn dwords_of(operand: Operand) -> impl Iterator<Item = Reg> {
 
 impl Registers {
     pub fn contains(&self, reg: Reg) -> bool {
-        self.0[reg.bank() as usize].contains(reg.index())
+        self.0.contains(reg.0)
     }
 
     pub fn overlaps(&self, operand: Operand) -> bool {
@@ -27,21 +27,22 @@ impl Registers {
     }
 
     pub fn insert(&mut self, operand: Operand) {
-        dwords_of(operand).for_each(|reg| self.0[reg.bank() as usize].insert(reg.index()));
+        dwords_of(operand).for_each(|reg| self.0.insert(reg.0));
     }
 
     pub fn remove(&mut self, operand: Operand) {
-        dwords_of(operand).for_each(|reg| self.0[reg.bank() as usize].remove(reg.index()));
+        dwords_of(operand).for_each(|reg| self.0.remove(reg.0));
     }
 
     /// Says whether any register was new.
     pub fn include(&mut self, other: &Registers) -> bool {
-        let before = std::mem::replace(self, Registers(std::array::from_fn(|bank| self.0[bank] | other.0[bank])));
+        let before = std::mem::replace(self, Registers(self.0 | other.0));
         before != *self
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Reg> {
-        (0..Reg::COUNT as u16).map(Reg).filter(|&reg| self.contains(reg))
+        let bank = |bank: Bank| self.0.iter().map(Reg).filter(move |reg| reg.bank() == bank);
+        [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].into_iter().flat_map(bank)
     }
 
     /// From what is live after `inst` to what is live before it. An implicit result may be written only in part, except

@@ -230,6 +230,9 @@ impl<'a> Encoder<'a> {
                 Operand::Physical { first, .. } => Value::Reg(first),
                 Operand::Imm(_) | Operand::ImmHigh(_) => Value::Constant(operand.constant().unwrap_or(0)),
                 Operand::Block(to) => return self.branch(opcode, to),
+                Operand::Symbol(index) if let Some(bits) = self.function.symbols[index as usize].as_constant() => {
+                    Value::Constant(bits)
+                }
                 Operand::Symbol(index) => {
                     symbol = Some(self.function.symbols[index as usize]);
                     Value::Literal(0)

@@ -18,7 +18,7 @@ const FIGURES: [Figure; 10] = [
     ("num_vgpr", |usage| usage.vgprs, "max", Some("amdgpu.max_num_vgpr")),
     ("num_agpr", |usage| usage.agprs, "max", Some("amdgpu.max_num_agpr")),
     ("numbered_sgpr", |usage| usage.sgprs, "max", Some("amdgpu.max_num_sgpr")),
-    ("num_named_barrier", |_| 0, "max", Some("amdgpu.max_num_named_barrier")),
+    ("num_named_barrier", |usage| usage.named_barriers, "max", Some("amdgpu.max_num_named_barrier")),
     ("private_seg_size", |usage| usage.stack_bytes, "+", None),
     ("uses_vcc", |usage| usage.uses_vcc.into(), "or", None),
     ("uses_flat_scratch", |usage| usage.uses_flat_scratch.into(), "or", None),

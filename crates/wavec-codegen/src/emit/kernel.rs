@@ -7,6 +7,7 @@ use wavec_object::{Access, AddressSpace, Argument, KernelDescriptor, KernelMetad
 
 use super::resources::Usage;
 use super::{Code, symbols};
+use crate::module::Cluster;
 use crate::{Error, Result};
 
 /// Version 4 cannot ask the runtime for a stack that grows, so a kernel reserves as much as llc's would.
@@ -47,6 +48,9 @@ pub(super) fn describe(
     metadata.wavefront_size = target.wave_size.into();
     metadata.workgroup_processor_mode =
         target.has_feature(Feature::WorkgroupProcessors).then_some(u32::from(!target.cu_mode));
+    if let (Cluster::Fixed(sizes), Version::V6) = (Cluster::of(module, id, target)?, version) {
+        metadata.cluster_dims = Some(sizes);
+    }
     add_source_properties(module, id, &mut metadata);
     Ok(Some((descriptor, metadata)))
 }
@@ -118,6 +122,7 @@ fn descriptor(code: &Code, inputs: &KernelInputs, usage: &Usage, kernarg_size: u
         denorm_mode_16_64: function.mode.denormals_f16_f64,
         dx10_clamp: function.mode.dx10_clamp,
         ieee_mode: function.mode.ieee,
+        named_barrier_count: function.named_barriers.div_ceil(4),
         inst_pref_size: code.bytes.len().div_ceil(128) as u32,
         ..KernelDescriptor::new(target)
     }

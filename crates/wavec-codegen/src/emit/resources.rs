@@ -4,7 +4,7 @@
 //! that it reaches. An indirect call may reach any function of the module that is not a kernel.
 
 use wavec_ir::Module;
-use wavec_isa::{Feature, OpFlags, Reg, Target};
+use wavec_isa::{Bank, Feature, OpFlags, Reg, Target};
 use wavec_mir::{Function, Inst, Operand};
 
 use super::Code;
@@ -18,6 +18,7 @@ pub(super) struct Usage {
     pub agprs: u32,
     /// For each lane. It is only a lower bound if the stack is dynamic.
     pub stack_bytes: u32,
+    pub named_barriers: u32,
     pub uses_vcc: bool,
     pub uses_flat_scratch: bool,
     pub has_dynamic_stack: bool,
@@ -48,7 +49,12 @@ impl NamedRegisters {
 
 impl Usage {
     pub fn of_frame(function: &Function) -> Usage {
-        Usage { stack_bytes: function.frame.bytes, has_dynamic_stack: function.frame.is_dynamic, ..Usage::default() }
+        Usage {
+            named_barriers: function.named_barriers.into(),
+            stack_bytes: function.frame.bytes,
+            has_dynamic_stack: function.frame.is_dynamic,
+            ..Usage::default()
+        }
     }
 
     pub fn add_registers(&mut self, NamedRegisters(is_last): &NamedRegisters, target: Target) {
@@ -56,7 +62,8 @@ impl Usage {
             memchr::memrchr(1, &is_last[first.0.into()..][..length as usize]).map_or(0, |last| last as u32 + 1)
         };
         self.sgprs = self.sgprs.max(count(Reg::sgpr(0), target.description().registers.sgprs.into()));
-        (self.vgprs, self.agprs) = (count(Reg::vgpr(0), 256), count(Reg::agpr(0), 256));
+        (self.vgprs, self.agprs) =
+            (count(Reg::vgpr(0), target.register_count(Bank::Vgpr).into()), count(Reg::agpr(0), Reg::PER_BANK.into()));
         self.uses_vcc = count(Reg::VCC_LO, 2) > 0;
         self.uses_flat_scratch = target.has_feature(Feature::PooledSgprs) && count(Reg::FLAT_SCRATCH_LO, 2) > 0;
     }

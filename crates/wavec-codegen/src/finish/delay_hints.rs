@@ -26,13 +26,15 @@ pub fn insert_delay_hints(function: &mut Function) {
     if !target.has_feature(Feature::DelayHints) {
         return;
     }
-    let mut clock =
-        Clock { producers: vec![Producer::default(); Reg::COUNT + usize::from(u8::MAX)], ..Clock::default() };
+    let mut clock = Clock {
+        producers: vec![Producer::default(); target.register_numbers() + usize::from(u8::MAX)],
+        ..Clock::default()
+    };
     let mut insertions = Insertions::default();
     for block in &mut function.blocks {
         // Real instructions since the latest hint, while that still has room for a second dependency.
         let mut since_open_hint: Option<usize> = None;
-        for (index, inst) in block.insts.iter().enumerate().filter(|(_, inst)| !inst.is(OpFlags::META)) {
+        for (index, inst) in block.insts.iter().enumerate().filter(|(_, inst)| is_counted(inst)) {
             match (clock.issue(inst, target), since_open_hint) {
                 (0, _) => {}
                 (hint @ ..16, Some(skip @ ..=LONGEST_SKIP)) if let Some((_, open)) = insertions.latest() => {
@@ -51,6 +53,12 @@ pub fn insert_delay_hints(function: &mut Function) {
             clock.settle();
         }
     }
+}
+
+/// Whether a hint's distance counts the instruction.
+#[inline]
+fn is_counted(inst: &Inst) -> bool {
+    !inst.is(OpFlags::META) && inst.opcode != Opcode::S_SET_VGPR_MSB
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

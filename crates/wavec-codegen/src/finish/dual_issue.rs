@@ -218,6 +218,8 @@ impl Pairing {
                 operands.swap(start, start + 1);
             }
         }
-        Some(Inst { opcode, operands, ..Inst::new(opcode, &[]).at(insts[0].location) })
+        let dual = Inst { opcode, operands, ..Inst::new(opcode, &[]).at(insts[0].location) };
+        // The halves share one mode.
+        (!self.target.has_feature(Feature::VgprBanks) || super::vgpr_msbs::needed(&dual).is_some()).then_some(dual)
     }
 }

@@ -16,7 +16,9 @@ mod lane_masks;
 mod memory_model;
 mod pseudos;
 mod shrink;
+mod vgpr_msbs;
 mod waits;
+mod wide_literals;
 
 pub use branches::simplify_branches;
 pub use clauses::insert_clauses;
@@ -32,4 +34,6 @@ pub use lane_masks::separate_lane_masks;
 pub use memory_model::apply_memory_model;
 pub use pseudos::expand_pseudos;
 pub use shrink::{shorten_sources, shrink_instructions};
+pub use vgpr_msbs::set_vgpr_msbs;
 pub use waits::insert_waits;
+pub use wide_literals::join_constant_moves;

@@ -21,6 +21,7 @@ impl Lowerer<'_> {
         Some(match (call.intrinsic, call.args) {
             (WorkitemIdX | WorkitemIdY | WorkitemIdZ, []) => self.workitem_id(axis),
             (WorkgroupIdX | WorkgroupIdY | WorkgroupIdZ, []) => self.workgroup_id(axis),
+            (ClusterIdFamily | ClusterWorkgroupFamily, []) => return self.cluster_intrinsic(call),
             (DispatchPtr, []) => self.graph.input(Input::DispatchPtr),
             (QueuePtr, []) => self.graph.input(Input::QueuePtr),
             (DispatchId, []) => self.graph.input(Input::DispatchId),
@@ -58,10 +59,11 @@ impl Lowerer<'_> {
             (SchedBarrier, [_]) => self.directive(call, Opcode::SCHED_BARRIER)?,
             (SchedGroupBarrier, [_, _, _]) => self.directive(call, Opcode::SCHED_GROUP_BARRIER)?,
             (Asyncmark, []) => self.directive(call, Opcode::ASYNCMARK)?,
-            // Marks are not followed on this counter, so every copy is awaited.
+            // Marks are not followed on these counters, so every copy is awaited.
             (WaitAsyncmark, [_]) if self.graph.target.has_feature(Feature::AsyncCopies) => {
                 let none = self.graph.int(0);
                 self.graph.command(Opcode::S_WAIT_ASYNCCNT, &[none]);
+                self.graph.command(Opcode::S_WAIT_TENSORCNT, &[none]);
             }
             (WaitAsyncmark, [_]) => self.directive(call, Opcode::WAIT_ASYNCMARK)?,
             (Endpgm, []) => self.end_wave(call.inst),
@@ -84,6 +86,9 @@ impl Lowerer<'_> {
         let operations = match call.intrinsic {
             MulU24 => [V_MUL_U32_U24, V_MUL_HI_U32_U24],
             MulI24 => [V_MUL_I32_I24, V_MUL_HI_I32_I24],
+            CvtScalef32Pk8Family | CvtScalef32Pk16Family | CvtScalef32SrPk8Family | CvtScalef32SrPk16Family => {
+                return self.block_conversion(call);
+            }
             _ => {
                 let kind = call.args.first().and_then(|&first| Float::of(self.type_of(first)));
                 return Ok(kind.filter(|&kind| kind != Float::Bfloat).and_then(|kind| self.float_part(call, kind)));

@@ -1,7 +1,7 @@
 //! What a function's attributes ask of its code.
 
 use wavec_ir::{CallingConvention, GlobalId, Module};
-use wavec_isa::{Bank, Feature};
+use wavec_isa::{Bank, Feature, Reg};
 use wavec_mir::{FloatMode, Function, Interface, KernelInputs};
 
 use crate::module::Program;
@@ -17,7 +17,7 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
     let target = program.options.target.with_features(attribute("target-features").unwrap_or(""));
     let mut function = Function::new(module.name(global).into(), global.as_u32(), target, interface(module, global)?);
 
-    super::clusters::check_dimensions(module, global, target)?;
+    crate::module::Cluster::of(module, global, target)?;
     apply_limits(module, global, &mut function);
 
     function.mode = FloatMode {
@@ -36,6 +36,13 @@ pub fn empty_function(program: &Program<'_>, global: GlobalId) -> Result<Functio
         let (name, most) = (&function.name, target.max_lds_bytes());
         return Err(Error::limit(format!("`{name}` needs {bytes} bytes of LDS, and a workgroup can have {most}")));
     }
+    let (barriers, most) =
+        (program.lds.named_barriers(global), 16 * u64::from(target.has_feature(Feature::NamedBarriers)));
+    if barriers > most {
+        let name = &function.name;
+        return Err(Error::limit(format!("`{name}` needs {barriers} named barriers, and a workgroup can have {most}")));
+    }
+    function.named_barriers = barriers as u8;
     (function.lds_bytes, function.uses_dynamic_lds) = (bytes as u32, lds.is_dynamic);
     Ok(function)
 }
@@ -60,7 +67,7 @@ pub fn apply_limits(module: &Module, global: GlobalId, function: &mut Function) 
         if asked.iter().flatten().all(|&waves| waves <= target.max_waves()) { asked } else { [None; 2] };
     let least = least.unwrap_or(1).max(resident);
     function.waves = (least as u8, most.unwrap_or(target.max_waves()).max(least) as u8);
-    let limit = |name| numbers(name)[0].map_or(u16::MAX, |count| count.min(512) as u16);
+    let limit = |name| numbers(name)[0].map_or(u16::MAX, |count| count.min(Reg::MOST_VGPRS.into()) as u16);
     (function.max_vgprs, function.max_agprs) = (limit("amdgpu-num-vgpr"), limit("amdgpu-num-vgpr"));
     // With AGPRs the attribute is for each half of the file, unless another says how much of it they take.
     let agprs = module.string_attribute(module.function_attributes(global), "amdgpu-agpr-alloc");

@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             (MakeBufferRsrc, &[base, stride, records, flags]) => {
                 return Ok(self.descriptor(call, base, stride, records, flags));
             }
-            (GlobalLoadTrB64 | GlobalLoadTrB128, &[pointer]) => {
+            (GlobalLoadTrB64 | GlobalLoadTrB128 | GlobalLoadTr4B64 | GlobalLoadTr6B96 | DsLoadTrFamily, &[pointer]) => {
                 return self.transposing_load(call, operation_named("", name), pointer);
             }
             (GlobalLoadLds | GlobalLoadAsyncLds | LoadToLds | LoadAsyncToLds, &[from, to, _, _, _]) => {
@@ -34,12 +34,11 @@ impl Lowerer<'_> {
                 place.memory.policy = self.immediate(call, 4)? as u8;
                 return self.load_to_lds(call, place, to, 3);
             }
-            (DsLoadTr8B64 | DsLoadTr16B128, &[pointer]) => {
-                return self.transposing_load(call, operation_named("", name), pointer);
-            }
             (GlobalLoadAsyncToLdsFamily | GlobalStoreAsyncFromLdsFamily, &[global, local, _, _]) => {
                 return self.copy_asynchronously(call, global, local);
             }
+            (ClusterLoadFamily, _) => return self.cluster_load(call),
+            (TensorFamily, _) => return self.copy_tensor(call),
             (SBufferLoad, &[descriptor, offset, _]) => return self.constant_buffer_load(call, descriptor, offset),
             _ => {}
         }
@@ -222,7 +221,7 @@ impl Lowerer<'_> {
     }
 
     /// Only `s_wait_asynccnt` waits for it, and that is the program's to place.
-    fn copy_asynchronously(&mut self, call: IntrinsicCall<'_>, global: Value, local: Value) -> Lowered {
+    pub fn copy_asynchronously(&mut self, call: IntrinsicCall<'_>, global: Value, local: Value) -> Lowered {
         let name = call.hardware_name();
         let operation = operation_named("", name).filter(|&operation| self.graph.target.has(operation));
         let bits = name.rsplit_once(".b").and_then(|(_, bits)| bits.parse::<u8>().ok());
@@ -260,8 +259,19 @@ impl Lowerer<'_> {
         operation: Option<Operation>,
         pointer: Value,
     ) -> Lowered {
-        let (mut place, dwords) =
-            (self.place(pointer, 4)?.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
+        let place = self.place(pointer, 4)?;
+        self.special_load(call, operation, place, NodeFlags::empty())
+    }
+
+    /// A load into VGPRs by an instruction of its own.
+    pub fn special_load(
+        &mut self,
+        call: IntrinsicCall<'_>,
+        operation: Option<Operation>,
+        place: Place,
+        flags: NodeFlags,
+    ) -> Lowered {
+        let (mut place, dwords) = (place.with_split_offset(&mut self.graph), self.elements(call.ty).dwords());
         // The size of the result may depend on that of the wave.
         let opcode = operation.and_then(|operation| self.graph.target.opcode(operation, Form::Plain));
         let is_in_space =
@@ -272,7 +282,7 @@ impl Lowerer<'_> {
         (place.memory.operation, place.memory.scopes) = (operation, self.aliases.scopes(call.inst));
         let (memory, args) = place.piece(&mut self.graph, 0, 4 * dwords as u8);
         let loaded = self.graph.access(Op::Load, Shape::dwords(dwords as u8), memory, &args);
-        self.graph[loaded.node()].flags |= NodeFlags::DIVERGENT;
+        self.graph[loaded.node()].flags |= NodeFlags::DIVERGENT | flags;
         self.read_register(call.ty, loaded).map(Some)
     }
 }

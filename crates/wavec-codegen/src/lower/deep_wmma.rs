@@ -1,7 +1,7 @@
-//! gfx1250's dense matrix products, whose intrinsics pass their modifiers as arguments.
+//! gfx1250's matrix products, whose intrinsics pass their modifiers as arguments.
 
 use wavec_graph::{NodeFlags, Op, Shape, Vals};
-use wavec_isa::{Field, Form, Modifiers, OpFlags, Operation, Role};
+use wavec_isa::{Field, Form, Modifiers, OpFlags, Opcode, Operation, Role};
 
 use super::Lowerer;
 use super::intrinsics::{IntrinsicCall, Lowered};
@@ -28,12 +28,32 @@ const FORMAT_B: Argument = Modifier(Field::Blgp, 4);
 /// A scale of 1 in each byte. The hardware takes the constant zero for that, and llc passes it on.
 const UNSCALED: u32 = 0x7f7f_7f7f;
 
-fn arguments(operation: Operation, count: usize) -> Option<&'static [Argument]> {
+fn arguments(opcode: Opcode, count: usize) -> Option<&'static [Argument]> {
     use Operation::*;
+    let (operation, is_sparse) = (opcode.operation(), opcode.is(OpFlags::SWMMAC));
     let list: &[Argument] = match (operation, count) {
-        (V_WMMA_F32_32X16X128_F4 | V_WMMA_SCALE_F32_32X16X128_F4 | V_WMMA_SCALE16_F32_32X16X128_F4, _) => return None,
+        (V_WMMA_F32_32X16X128_F4, _) => &[Source, Source, AddendSign, Source],
+        (V_WMMA_SCALE_F32_32X16X128_F4 | V_WMMA_SCALE16_F32_32X16X128_F4, _) => &[
+            Source,
+            Source,
+            AddendSign,
+            Source,
+            Modifier(Field::ScaleRowA, 1),
+            Modifier(Field::ScaleFormatA, 2),
+            Source,
+            Modifier(Field::ScaleRowB, 1),
+            Modifier(Field::ScaleFormatB, 2),
+            Source,
+            Reuse,
+            Reuse,
+        ],
         // Its result is narrower than its addend, so it cannot accumulate in place.
         (V_WMMA_BF16F32_16X16X32_BF16, _) => return None,
+        (V_SWMMAC_I32_16X16X128_IU8, 8 | 9) => {
+            &[Sign(0), Source, Sign(1), Source, Source, Source, Reuse, Reuse, Modifier(Field::Clamp, 1)][..count]
+        }
+        (_, 8) if is_sparse => &[FactorNegation, Source, FactorNegation, Source, Source, Source, Reuse, Reuse],
+        _ if is_sparse => &[Source, Source, Source, Source, Reuse, Reuse],
         (V_WMMA_I32_16X16X64_IU8, 7 | 8) => {
             &[Sign(0), Source, Sign(1), Source, Source, Reuse, Reuse, Modifier(Field::Clamp, 1)][..count]
         }
@@ -63,8 +83,8 @@ fn arguments(operation: Operation, count: usize) -> Option<&'static [Argument]> 
 impl Lowerer<'_> {
     pub fn deep_wmma(&mut self, call: IntrinsicCall<'_>, operation: Operation) -> Lowered {
         let target = self.graph.target;
-        let opcode = target.opcode(operation, Form::TwoAddr).filter(|opcode| opcode.is(OpFlags::WMMA));
-        let (Some(opcode), Some(arguments)) = (opcode, arguments(operation, call.args.len())) else { return Ok(None) };
+        let Some(opcode) = target.opcode(operation, Form::TwoAddr) else { return Ok(None) };
+        let Some(arguments) = arguments(opcode, call.args.len()) else { return Ok(None) };
         let (mut modifiers, mut sources) = (Modifiers::NONE, Vec::new());
         for (index, &argument) in arguments.iter().enumerate() {
             match argument {

@@ -163,7 +163,7 @@ pub fn named_register(name: &str, target: Target) -> Option<(Reg, u8)> {
     special.or_else(|| {
         let (bank, count) = match name.bytes().next()? {
             b's' => (Bank::Sgpr, target.register_count(Bank::Sgpr)),
-            b'v' => (Bank::Vgpr, target.register_count(Bank::Vgpr)),
+            b'v' => (Bank::Vgpr, Reg::PER_BANK),
             b'a' if target.has_feature(Feature::Agprs) => (Bank::Agpr, target.register_count(Bank::Agpr)),
             _ => return None,
         };

@@ -91,7 +91,8 @@ impl Lowerer<'_> {
         self.graph.add_constant(pointer, self.inputs.explicit_bytes.next_multiple_of(8) as i64)
     }
 
-    pub fn workgroup_id(&mut self, axis: u8) -> Val {
+    /// What the dispatch provides: the id of the cluster if there is one, and otherwise of the workgroup.
+    pub fn grid_position(&mut self, axis: u8) -> Val {
         let graph = &mut self.graph;
         if !graph.target.has_feature(Feature::ArchitectedIds) {
             return graph.input(Input::WorkgroupId(axis));
@@ -100,14 +101,10 @@ impl Lowerer<'_> {
             inputs.workgroup_id[usize::from(axis)] = true;
         }
         let ids = graph.pure(Op::Read(Reg::ttmp(if axis == 0 { 9 } else { 7 })), Shape::B32, &[]);
-        let id = match axis {
+        match axis {
             0 => ids,
             1 => graph.extend(ids, 16, Sign::Unsigned),
             _ => graph.shr_by(ids, 16, Sign::Unsigned),
-        };
-        match super::clusters::may_be_in_cluster(self.module, self.global, graph.target) {
-            true => super::clusters::workgroup_id(graph, id, axis),
-            false => id,
         }
     }
 

@@ -16,6 +16,9 @@ fn operation(name: &str) -> Option<Operation> {
 
 impl Lowerer<'_> {
     pub fn matrix_intrinsic(&mut self, call: IntrinsicCall<'_>) -> Lowered {
+        if call.intrinsic == CvtScalePkFamily {
+            return self.block_conversion(call);
+        }
         let name = call.hardware_name();
         let Some(mut operation) = self.operations.get(&call.id).copied().or_else(|| operation(name)) else {
             return Ok(None);
@@ -81,6 +84,28 @@ impl Lowerer<'_> {
         let result = self
             .graph
             .append((Op::Machine(opcode), shape, NodeFlags::PINNED | NodeFlags::DIVERGENT, modifiers.bits()), &args);
+        self.read_register(call.ty, result).map(Some)
+    }
+
+    /// Converts 8 or 16 elements of a matrix, with a scale. The name spells the instruction.
+    pub fn block_conversion(&mut self, call: IntrinsicCall<'_>) -> Lowered {
+        let target = self.graph.target;
+        let opcode = operation_named("V_", call.hardware_name()).and_then(|it| target.opcode(it, Form::E64));
+        let Some(opcode) = opcode else { return Ok(None) };
+        let (sources, modifiers, flags) = match call.args {
+            // Lanes read each other's scales, and the halves of the wave different bytes.
+            [sources @ .., _] if opcode.has_field(Field::ScaleSel) => {
+                let choice = self.bounded_immediate(call, sources.len(), 4)?;
+                (sources, Modifiers::NONE.with(Field::ScaleSel, choice), NodeFlags::PINNED | NodeFlags::DIVERGENT)
+            }
+            sources => (sources, Modifiers::NONE, NodeFlags::PINNED),
+        };
+        let args = sources.iter().map(|&source| self.register(source)).collect::<crate::Result<Vals>>()?;
+        if !self.fits_operands(opcode, &args) || !self.fits_result(opcode, call) {
+            return Ok(None);
+        }
+        let shape = Shape::dwords(opcode.operands()[0].dwords(target));
+        let result = self.graph.append((Op::Machine(opcode), shape, flags, modifiers.bits()), &args);
         self.read_register(call.ty, result).map(Some)
     }
 }

@@ -42,6 +42,7 @@ mod records;
 mod shader;
 mod stack_slots;
 mod synchronise;
+mod tensors;
 mod values;
 mod vector_intrinsics;
 mod vectors;

@@ -1,7 +1,7 @@
 //! The intrinsics by which waves meet: barriers, the global wave sync (GWS), and counters in LDS.
 
 use smallvec::smallvec;
-use wavec_graph::{Atomic, Op, Shape, Sign, Val, Vals};
+use wavec_graph::{Atomic, NodeFlags, Op, Shape, Sign, Val, Vals};
 use wavec_ir::Intrinsic::*;
 use wavec_ir::address_space::LOCAL;
 use wavec_ir::{AtomicOp, Predicate, Value};
@@ -27,6 +27,12 @@ impl Lowerer<'_> {
             }
             (DsAppend | DsConsume, &[pointer, _]) => {
                 return self.count_in_lds(call, pointer, call.intrinsic == DsAppend);
+            }
+            (DsAtomicBarrierArriveRtnB64, _) => {
+                return self.arrive_in_lds(call, Opcode::DS_ATOMIC_BARRIER_ARRIVE_RTN_B64);
+            }
+            (DsAtomicAsyncBarrierArriveB64, _) => {
+                return self.arrive_in_lds(call, Opcode::DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64);
             }
             (DsGwsFamily, _) => return self.global_wave_sync(call, DsGwsFamily.member(call.name)),
             _ if self.graph.target.encodes(Opcode::S_BARRIER_WAIT) => {
@@ -86,6 +92,17 @@ impl Lowerer<'_> {
             let members = graph.shl_by(members, 16);
             graph.or(members, id)
         })
+    }
+
+    /// Counts down a barrier that lies in LDS, once for each lane.
+    fn arrive_in_lds(&mut self, call: IntrinsicCall<'_>, opcode: Opcode) -> Lowered {
+        let args = call.args.iter().map(|&arg| self.register(arg)).collect::<Result<Vals>>()?;
+        if !self.graph.target.encodes(opcode) || !self.fits_operands(opcode, &args) || !self.fits_result(opcode, call) {
+            return Ok(None);
+        }
+        let old = self.graph.effect(Op::Machine(opcode), Shape::dwords(2 * opcode.def_count() as u8), 0, &args);
+        self.graph[old.node()].flags |= NodeFlags::DIVERGENT;
+        Ok(Some(std::iter::repeat_n(old, opcode.def_count()).collect()))
     }
 
     fn global_wave_sync(&mut self, call: IntrinsicCall<'_>, operation: &str) -> Lowered {

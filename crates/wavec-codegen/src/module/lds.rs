@@ -1,18 +1,67 @@
 //! Gives LDS variables their addresses.
 //!
 //! A variable that a callee names has one address under every kernel that reaches it, so no lookup table is needed.
-//! Each kernel's own variables follow those, and dynamic LDS comes last.
+//! Each kernel's own variables follow those, and dynamic LDS comes last. Named barriers are variables too, in a space of
+//! their own.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use wavec_ir::{GlobalId, MetadataKind, Module};
+use wavec_ir::{GlobalId, MetadataKind, Module, TypeKind};
 
 use crate::module::reach::{Reach, is_lds};
 
+/// The address of barrier 1, as LLVM has it. Bits 4 to 8 are the number.
+const FIRST_BARRIER: u64 = 0x80_2010;
+const BARRIER_BYTES: u64 = 16;
+
 #[derive(Default)]
 pub struct LdsLayout {
+    memory: Placement,
+    barriers: Placement,
+}
+
+impl LdsLayout {
+    pub fn new(module: &Module, reach: &Reach) -> LdsLayout {
+        let place =
+            |barriers| Placement::new(module, reach, &|id| is_lds(module, id) && is_barrier(module, id) == barriers);
+        let has_barriers = module.types.find(&TypeKind::NamedBarrier).is_some();
+        LdsLayout { memory: place(false), barriers: if has_barriers { place(true) } else { Placement::default() } }
+    }
+
+    /// A variable that no kernel reaches has none.
+    pub fn address(&self, variable: GlobalId, function: GlobalId) -> Option<u64> {
+        let of_barrier = || Some(FIRST_BARRIER + self.barriers.address(variable, function)?);
+        self.memory.address(variable, function).or_else(of_barrier)
+    }
+
+    pub fn kernel(&self, kernel: GlobalId) -> KernelLds {
+        self.memory.kernel(kernel)
+    }
+
+    pub fn named_barriers(&self, kernel: GlobalId) -> u64 {
+        self.barriers.kernel(kernel).bytes / BARRIER_BYTES
+    }
+}
+
+/// Clang wraps a barrier in a struct, and a program may have arrays of those.
+fn is_barrier(module: &Module, id: GlobalId) -> bool {
+    let mut ty = module[id].value_type;
+    loop {
+        ty = match &module.types[ty] {
+            TypeKind::Array { element, .. } => *element,
+            TypeKind::Struct { fields, .. } if !fields.is_empty() => fields[0],
+            kind => return *kind == TypeKind::NamedBarrier,
+        };
+    }
+}
+
+/// Whether a global is among the variables to place.
+type Filter<'a> = &'a dyn Fn(GlobalId) -> bool;
+
+#[derive(Default)]
+struct Placement {
     /// By variable, and by kernel unless it has one address under all.
     addresses: FxHashMap<(GlobalId, Option<GlobalId>), u64>,
     kernels: FxHashMap<GlobalId, KernelLds>,
@@ -47,14 +96,14 @@ impl Family {
     }
 }
 
-impl LdsLayout {
-    pub fn new(module: &Module, reach: &Reach) -> LdsLayout {
-        let mut layout = LdsLayout::default();
-        if !module.globals().any(|(id, _)| is_lds(module, id)) {
+impl Placement {
+    fn new(module: &Module, reach: &Reach, is_placed: Filter<'_>) -> Placement {
+        let mut layout = Placement::default();
+        if !module.globals().any(|(id, _)| is_placed(id)) {
             return layout;
         }
-        let shared = shared_variables(module, reach);
-        let mut families = families(module, reach, &shared);
+        let shared = shared_variables(module, reach, is_placed);
+        let mut families = families(module, reach, &shared, is_placed);
         for (index, variable) in shared.iter().enumerate() {
             layout.addresses.extend(variable.fixed.map(|address| ((variable.id, None), address)));
             if variable.size > 0 {
@@ -63,14 +112,13 @@ impl LdsLayout {
         }
 
         // All dynamic variables of a kernel are the same memory.
-        let dynamic =
-            module.globals().map(|(id, _)| id).filter(|&id| is_lds(module, id)).map(|id| describe(module, id));
+        let dynamic = module.globals().map(|(id, _)| id).filter(|&id| is_placed(id)).map(|id| describe(module, id));
         let align = dynamic.filter(|variable| variable.size == 0).map(|variable| variable.align).max().unwrap_or(1);
         let mut own_dynamic = Vec::new();
         for family in &mut families {
             let start = family.lds;
             for &kernel in &family.kernels {
-                let named = reach.named[kernel.index()].iter().filter(|&&id| is_lds(module, id));
+                let named = reach.named[kernel.index()].iter().filter(|&&id| is_placed(id));
                 let own = named.map(|&id| describe(module, id)).filter(|variable| find(&shared, variable).is_none());
                 let mut lds = start;
                 for variable in sorted(own.collect()) {
@@ -117,13 +165,12 @@ impl LdsLayout {
         grew
     }
 
-    /// A variable that no kernel reaches has none.
-    pub fn address(&self, variable: GlobalId, function: GlobalId) -> Option<u64> {
+    fn address(&self, variable: GlobalId, function: GlobalId) -> Option<u64> {
         let find = |kernel| self.addresses.get(&(variable, kernel));
         find(None).or_else(|| find(Some(function))).copied()
     }
 
-    pub fn kernel(&self, kernel: GlobalId) -> KernelLds {
+    fn kernel(&self, kernel: GlobalId) -> KernelLds {
         self.kernels.get(&kernel).copied().unwrap_or_default()
     }
 }
@@ -144,7 +191,7 @@ fn find(sorted: &[Variable], variable: &Variable) -> Option<usize> {
 }
 
 /// Those that have one address under every kernel: a callee names them, or the input fixes them.
-fn shared_variables(module: &Module, reach: &Reach) -> Vec<Variable> {
+fn shared_variables(module: &Module, reach: &Reach, is_placed: Filter<'_>) -> Vec<Variable> {
     let mut is_reached = vec![false; reach.calls.len()];
     let mut pending: Vec<usize> = kernels(module).map(GlobalId::index).collect();
     while let Some(caller) = pending.pop() {
@@ -152,7 +199,7 @@ fn shared_variables(module: &Module, reach: &Reach) -> Vec<Variable> {
     }
     let mut shared = Vec::new();
     for (function, _) in module.functions() {
-        let named = reach.named[function.index()].iter().filter(|&&id| is_lds(module, id));
+        let named = reach.named[function.index()].iter().filter(|&&id| is_placed(id));
         let is_shared = |variable: &Variable| is_reached[function.index()] || variable.fixed.is_some();
         shared.extend(named.map(|&id| describe(module, id)).filter(is_shared));
     }
@@ -163,7 +210,7 @@ fn kernels(module: &Module) -> impl Iterator<Item = GlobalId> {
     module.functions().map(|(id, _)| id).filter(|&id| module[id].is_entry_point())
 }
 
-fn families(module: &Module, reach: &Reach, shared: &[Variable]) -> Vec<Family> {
+fn families(module: &Module, reach: &Reach, shared: &[Variable], is_placed: Filter<'_>) -> Vec<Family> {
     let none: Rc<[u64]> = vec![0; shared.len().div_ceil(64)].into();
     let mut reaches = vec![none.clone(); reach.calls.len()];
     for members in reach.components().into_iter().filter(|_| !shared.is_empty()) {
@@ -172,7 +219,7 @@ fn families(module: &Module, reach: &Reach, shared: &[Variable]) -> Vec<Family> 
             bits.iter_mut().zip(&*reaches[callee]).for_each(|(all, some)| *all |= some);
         }
         let named = members.iter().filter_map(|&member| reach.named.get(member)).flatten();
-        for index in named.filter(|&&id| is_lds(module, id)).filter_map(|&id| find(shared, &describe(module, id))) {
+        for index in named.filter(|&&id| is_placed(id)).filter_map(|&id| find(shared, &describe(module, id))) {
             bits[index / 64] |= 1 << (index % 64);
         }
         let bits: Rc<[u64]> = bits.into();
@@ -200,5 +247,6 @@ fn describe(module: &Module, id: GlobalId) -> Variable {
     let bounds = range.and_then(|range| module.metadata_int(range, 0).zip(module.metadata_int(range, 1)));
     let fixed =
         bounds.filter(|&(first, end)| first.checked_add(1) == Some(end) && end <= 1 << 32).map(|bounds| bounds.0);
+    let fixed = if is_barrier(module, id) { fixed.and_then(|fixed| fixed.checked_sub(FIRST_BARRIER)) } else { fixed };
     Variable { id, size, align, fixed }
 }

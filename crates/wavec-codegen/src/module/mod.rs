@@ -1,6 +1,7 @@
 //! The passes over a whole module, and what they leave for each function's compilation to read.
 
 mod call_order;
+mod cluster;
 mod constructors;
 mod hidden_arguments;
 mod launch_modes;
@@ -16,6 +17,7 @@ use wavec_isa::{Setting, Target};
 pub use self::program::{Analysis, Program};
 use self::reach::Reach;
 use crate::{Error, Options, Result};
+pub(crate) use cluster::Cluster;
 
 /// A module on its way through the pipeline.
 pub struct Unit<'a, 'library> {

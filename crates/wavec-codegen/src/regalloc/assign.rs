@@ -4,7 +4,7 @@
 //! fill the holes of half-dead tuples. Nothing is ever moved: the caller spills what finds no place.
 
 use wavec_isa::{Bank, Reg};
-use wavec_mir::{Function, Operand, RegSet, Value};
+use wavec_mir::{Function, Operand, RegBits, RegSet, Value};
 
 use super::hints::{Hints, REGISTER_BANKS};
 use super::occupancy_map::{FrozenMap, OccupancyMap};
@@ -34,20 +34,20 @@ const LEAST_STEP_TO_REGAIN: u16 = 128;
 const START_BITS: u32 = 26;
 
 /// One bank of one function, to be assigned.
-pub struct Task<'a> {
+pub struct Task<'a, const WORDS: usize> {
     pub function: &'a Function,
     pub intervals: &'a Intervals,
     pub hints: &'a Hints,
     pub bank: Bank,
-    pub allocatable: RegSet,
+    pub allocatable: RegBits<WORDS>,
 }
 
 /// The first values of the registers that found no place. None if they are too many.
 pub struct Misfits(pub Vec<Value>);
 
-impl Task<'_> {
+impl<const WORDS: usize> Task<'_, WORDS> {
     /// Gives the bank's values their `places`, and returns the registers taken. `None` if they do not fit.
-    pub fn assign(&self, places: &mut Vec<u16>) -> Option<RegSet> {
+    pub fn assign(&self, places: &mut Vec<u16>) -> Option<RegBits<WORDS>> {
         let target = self.function.target;
         let Ok(used) = self.attempt(self.allocatable, Order::LongLivesFirst, places) else {
             return self
@@ -56,7 +56,7 @@ impl Task<'_> {
         };
         let count = if self.bank == Bank::Vgpr && used.len() > LEAST_STEP_TO_REGAIN { used.end() } else { 0 };
         let step = target.vgprs_for_waves(target.waves_for_vgprs(count.into()) + 1) as u16;
-        let within = self.allocatable & RegSet::range(0..step);
+        let within = self.allocatable & RegBits::range(0..step);
         if (step + 1..=step + MOST_OVERSHOOT).contains(&count) && self.may_fit(within) {
             let mut others = places.clone();
             if let Ok(fewer) = self.attempt(within, Order::BySize, &mut others) {
@@ -67,12 +67,12 @@ impl Task<'_> {
         Some(used)
     }
 
-    pub fn may_fit(&self, registers: RegSet) -> bool {
+    pub fn may_fit(&self, registers: RegBits<WORDS>) -> bool {
         self.intervals.pressure(self.function, self.bank).iter().all(|&pressure| pressure <= registers.len().into())
     }
 
     /// Like `assign`, but it goes on past those that do not fit. They are the ones that loops need least.
-    pub fn assign_most(&self, places: &mut Vec<u16>) -> Result<RegSet, Misfits> {
+    pub fn assign_most(&self, places: &mut Vec<u16>) -> Result<RegBits<WORDS>, Misfits> {
         let mut depths = vec![0; self.function.values.len()];
         for block in self.function.blocks.iter().filter(|block| block.loop_depth > 0) {
             for operand in block.insts.iter().flat_map(|inst| &inst.operands) {
@@ -85,7 +85,12 @@ impl Task<'_> {
         self.attempt(self.allocatable, Order::HotLivesFirst { depths: &depths }, places)
     }
 
-    fn attempt(&self, allocatable: RegSet, order: Order<'_>, places: &mut Vec<u16>) -> Result<RegSet, Misfits> {
+    fn attempt(
+        &self,
+        allocatable: RegBits<WORDS>,
+        order: Order<'_>,
+        places: &mut Vec<u16>,
+    ) -> Result<RegBits<WORDS>, Misfits> {
         let Task { function, intervals, hints, bank, .. } = *self;
         if order != Order::LongLivesFirst {
             let own = places.iter_mut().zip(&function.values).filter(|(_, info)| info.bank == bank);
@@ -93,8 +98,8 @@ impl Task<'_> {
         }
         places.resize(function.values.len(), UNASSIGNED);
         // A callee pays for each saved register with a store and a load.
-        let cheap = if function.is_kernel() { allocatable } else { allocatable & !callee_saved(bank) };
-        let (used, misfits) = (RegSet::default(), Vec::new());
+        let cheap = if function.is_kernel() { allocatable } else { allocatable & !callee_saved(bank).resized() };
+        let (used, misfits) = (RegBits::default(), Vec::new());
         let mut assigner =
             Assigner { function, intervals, hints, bank, order, allocatable, cheap, places, used, misfits };
         match assigner.place_all() {
@@ -114,20 +119,22 @@ enum Order<'a> {
     },
 }
 
-struct Assigner<'a> {
+struct Assigner<'a, const WORDS: usize> {
     function: &'a Function,
     intervals: &'a Intervals,
     hints: &'a Hints,
     bank: Bank,
     order: Order<'a>,
-    allocatable: RegSet,
-    cheap: RegSet,
+    allocatable: RegBits<WORDS>,
+    cheap: RegBits<WORDS>,
     places: &'a mut [u16],
-    used: RegSet,
+    used: RegBits<WORDS>,
     misfits: Vec<Value>,
 }
 
-impl Assigner<'_> {
+impl<const WORDS: usize> Assigner<'_, WORDS> {
+    const IS_WIDE: bool = WORDS > Reg::PER_BANK as usize / 64;
+
     fn place_all(&mut self) -> Option<()> {
         let long_life = match self.order {
             Order::BySize => u32::MAX,
@@ -136,13 +143,15 @@ impl Assigner<'_> {
         let (keys, singles) = self.keys(long_life);
         let mut map = OccupancyMap::new(self.intervals.slots());
         for fixed in self.intervals.fixed.iter().filter(|fixed| fixed.reg.bank() == self.bank) {
-            map.take(RegSet::from_iter([fixed.reg.index()]), fixed.start, fixed.end);
+            map.take(RegBits::<WORDS>::from_iter([fixed.reg.index()]), fixed.start, fixed.end);
         }
         for &slot in &self.intervals.calls {
-            map.take(self.allocatable & !kept_by_calls(self.function, self.bank), slot, slot + 1);
+            map.take(self.allocatable & !kept_by_calls(self.function, self.bank).resized(), slot, slot + 1);
         }
-        for first in keys.into_iter().map(|key| Value(key.item())) {
-            self.place_in_map(first, &mut map).or_else(|| self.leave_out(first))?;
+        for (first, class) in keys.into_iter().map(|key| (Value(key.item()), key.class())) {
+            // Long tuples go from the top, so that the other values have the first 256 and seldom need another mode.
+            let is_stowed = Self::IS_WIDE && (1..=WIDEST_TUPLE - MOST_TIDY).contains(&class);
+            self.place_in_map(first, is_stowed, &mut map).or_else(|| self.leave_out(first))?;
         }
         self.sweep(&singles, &map.freeze())
     }
@@ -175,7 +184,7 @@ impl Assigner<'_> {
                         && info.offset == 0
                         && !is_listed[value.index()]
                         && self.intervals.segments.only(value.index() + 1) == Some(only))
-                && !self.is_input(value, only.start)
+                && !self.goes_first(value, only.start)
             {
                 (swept, is_listed[value.index()]) = (only.start, true);
                 singles.push(value);
@@ -192,7 +201,7 @@ impl Assigner<'_> {
                 }
             }
             // Once short tuples are everywhere, no register is free for long.
-            let class = match self.is_input(Value(first as u32), start) {
+            let class = match self.goes_first(Value(first as u32), start) {
                 true => 0,
                 false => WIDEST_TUPLE - info.dwords + WIDEST_TUPLE * u8::from(end - start < long_life),
             };
@@ -208,17 +217,18 @@ impl Assigner<'_> {
         (keys, singles)
     }
 
-    /// What arrives in a register stays there, before a tuple can take the place.
+    /// What arrives in a register stays there, and what needs a low one gets it, before a tuple can take the place.
     #[inline]
-    fn is_input(&self, first: Value, start: u32) -> bool {
+    fn goes_first(&self, first: Value, start: u32) -> bool {
         start < INPUT_SLOTS && self.hints.of(first).any(|hint| hint.partner.physical().is_some())
+            || Self::IS_WIDE && self.hints.needs_low_vgprs(first)
     }
 
-    fn place_in_map(&mut self, first: Value, map: &mut OccupancyMap) -> Option<()> {
+    fn place_in_map(&mut self, first: Value, from_the_top: bool, map: &mut OccupancyMap) -> Option<()> {
         let dwords = self.function.values[first.index()].dwords;
         let intervals = self.intervals;
         let part = |offset: u8| &intervals.segments[first.plus(offset).index()];
-        let mut fits = RegSet::multiples_of(self.function.target.alignment(self.bank, dwords));
+        let mut fits = self.hints.starts(self.function, first);
         // A bit for each dword that starts a run of dwords with the same life.
         let (mut free, mut runs) = (self.allocatable, 0u64);
         for offset in 0..dwords {
@@ -229,16 +239,17 @@ impl Assigner<'_> {
             fits = fits & if offset == 0 { free } else { free.lowered_by(offset) };
         }
         if dwords > 1 && self.bank == Bank::Sgpr {
-            fits = fits & !straddles_vcc(dwords);
+            fits = fits & !straddles_vcc(dwords).resized();
         }
         // Tuples that start at multiples of their size leave gaps that others of that size can use.
-        let tidy = RegSet::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
+        let tidy = RegBits::multiples_of(if dwords.is_power_of_two() { dwords.min(MOST_TIDY) } else { 1 });
         // Those that are short of registers have no gaps to spare for this.
         let bank = self.hints.register_bank(first).filter(|_| self.order == Order::LongLivesFirst);
-        let tidy = bank.map_or(tidy, |bank| RegSet::multiples_of(REGISTER_BANKS).lowered_by(REGISTER_BANKS - bank));
+        let tidy = bank.map_or(tidy, |bank| RegBits::multiples_of(REGISTER_BANKS).lowered_by(REGISTER_BANKS - bank));
         let choices = [fits & self.cheap & tidy, fits & self.cheap, fits & tidy, fits];
-        let place = self.hinted(first, fits).or_else(|| choices.iter().find_map(RegSet::first))?;
-        let mut run = RegSet::default();
+        let end = |choice: &RegBits<WORDS>| if from_the_top { choice.last() } else { choice.first() };
+        let place = self.hinted(first, fits).or_else(|| choices.iter().find_map(end))?;
+        let mut run = RegBits::<WORDS>::default();
         for offset in (0..dwords).rev() {
             self.places[first.plus(offset).index()] = place + u16::from(offset);
             run.insert(place + u16::from(offset));
@@ -254,7 +265,8 @@ impl Assigner<'_> {
     fn sweep(&mut self, singles: &[Value], map: &FrozenMap) -> Option<()> {
         // For each slot, a list of the registers that become free there.
         let (mut ending, mut next_ending) =
-            (vec![UNASSIGNED; self.intervals.slots() as usize + 1], [UNASSIGNED; Reg::PER_BANK as usize]);
+            (vec![UNASSIGNED; self.intervals.slots() as usize + 1], [[UNASSIGNED; 64]; WORDS]);
+        let next_ending = next_ending.as_flattened_mut();
         let (mut idle, mut swept) = (self.allocatable, 0);
         for &value in singles {
             let segment = self.intervals.segments[value.index()][0];
@@ -267,7 +279,7 @@ impl Assigner<'_> {
             let (mut fits, dwords) =
                 (idle & !map.taken(segment.start, segment.end), self.function.values[value.index()].dwords);
             if dwords == 2 {
-                fits = fits & fits.lowered_by(1) & RegSet::multiples_of(2);
+                fits = fits & fits.lowered_by(1) & RegBits::multiples_of(2);
             }
             let first = self.hinted(value, fits).or_else(|| (fits & self.cheap).first()).or_else(|| fits.first());
             let Some(first) = first else {
@@ -277,7 +289,7 @@ impl Assigner<'_> {
             for_each_value(value, dwords, |part| {
                 let place = first + (part.0 - value.0) as u16;
                 idle.remove(place);
-                next_ending[usize::from(place % Reg::PER_BANK)] =
+                next_ending[usize::from(place) % (64 * WORDS)] =
                     std::mem::replace(&mut ending[segment.end as usize], place);
                 self.places[part.index()] = place;
                 self.used.insert(place);
@@ -287,7 +299,7 @@ impl Assigner<'_> {
     }
 
     #[inline]
-    fn hinted(&self, first: Value, fits: RegSet) -> Option<u16> {
+    fn hinted(&self, first: Value, fits: RegBits<WORDS>) -> Option<u16> {
         self.hints.of(first).find_map(|hint| {
             let partner = match hint.partner {
                 Operand::Virtual { first, .. } => self.places[first.index()],

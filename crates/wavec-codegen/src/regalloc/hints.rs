@@ -1,8 +1,8 @@
 //! Places that would make a copy vanish, allow a short encoding, or let a WMMA read its operands side by side.
 
-use rustc_hash::FxHashMap;
-use wavec_isa::{OpFlags, Opcode, Operation, Reg};
-use wavec_mir::{Function, Inst, Operand, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wavec_isa::{Bank, Feature, OpFlags, Opcode, Operation, Reg};
+use wavec_mir::{Function, Inst, Operand, RegBits, Value};
 
 /// A VGPR's number, modulo this, says which part of the register file holds it.
 pub const REGISTER_BANKS: u8 = 4;
@@ -13,6 +13,8 @@ pub struct Hints {
     hints: Vec<Hint>,
     /// For the first value of each factor of a WMMA. Sums start in bank 0, as every tidy tuple does.
     banks: FxHashMap<Value, u8>,
+    /// The first values of the registers that some instruction can name only among the first 256 VGPRs.
+    low: FxHashSet<Value>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,8 +27,12 @@ pub struct Hint {
 
 impl Hints {
     pub fn collect(function: &Function) -> Hints {
-        let mut hints =
-            Hints { latest: vec![0; function.values.len()], hints: Vec::new(), banks: FxHashMap::default() };
+        let mut hints = Hints {
+            latest: vec![0; function.values.len()],
+            hints: Vec::new(),
+            banks: FxHashMap::default(),
+            low: named_without_msbs(function),
+        };
         let vcc = Operand::phys(Reg::VCC_LO, function.target.mask_dwords());
         for block in &function.blocks {
             for (a, b) in block.insts.iter().filter_map(|inst| affinity(inst, vcc)) {
@@ -54,6 +60,21 @@ impl Hints {
         self.banks.get(&first).copied()
     }
 
+    pub fn needs_low_vgprs(&self, first: Value) -> bool {
+        self.low.contains(&first)
+    }
+
+    /// Where a register may start. Unlike the rest, this binds.
+    #[inline]
+    pub fn starts<const WORDS: usize>(&self, function: &Function, first: Value) -> RegBits<WORDS> {
+        let info = function.values[first.index()];
+        let aligned = RegBits::multiples_of(function.target.alignment(info.bank, info.dwords));
+        match 64 * WORDS > Reg::PER_BANK.into() && self.needs_low_vgprs(first) {
+            true => aligned & RegBits::range(0..Reg::PER_BANK + 1 - u16::from(info.dwords)),
+            false => aligned,
+        }
+    }
+
     #[inline]
     fn add(&mut self, function: &Function, operand: Operand, partner: Operand) {
         if let Operand::Virtual { first, .. } = operand {
@@ -73,6 +94,21 @@ impl Hints {
             Some(hint)
         })
     }
+}
+
+/// The operands of inline assembly, and the scales of matrix products.
+fn named_without_msbs(function: &Function) -> FxHashSet<Value> {
+    let mut low = FxHashSet::default();
+    let has_msbs = function.target.has_feature(Feature::VgprBanks);
+    let insts = has_msbs.then(|| function.insts()).into_iter().flatten();
+    for inst in insts.filter(|inst| inst.opcode == Opcode::INLINEASM || inst.is(OpFlags::WMMA)) {
+        for (_, operand) in inst.operands.iter().enumerate().filter(|(at, _)| inst.opcode.msb_place(*at).is_none()) {
+            if let (Operand::Virtual { first, .. }, Some(Bank::Vgpr)) = (*operand, function.bank(*operand)) {
+                low.insert(Value(first.0 - u32::from(function.values[first.index()].offset)));
+            }
+        }
+    }
+    low
 }
 
 #[inline]

@@ -18,7 +18,7 @@ mod spill;
 
 pub use accumulators::gather_accumulators;
 use wavec_isa::{Bank, Feature, Reg};
-use wavec_mir::{Function, Operand, RegSet};
+use wavec_mir::{Function, Operand, RegBits, RegSet, WideRegSet};
 
 use self::assign::{Misfits, Task};
 use self::check::preserving_dataflow;
@@ -62,23 +62,10 @@ fn allocate_banks(function: &mut Function, options: &Options) -> Result<()> {
 
     let reserve = crate::abi::frame::lane_register_reserve(allocator.function, budget, sgprs);
     let allowed = budget.allocatable(allocator.function, Bank::Vgpr) & !reserve;
-    let area = if budget.agprs > 0 { SpillArea::Agprs } else { SpillArea::Slots { first: 0 } };
-    let (_, mut slots) = allocator.allocate_bank(Bank::Vgpr, allowed, area)?;
-    let mut reloaded = (slots > 0).then_some((Bank::Vgpr, allowed));
-
-    if allocator.function.target.has_feature(Feature::Agprs)
-        && allocator.function.values.iter().any(|info| info.bank == Bank::Agpr)
-    {
-        let allowed = RegSet::range(
-            0..if budget.agprs > 0 { budget.agprs } else { allocator.function.target.register_count(Bank::Agpr) },
-        );
-        (_, slots) = allocator.allocate_bank(Bank::Agpr, allowed, SpillArea::Slots { first: slots })?;
-        reloaded = reloaded.or((slots > 0).then_some((Bank::Agpr, allowed)));
-    }
-    if let Some((bank, allowed)) = reloaded {
-        prefetch::hoist_reloads(allocator.function, &allocator.intervals, bank, allowed, &mut allocator.places);
-    }
-    allocator.function.frame.spill_dwords = slots;
+    allocator.function.frame.spill_dwords = match budget.vgprs > Reg::PER_BANK {
+        true => allocator.allocate_many_vgprs(allowed & RegSet::range(0..options.low_vgprs.unwrap_or(u16::MAX)))?,
+        false => allocator.allocate_vectors(allowed)?,
+    };
     allocator.rename();
     Ok(())
 }
@@ -93,11 +80,52 @@ struct Allocator<'a> {
 }
 
 impl Allocator<'_> {
+    /// Gives out the VGPRs and then the AGPRs. Returns the spill slots taken.
+    fn allocate_vectors<const WORDS: usize>(&mut self, vgprs: RegBits<WORDS>) -> Result<u32> {
+        let (target, agprs) = (self.function.target, self.budget.agprs);
+        let area = if agprs > 0 { SpillArea::Agprs } else { SpillArea::Slots { first: 0 } };
+        let (_, mut slots) = self.allocate_bank(Bank::Vgpr, vgprs, area)?;
+        let mut reloaded = (slots > 0).then_some((Bank::Vgpr, vgprs));
+        if target.has_feature(Feature::Agprs) && self.function.values.iter().any(|info| info.bank == Bank::Agpr) {
+            let allowed = RegBits::range(0..if agprs > 0 { agprs } else { target.register_count(Bank::Agpr) });
+            (_, slots) = self.allocate_bank(Bank::Agpr, allowed, SpillArea::Slots { first: slots })?;
+            reloaded = reloaded.or((slots > 0).then_some((Bank::Agpr, allowed)));
+        }
+        if let Some((bank, allowed)) = reloaded {
+            prefetch::hoist_reloads(self, bank, allowed);
+        }
+        Ok(slots)
+    }
+
+    /// The same where the budget goes past 256 VGPRs, of which `low` may be taken. Long tuples are then placed from the top,
+    /// so it first tries each limit that would save a wave or a mode.
+    fn allocate_many_vgprs(&mut self, low: RegSet) -> Result<u32> {
+        let (target, most) = (self.function.target, self.budget.vgprs);
+        let up_to = |end: u16| low.resized() | WideRegSet::range(Reg::PER_BANK..end);
+        let waves = |vgprs: u16| target.waves_for_vgprs(vgprs.into());
+        let mut limits =
+            (Reg::PER_BANK + 1..most).filter(|&end| end % Reg::PER_BANK == 0 || waves(end + 1) < waves(end));
+        if self.fits_vgprs(low) || limits.any(|end| self.fits_vgprs(up_to(end))) {
+            return Ok(0);
+        }
+        self.allocate_vectors(up_to(most))
+    }
+
+    fn fits_vgprs<const WORDS: usize>(&mut self, allocatable: RegBits<WORDS>) -> bool {
+        let Allocator { function, intervals, hints, places, .. } = self;
+        Task { function, intervals, hints, bank: Bank::Vgpr, allocatable }.assign(places).is_some()
+    }
+
     /// Returns the registers taken, and the first spill slot that is still free.
     ///
     /// One sweep spills until the pressure is under the limit. That does not promise that the tuples leave a place for
     /// everything, so what finds none is spilled too. Nothing is undone.
-    fn allocate_bank(&mut self, bank: Bank, allowed: RegSet, mut area: SpillArea) -> Result<(RegSet, u32)> {
+    fn allocate_bank<const WORDS: usize>(
+        &mut self,
+        bank: Bank,
+        allowed: RegBits<WORDS>,
+        mut area: SpillArea,
+    ) -> Result<(RegBits<WORDS>, u32)> {
         let next_slot = |area| if let SpillArea::Slots { first } = area { first } else { 0 };
         let Allocator { function, budget, intervals, hints, places } = self;
         let task = Task { function, intervals, hints, bank, allocatable: allowed };
@@ -119,7 +147,7 @@ impl Allocator<'_> {
             *intervals = Intervals::new(function);
         }
         let available = i32::from(allowed.len());
-        let across_calls = i32::from((allowed & kept_by_calls(function, bank)).len());
+        let across_calls = i32::from((allowed & kept_by_calls(function, bank).resized()).len());
         let is_scratch = bank != Bank::Sgpr && area != SpillArea::Agprs;
         let (mut misfits, mut slack) = (Vec::new(), 0);
         for round in 0.. {

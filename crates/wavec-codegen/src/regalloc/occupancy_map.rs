@@ -5,55 +5,51 @@
 
 use std::ops::BitOrAssign;
 
-use wavec_isa::Reg;
-use wavec_mir::RegSet;
+use wavec_mir::RegBits;
 
 const FAN_OUT_LOG: u32 = 3;
 const FAN_OUT: u32 = 1 << FAN_OUT_LOG;
 
-const GROUPS: usize = Reg::PER_BANK as usize / 128;
-
 /// One tree for each 128 registers. Most functions never get past the first, and then pay nothing for the others.
 pub struct OccupancyMap {
     first: Tree,
-    others: [Option<Tree>; GROUPS - 1],
+    others: Vec<Tree>,
 }
 
 impl OccupancyMap {
     pub fn new(slots: u32) -> OccupancyMap {
-        OccupancyMap { first: Tree::new(slots), others: [const { None }; _] }
+        OccupancyMap { first: Tree::new(slots), others: Vec::new() }
     }
 
     #[inline]
-    pub fn take(&mut self, registers: RegSet, start: u32, end: u32) {
+    pub fn take<const WORDS: usize>(&mut self, registers: RegBits<WORDS>, start: u32, end: u32) {
         let (groups, slots) = (registers.0.as_chunks::<2>().0, self.first.leaves.len() as u32);
         if groups[0] != [0; 2] {
             self.first.take(Group(groups[0]), start, end);
         }
-        for (tree, &group) in self.others.iter_mut().zip(&groups[1..]).filter(|(_, group)| **group != [0; 2]) {
-            tree.get_or_insert_with(|| Tree::new(slots)).take(Group(group), start, end);
+        for (index, &group) in groups[1..].iter().enumerate().filter(|(_, group)| **group != [0; 2]) {
+            self.others.resize_with(self.others.len().max(index + 1), || Tree::new(slots));
+            self.others[index].take(Group(group), start, end);
         }
     }
 
     #[inline]
-    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+    pub fn taken<const WORDS: usize>(&self, start: u32, end: u32) -> RegBits<WORDS> {
         self.ask(|tree| tree.taken(start, end))
     }
 
     #[inline(always)]
-    fn ask(&self, question: impl Fn(&Tree) -> Group) -> RegSet {
-        let mut answer = RegSet::default();
+    fn ask<const WORDS: usize>(&self, question: impl Fn(&Tree) -> Group) -> RegBits<WORDS> {
+        let mut answer = RegBits::default();
         let groups = answer.0.as_chunks_mut::<2>().0;
         groups[0] = question(&self.first).0;
-        for (group, tree) in groups[1..].iter_mut().zip(&self.others) {
-            *group = tree.as_ref().map(&question).unwrap_or_default().0;
-        }
+        groups[1..].iter_mut().zip(&self.others).for_each(|(group, tree)| *group = question(tree).0);
         answer
     }
 
     /// Ends the taking, so that a short range can be read from the leaves alone.
     pub fn freeze(mut self) -> FrozenMap {
-        self.others.iter_mut().flatten().chain([&mut self.first]).for_each(Tree::spread_to_leaves);
+        self.others.iter_mut().chain([&mut self.first]).for_each(Tree::spread_to_leaves);
         FrozenMap(self)
     }
 }
@@ -62,7 +58,7 @@ pub struct FrozenMap(OccupancyMap);
 
 impl FrozenMap {
     #[inline]
-    pub fn taken(&self, start: u32, end: u32) -> RegSet {
+    pub fn taken<const WORDS: usize>(&self, start: u32, end: u32) -> RegBits<WORDS> {
         if end - start > 4 * FAN_OUT {
             return self.0.taken(start, end);
         }
@@ -182,6 +178,7 @@ fn split(start: u32, end: u32) -> ([std::ops::Range<usize>; 2], (u32, u32)) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use wavec_mir::WideRegSet;
 
     use super::*;
 
@@ -192,12 +189,12 @@ mod tests {
         fn agrees_with_a_plain_list(ranges in prop::collection::vec((0..700u32, 0..700u32), 1..40)) {
             let ranges: Vec<_> = ranges.into_iter().map(|(a, b)| (a.min(b), a.max(b) + 1)).collect();
             let mut map = OccupancyMap::new(700);
-            for (register, &(start, end)) in (0..).step_by(6).zip(&ranges) {
-                let earlier = (0..register).step_by(6).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
-                prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect());
-                map.take(RegSet::from_iter([register]), start, end);
+            for (register, &(start, end)) in (0..).step_by(25).zip(&ranges) {
+                let earlier = (0..register).step_by(25).zip(&ranges).filter(|(_, other)| other.0 < end && start < other.1);
+                prop_assert_eq!(map.taken(start, end), earlier.map(|(register, _)| register).collect::<WideRegSet>());
+                map.take(WideRegSet::from_iter([register]), start, end);
             }
-            let short: Vec<_> = (0..690).map(|start| map.taken(start, start + 10)).collect();
+            let short: Vec<WideRegSet> = (0..690).map(|start| map.taken(start, start + 10)).collect();
             let frozen = map.freeze();
             prop_assert!((0..690).map(|start| frozen.taken(start, start + 10)).eq(short));
         }

@@ -4,8 +4,10 @@
 //! only what assignment has left, and can never make it fail.
 
 use wavec_isa::{Bank, OpFlags, Opcode};
-use wavec_mir::{Function, Inst, Operand, RegSet, Value};
+use wavec_mir::{Function, Inst, Operand, RegBits, Value};
 
+use super::Allocator;
+use super::hints::Hints;
 use crate::analysis::intervals::Intervals;
 use crate::analysis::loops::writes_exec;
 
@@ -25,9 +27,11 @@ pub fn room(available: i32, peak: i32) -> i32 {
     (available / ROOM_DIVISOR).min(MOST_ROOM) + more.min(available / ROOM_DIVISOR)
 }
 
-/// `intervals` no longer hold afterwards.
-pub fn hoist_reloads(function: &mut Function, intervals: &Intervals, bank: Bank, allowed: RegSet, places: &mut [u16]) {
-    let mut hoister = Hoister { taken: taken_registers(function, intervals, bank, places), intervals, allowed, places };
+/// The allocator's intervals no longer hold afterwards.
+pub(super) fn hoist_reloads<const WORDS: usize>(allocator: &mut Allocator<'_>, bank: Bank, allowed: RegBits<WORDS>) {
+    let Allocator { function, intervals, hints, places, .. } = allocator;
+    let mut hoister =
+        Hoister { taken: taken_registers(function, intervals, bank, places), intervals, hints, allowed, places };
     for index in 0..function.blocks.len() {
         let (insts, start) = (&function.blocks[index].insts, intervals.block_starts[index] as usize);
         // Reloads return in order, so none passes another.
@@ -56,13 +60,18 @@ pub fn hoist_reloads(function: &mut Function, intervals: &Intervals, bank: Bank,
 }
 
 /// For each slot.
-fn taken_registers(function: &Function, intervals: &Intervals, bank: Bank, places: &[u16]) -> Vec<RegSet> {
+fn taken_registers<const WORDS: usize>(
+    function: &Function,
+    intervals: &Intervals,
+    bank: Bank,
+    places: &[u16],
+) -> Vec<RegBits<WORDS>> {
     let own = intervals.births.iter().filter(|value| function.values[value.index()].bank == bank);
     let lives = own
         .flat_map(|value| intervals.segments[value.index()].iter().map(|it| (places[value.index()], it.start, it.end)));
     let fixed = intervals.fixed.iter().filter(|it| it.reg.bank() == bank).map(|it| (it.reg.index(), it.start, it.end));
     // First the registers that change hands at each slot.
-    let mut taken = vec![RegSet::default(); intervals.slots() as usize + 1];
+    let mut taken = vec![RegBits::default(); intervals.slots() as usize + 1];
     for (register, start, end) in lives {
         [start, end].into_iter().for_each(|slot| taken[slot as usize].toggle(register));
     }
@@ -75,14 +84,15 @@ fn taken_registers(function: &Function, intervals: &Intervals, bank: Bank, place
     taken
 }
 
-struct Hoister<'a> {
-    taken: Vec<RegSet>,
+struct Hoister<'a, const WORDS: usize> {
+    taken: Vec<RegBits<WORDS>>,
     intervals: &'a Intervals,
-    allowed: RegSet,
+    hints: &'a Hints,
+    allowed: RegBits<WORDS>,
     places: &'a mut [u16],
 }
 
-impl Hoister<'_> {
+impl<const WORDS: usize> Hoister<'_, WORDS> {
     /// Returns the earliest slot, from `earliest` to `before`, after which the reload of `part` can come.
     fn hoist(&mut self, function: &Function, part: Operand, earliest: usize, before: usize) -> usize {
         let Operand::Virtual { first, dwords, .. } = part else { return before };
@@ -92,7 +102,7 @@ impl Hoister<'_> {
             self.move_piece(function, piece, earliest, before + 1..end);
         }
         let place = self.places[first.index()];
-        let own = RegSet::range(place..place + u16::from(dwords));
+        let own = RegBits::range(place..place + u16::from(dwords));
         let is_free = |&slot: &usize| (self.taken[slot] & own).is_empty();
         let slot = (earliest..=before).rev().take_while(is_free).last().unwrap_or(before);
         self.taken[slot..=before].iter_mut().for_each(|taken| *taken |= own);
@@ -111,8 +121,9 @@ impl Hoister<'_> {
     /// Gives a piece the registers that are free through `life`, and from as near to `earliest` as can be.
     fn move_piece(&mut self, function: &Function, piece: Value, earliest: usize, life: std::ops::Range<usize>) {
         let info = function.values[piece.index()];
-        let starts = RegSet::multiples_of(function.target.alignment(info.bank, info.dwords));
-        let fits = |free: RegSet| (1..info.dwords).fold(free & starts, |fits, dword| fits & free.lowered_by(dword));
+        let starts = self.hints.starts(function, piece);
+        let fits =
+            |free: RegBits<WORDS>| (1..info.dwords).fold(free & starts, |fits, dword| fits & free.lowered_by(dword));
         self.toggle_piece(piece, info.dwords);
         let mut free = self.taken[life.clone()].iter().fold(self.allowed, |free, &taken| free & !taken);
         let mut best = None;

@@ -15,6 +15,11 @@ impl Priority {
     }
 
     #[inline]
+    pub fn class(self) -> u8 {
+        (self.0 >> (2 * FIELD_BITS)) as u8
+    }
+
+    #[inline]
     pub fn item(self) -> u32 {
         self.0 as u32 & FIELD
     }

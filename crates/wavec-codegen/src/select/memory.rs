@@ -189,7 +189,9 @@ impl Selector<'_> {
                 }
                 result
             }
-            (_, Some(operation)) if self.opcode(operation, address.form).is(OpFlags::READS_M0) => {
+            (_, Some(operation))
+                if self.opcode(operation, address.form).flags().contains(OpFlags::READS_M0 | OpFlags::VM_CNT) =>
+            {
                 self.set_lds_base(data[0]);
                 self.memory_instruction(operation, memory, address, None, &[])
             }

@@ -237,7 +237,9 @@ impl Selector<'_> {
 
     fn wide_sum(&mut self, adds: bool, a: Val, b: Val) -> Operand {
         let is_pair = |val: Val| self.graph.op(val) != Op::Tuple || self.is_scalar(val) || !self.is_foldable(val);
-        if adds && self.target.has(V_LSHL_ADD_U64) && is_pair(a) && is_pair(b) {
+        if self.target.has(V_ADD_U64) && is_pair(a) && is_pair(b) {
+            return self.valu_on(if adds { V_ADD_U64 } else { V_SUB_U64 }, &[a, b]);
+        } else if adds && self.target.has(V_LSHL_ADD_U64) && is_pair(a) && is_pair(b) {
             let sources = [self.operand(a), Operand::Imm(0), self.operand(b)];
             return self.valu(V_LSHL_ADD_U64, &sources);
         }

@@ -27,6 +27,7 @@ pub fn register_number(register: Reg, target: Target) -> u16 {
         }
         (Bank::Sgpr, index @ ..64) => 32 + index,
         (Bank::Sgpr, index) => 1024 + index,
+        (Bank::Vgpr, index @ 512..) => index + 3072,
         (Bank::Vgpr, index) => index + if is_wide { 2560 } else { 1536 },
         (Bank::Agpr, index) => index + if is_wide { 3072 } else { 2048 },
     }

@@ -15,4 +15,4 @@ pub use race_log::{RaceLog, Races};
 pub use races::{AccessKind, Accessor, History, Progress};
 pub use traps::trap_fault;
 pub use uninitialised::Shadow;
-pub use waits::{Flights, Queues};
+pub use waits::{Copier, Flights, Queues};

@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use super::race_log::{Moment, Race, Races};
-use super::waits::Flights;
+use super::waits::{Copier, Flights};
 use crate::fault::{FaultKind, Outcome, Stop};
 use crate::launch::Checks;
 
@@ -32,9 +32,9 @@ pub struct Accessor<'a> {
     /// The access comes before whatever others do once they have passed this many barriers.
     epoch: u32,
     passed: u32,
-    /// The tickets of its next load from memory, and of its oldest that may be in flight.
+    /// The tickets of its next load from memory, and of each copier's oldest that may be in flight.
     ticket: u32,
-    oldest_ticket: u32,
+    oldest_tickets: [u32; 2],
     kind: AccessKind,
 }
 
@@ -44,12 +44,12 @@ pub enum AccessKind {
     Plain,
     Atomic,
     /// A load from memory straight into LDS.
-    FromMemory,
+    FromMemory(Copier),
 }
 
 impl<'a> Accessor<'a> {
     pub fn new(progress: Progress, kind: AccessKind, races: &'a Races<'a>) -> Accessor<'a> {
-        let (ticket, oldest_ticket) = (progress.flights.next_load_ticket(), progress.flights.oldest_load_ticket());
+        let ticket = if let AccessKind::FromMemory(copier) = kind { progress.flights.next_ticket(copier) } else { 0 };
         Accessor {
             races,
             wave: progress.wave,
@@ -57,7 +57,7 @@ impl<'a> Accessor<'a> {
             epoch: progress.signalled + 1,
             passed: progress.passed,
             ticket,
-            oldest_ticket,
+            oldest_tickets: progress.flights.oldest_tickets(),
             kind,
         }
     }
@@ -94,8 +94,8 @@ pub struct History {
     cells: Vec<Byte>,
     /// For each dword, where its four cells start; 0 while it has one.
     splits: Vec<u32>,
-    /// For each wave, the ticket of its oldest load that may have been in flight at its last barrier.
-    published: Vec<u32>,
+    /// For each wave, the tickets of its oldest loads that may have been in flight at its last barrier.
+    published: Vec<[u32; 2]>,
     checks: Checks,
 }
 
@@ -106,7 +106,7 @@ impl History {
             workgroup,
             cells: vec![Byte::default(); tracked],
             splits: vec![0; tracked],
-            published: vec![0; waves],
+            published: vec![[0; 2]; waves],
             checks,
         }
     }
@@ -114,17 +114,28 @@ impl History {
     /// Notes how far the wave's loads have got as it reaches a barrier or its end.
     pub fn publish(&mut self, progress: Progress) {
         self.published[progress.wave] =
-            if progress.has_ended { u32::MAX } else { progress.flights.oldest_load_ticket() };
+            if progress.has_ended { [u32::MAX; 2] } else { progress.flights.oldest_tickets() };
+    }
+
+    /// The wave arrives at a barrier of only some waves. The order that those give is not followed, so from here on no
+    /// access counts as a race.
+    pub fn meet_others(&mut self, progress: Progress) {
+        self.publish(progress);
+        self.checks.races = false;
     }
 
     /// Faults if a load from memory may still be filling the byte. Tells whether `by` races with its last writers.
     #[inline(always)]
     fn races_with_write(&self, byte: &Byte, address: usize, by: &Accessor, is_read: bool) -> Outcome<bool> {
         let (me, is_recent) = (1 << by.wave, byte.write_epoch > by.passed);
-        let in_flight = match usize::from(byte.last_writer) {
-            _ if byte.kind != AccessKind::FromMemory => false,
-            writer if writer == by.wave => by.kind != AccessKind::FromMemory && byte.ticket >= by.oldest_ticket,
-            writer => !is_recent && byte.ticket >= self.published[writer],
+        let in_flight = match (byte.kind, usize::from(byte.last_writer)) {
+            (AccessKind::Plain | AccessKind::Atomic, _) => false,
+            (AccessKind::FromMemory(copier), writer) if writer == by.wave => {
+                by.kind != byte.kind && byte.ticket >= by.oldest_tickets[copier as usize]
+            }
+            (AccessKind::FromMemory(copier), writer) => {
+                !is_recent && byte.ticket >= self.published[writer][copier as usize]
+            }
         };
         if in_flight && self.checks.waits {
             let message = format!(
@@ -190,7 +201,9 @@ impl History {
             && address.is_multiple_of(4)
             && self.splits.get(address / 4) == Some(&0)
             && let byte = &mut self.cells[address / 4]
-            && (byte.write_epoch <= by.passed) & (byte.kind != AccessKind::FromMemory) & byte.contest.is_none()
+            && (byte.write_epoch <= by.passed)
+                & !matches!(byte.kind, AccessKind::FromMemory(_))
+                & byte.contest.is_none()
         {
             byte.note_read(by);
             return Ok(());

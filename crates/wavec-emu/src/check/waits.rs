@@ -97,35 +97,44 @@ pub struct Flights {
     issued: [u32; 4],
     /// Before gfx12, `lgkmcnt` counts scalar loads as well as LDS accesses.
     shares_counter: bool,
-    /// Where copies into LDS have their own counter, it gives the tickets of those that may be in flight.
-    copies: Option<std::ops::Range<u32>>,
+    /// Where copies into LDS have counters of their own, the tickets of those that may be in flight.
+    copies: Option<[std::ops::Range<u32>; 2]>,
+}
+
+/// The two kinds of copy into LDS. Each finishes in order, but not in order with the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Copier {
+    Lanes,
+    Tensors,
 }
 
 impl Flights {
     pub fn new(target: Target) -> Flights {
-        Flights { copies: target.has_feature(Feature::AsyncCopies).then_some(1..1), ..Flights::default() }
+        Flights { copies: target.has_feature(Feature::AsyncCopies).then_some([1..1, 1..1]), ..Flights::default() }
     }
 
-    pub fn start_copy(&mut self) {
+    pub fn start_copy(&mut self, copier: Copier) {
         const MOST_COPIES: u32 = 63;
-        self.copies.iter_mut().for_each(|copies| copies.end += 1);
-        self.wait_for_copies(MOST_COPIES);
+        self.copies.iter_mut().for_each(|copies| copies[copier as usize].end += 1);
+        self.wait_for_copies(copier, MOST_COPIES);
     }
 
-    pub fn wait_for_copies(&mut self, left: u32) {
-        self.copies.iter_mut().for_each(|copies| copies.start = copies.start.max(copies.end.saturating_sub(left)));
-    }
-
-    pub fn next_load_ticket(&self) -> u32 {
-        self.copies.as_ref().map_or(self.issued[LOAD] + 1, |copies| copies.end)
-    }
-
-    /// All loads with lower tickets have finished.
-    pub fn oldest_load_ticket(&self) -> u32 {
-        if let Some(copies) = &self.copies {
-            return copies.start;
+    pub fn wait_for_copies(&mut self, copier: Copier, left: u32) {
+        if let Some(copies) = self.copies.as_mut().map(|copies| &mut copies[copier as usize]) {
+            copies.start = copies.start.max(copies.end.saturating_sub(left));
         }
-        self.queues[LOAD].front().map_or(self.next_load_ticket(), |flight| flight.ticket)
+    }
+
+    pub fn next_ticket(&self, copier: Copier) -> u32 {
+        self.copies.as_ref().map_or(self.issued[LOAD] + 1, |copies| copies[copier as usize].end)
+    }
+
+    /// For each copier. All its loads with lower tickets have finished.
+    pub fn oldest_tickets(&self) -> [u32; 2] {
+        match &self.copies {
+            Some([lanes, tensors]) => [lanes.start, tensors.start],
+            None => [self.queues[LOAD].front().map_or(self.issued[LOAD] + 1, |flight| flight.ticket); 2],
+        }
     }
 
     pub fn start(&mut self, op: &Decoded, queues: Queues, pc: u32, status: &mut [Status], target: Target) {

@@ -116,7 +116,17 @@ impl Prepared<'_> {
     ) -> (Result<Report, Error>, Effects, Races<'a>) {
         let Prepared { entry, setup, memory, hostcalls } = *self;
         let (kernel, program, global_sync) = (&entry.kernel, &entry.program, Default::default());
-        let dispatch = Dispatch { launch, observer, races, kernel, program, setup, memory, global_sync };
+        let dispatch = Dispatch {
+            launch,
+            observer,
+            races,
+            kernel,
+            program,
+            setup,
+            memory,
+            global_sync,
+            cluster_barriers: Default::default(),
+        };
         let host = Host::new(hostcalls, memory, observer);
         let outcome = schedule::run(&dispatch, entry.code(), &host);
         let (allocated, released) = host.into_heap_changes();

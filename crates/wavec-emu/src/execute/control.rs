@@ -2,6 +2,8 @@
 
 use wavec_isa::{Feature, OpFlags, Operation, Role, Waits};
 
+use super::meeting::Meeting;
+use crate::check::Copier;
 use crate::state::operands::{Operands, Uniform};
 use crate::state::registers::{EXEC, SCC, VCC};
 use crate::table::one_of;
@@ -23,7 +25,8 @@ pub enum Control {
     },
     Wait(Waits),
     /// Until only so many asynchronous copies are in flight.
-    WaitForCopies(u32),
+    WaitForCopies(Copier, u32),
+    Meeting(Meeting),
     Barrier {
         signal: bool,
         wait: bool,
@@ -82,9 +85,11 @@ impl Control {
             S_SENDMSG_RTN_B32 | S_SENDMSG_RTN_B64 if operands.constant(Role::Src0) == Some(0x83) => clock(0)?,
             S_GETREG_B32 if has(Feature::CycleRegister) && immediate & 63 == 29 => clock(0)?,
             S_GETREG_B32 if has(Feature::WideCycleRegister) && immediate & 63 == 30 => clock(1)?,
-            S_WAIT_ASYNCCNT => Control::WaitForCopies((immediate & 63).into()),
-            // The check of hazards follows `xcnt`, and no tensor copy can be in flight.
-            S_WAIT_XCNT | S_WAIT_TENSORCNT | S_SETPRIO_INC_WG => Control::Nothing,
+            S_WAIT_ASYNCCNT => Control::WaitForCopies(Copier::Lanes, (immediate & 63).into()),
+            S_WAIT_TENSORCNT => Control::WaitForCopies(Copier::Tensors, (immediate & 63).into()),
+            _ if let Some(meeting) = Meeting::of(operands) => Control::Meeting(meeting),
+            // The check of hazards follows `xcnt`.
+            S_WAIT_XCNT | S_SETPRIO_INC_WG => Control::Nothing,
             S_ADD_PC_I64 => {
                 let target = next_pc.wrapping_add(operands.constant(Role::Src0)? as u32);
                 Control::Branch { condition: Uniform::Constant(1), when: true, target, link: None }

@@ -4,6 +4,7 @@ mod alu;
 mod banks;
 mod code;
 mod control;
+mod meeting;
 mod memory;
 mod op;
 mod step;

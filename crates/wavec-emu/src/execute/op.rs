@@ -68,9 +68,9 @@ impl Op {
         match self.action {
             Action::Memory(Access::Vector(..) | Access::Formatted(..)) => Effect::Access,
             Action::Control(Control::Branch { target, link: None, .. }) => Effect::Branch { target: Some(target) },
-            Action::Control(Control::Branch { .. } | Control::Jump { .. } | Control::GlobalSync { .. }) => {
-                Effect::Branch { target: None }
-            }
+            Action::Control(
+                Control::Branch { .. } | Control::Jump { .. } | Control::GlobalSync { .. } | Control::Meeting(_),
+            ) => Effect::Branch { target: None },
             Action::Control(Control::Wait(waits)) => Effect::Wait(waits),
             Action::Control(Control::Barrier { signal, wait, .. }) => Effect::Barrier { signal, wait },
             Action::Control(Control::End) => Effect::End,
@@ -129,7 +129,7 @@ fn is_relative_move(operation: Operation) -> bool {
 
 fn displaced(value: Value, index: u32) -> Outcome<Value> {
     let Value::Reg(reg) = value else { return Ok(value) };
-    let limit = if reg.bank() == Bank::Sgpr { Reg::VCC_LO.0 } else { 256 };
+    let limit = [Reg::VCC_LO.0, Reg::MOST_VGPRS, Reg::PER_BANK][reg.bank() as usize];
     if index != 0 && index >= limit.saturating_sub(reg.index()).into() {
         return Err(Stop::new(FaultKind::OutOfBounds, format!("register index {index} leaves the register file")));
     }
@@ -139,19 +139,16 @@ fn displaced(value: Value, index: u32) -> Outcome<Value> {
 /// The registers that an instruction reads, and those that it writes. Exec counts only as an operand or a result.
 fn touches(operands: Operands, only_implicit: bool) -> Outcome<(Touches, Touches)> {
     let (allocation, opcode, target) = (operands.allocation, operands.instruction.opcode, operands.target());
-    let has_banks = target.has_feature(wavec_isa::Feature::VgprBanks);
     let mut lists = [Touches::new(), Touches::new()];
     let mut add = |is_def: bool, reg: Reg, dwords: u8, halves: u16| {
         let (prefix, count) = match reg.bank() {
             Bank::Vgpr => ('v', allocation.vgprs),
-            Bank::Agpr if has_banks => ('v', allocation.vgprs),
             Bank::Agpr => ('a', allocation.agprs),
             Bank::Sgpr if reg < Reg::FLAT_SCRATCH_LO => ('s', allocation.sgprs),
             Bank::Sgpr if reg == Reg::NULL || (reg > Reg::EXEC_HI && reg != Reg::SCC) => return Ok(()),
             Bank::Sgpr => ('s', usize::MAX),
         };
-        let index = if has_banks && prefix == 'v' { reg.0 - Reg::vgpr(0).0 } else { reg.index() };
-        let end = usize::from(index) + usize::from(dwords);
+        let end = usize::from(reg.index()) + usize::from(dwords);
         if end > count {
             let message = format!("{prefix}{} is past the {count} that the kernel's descriptor allocates", end - 1);
             return Err(Stop::new(FaultKind::OutOfBounds, message));

@@ -151,7 +151,7 @@ impl<'a> Stepper<'a> {
                         _ => {}
                     }
                 }
-                pause = self.steer(op, *control, wave, &mut next)?;
+                pause = self.steer(op, *control, wave, lds, &mut next)?;
                 if let Effect::Branch { target } = op.effect() {
                     wave.trace.note_branch(wave.pc, next, target);
                 }
@@ -193,7 +193,14 @@ impl<'a> Stepper<'a> {
         Ok(())
     }
 
-    fn steer(&mut self, op: &Op, control: Control, wave: &mut Wave, next: &mut u32) -> Outcome<Option<Pause>> {
+    fn steer(
+        &mut self,
+        op: &Op,
+        control: Control,
+        wave: &mut Wave,
+        lds: &mut Lds,
+        next: &mut u32,
+    ) -> Outcome<Option<Pause>> {
         let program = self.dispatch.program;
         let mut leave = |wave: &mut Wave, target: u32, link: Option<usize>| {
             if let Some(index) = link {
@@ -215,7 +222,12 @@ impl<'a> Stepper<'a> {
                 leave(wave, target, link);
             }
             Control::Wait(waits) => wave.flights.wait(waits, &mut wave.shadow.status),
-            Control::WaitForCopies(left) => wave.flights.wait_for_copies(left),
+            Control::WaitForCopies(copier, left) => wave.flights.wait_for_copies(copier, left),
+            Control::Meeting(meeting) if meeting.attend(wave, lds, self.dispatch)? => self.changed = true,
+            Control::Meeting(_) => {
+                *next = wave.pc;
+                return Ok(Some(Pause::Yield));
+            }
             Control::Barrier { signal, wait, tells_first } => {
                 if wait {
                     wave.state = State::AtBarrier;

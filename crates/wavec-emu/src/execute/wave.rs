@@ -3,12 +3,13 @@
 use wavec_isa::{Feature, Reg};
 
 use crate::check::{Flights, HazardState, Padding, Progress, Shadow};
+use crate::execute::meeting::Attendance;
 use crate::execute::memory::{Lds, scratch_descriptor};
 use crate::load::Dispatch;
 use crate::source::Stopped;
 use crate::state::SCRATCH_BASE;
 use crate::state::global::Global;
-use crate::state::registers::{EXEC, Mode, Registers};
+use crate::state::registers::{EXEC, HIDDEN_CLUSTER, Mode, Registers};
 use crate::state::segment::Segment;
 use crate::timing::{Sample, Trace};
 
@@ -20,6 +21,8 @@ pub enum State {
 }
 
 pub struct Wave {
+    /// As [`Workgroup::number`].
+    pub workgroup: u64,
     pub index: usize,
     pub pc: u32,
     pub state: State,
@@ -38,10 +41,11 @@ pub struct Wave {
     pub passed: u32,
     /// The round of a global sync for whose end it waits.
     pub awaited: Option<u64>,
+    pub(super) attendance: Attendance,
 }
 
 pub struct Workgroup {
-    /// Its place in the grid, with x counting fastest.
+    /// Its place in the launch: cluster after cluster, with x counting fastest.
     pub number: u64,
     pub id: [u32; 3],
     pub waves: Vec<Wave>,
@@ -50,10 +54,10 @@ pub struct Workgroup {
 
 impl Workgroup {
     pub fn new(dispatch: &Dispatch, number: u64, sample: &Sample) -> Workgroup {
-        let [x, y, _] = dispatch.launch.grid.map(u64::from);
-        let id = [number % x, number / x % y, number / x / y].map(|index| index as u32);
+        let (sizes, [cluster, place]) = (dispatch.setup.cluster, dispatch.position_of(number));
+        let id = std::array::from_fn(|axis| cluster[axis] * sizes[axis] + place[axis]);
         let count = dispatch.waves_in_workgroup();
-        let waves = (0..count).map(|index| Wave::new(dispatch, id, index, sample.trace_for(number))).collect();
+        let waves = (0..count).map(|index| Wave::new(dispatch, number, index, sample.trace_for(number))).collect();
         Workgroup { number, id, waves, lds: Lds::new(dispatch, id) }
     }
 
@@ -79,7 +83,7 @@ impl Wave {
         }
     }
 
-    fn new(dispatch: &Dispatch, workgroup: [u32; 3], index: usize, trace: Trace) -> Wave {
+    fn new(dispatch: &Dispatch, workgroup: u64, index: usize, trace: Trace) -> Wave {
         let (descriptor, allocation) = (&dispatch.kernel.descriptor, &dispatch.program.allocation);
         let (lanes, rows) = (usize::from(allocation.target.wave_size), allocation.vgprs + allocation.agprs);
         let fields = [
@@ -97,6 +101,8 @@ impl Wave {
             | switches.iter().map(|&(on, bit)| u32::from(on) * bit).sum::<u32>();
         let scratch_bytes = dispatch.setup.scratch_bytes as usize * lanes;
         let mut wave = Wave {
+            workgroup,
+            attendance: Attendance::default(),
             index,
             pc: dispatch.first_pc(),
             state: State::Running,
@@ -112,7 +118,7 @@ impl Wave {
             passed: 0,
             awaited: None,
         };
-        wave.set_up_scalars(dispatch, workgroup);
+        wave.set_up_scalars(dispatch);
         wave.set_up_lanes(dispatch);
         wave
     }
@@ -134,7 +140,20 @@ impl Wave {
         self.shadow.status[index].undefined = 0;
     }
 
-    fn set_up_scalars(&mut self, dispatch: &Dispatch, workgroup: [u32; 3]) {
+    fn set_up_cluster(&mut self, dispatch: &Dispatch, [x, y, z]: [u32; 3]) {
+        let ([width, height, depth], size) = (dispatch.setup.cluster, dispatch.cluster_size());
+        self.registers.scalar[HIDDEN_CLUSTER] = 0;
+        if size > 1 {
+            let fields = [x, y, z, width - 1, height - 1, depth - 1, size - 1];
+            self.define(Reg::ttmp(6).0.into(), fields.iter().rfold(0, |all, field| all << 4 | field));
+            self.registers.scalar[HIDDEN_CLUSTER] = 1 << 6 | ((self.workgroup % u64::from(size)) as u32) << 21;
+        }
+    }
+
+    fn set_up_scalars(&mut self, dispatch: &Dispatch) {
+        // Without clusters, a workgroup is one by itself.
+        let [workgroup, place] = dispatch.position_of(self.workgroup);
+        self.set_up_cluster(dispatch, place);
         let (descriptor, target) = (&dispatch.kernel.descriptor, dispatch.kernel.target);
         let user = descriptor.user_sgprs;
         let pair = |value: u64| [value as u32, (value >> 32) as u32];

@@ -9,6 +9,7 @@ use super::arguments::{Segment, Services};
 use crate::check::Races;
 use crate::fault::Error;
 use crate::launch::{Argument, Launch, Observer};
+use crate::state::barriers::{Barrier, ClusterBarriers};
 use crate::state::global::Global;
 use crate::state::global_sync::GlobalSync;
 use crate::state::{PRIVATE_APERTURE, SHARED_APERTURE};
@@ -24,6 +25,8 @@ pub struct Setup {
     pub packet_address: u64,
     pub queue_address: u64,
     pub lds_bytes: u32,
+    /// In workgroups. One of each without clusters.
+    pub cluster: [u32; 3],
     /// For each lane.
     pub scratch_bytes: u32,
     /// For each argument, where its buffer lies.
@@ -42,6 +45,7 @@ impl Setup {
         memory: &mut Global,
     ) -> Result<(), Error> {
         check_shape(kernel, launch)?;
+        self.cluster = cluster_of(kernel, launch)?;
         let descriptor = kernel.descriptor;
         let stack = if descriptor.uses_dynamic_stack { launch.dynamic_stack } else { 0 };
         let scratch = u64::from(descriptor.private_segment_size) + u64::from(stack);
@@ -125,6 +129,22 @@ fn check_shape(kernel: &Kernel, launch: &Launch) -> Result<(), Error> {
     }
 }
 
+fn cluster_of(kernel: &Kernel, launch: &Launch) -> Result<[u32; 3], Error> {
+    let required = kernel.metadata.cluster_dims;
+    let sizes @ [x, y, z] = launch.cluster.or(required).unwrap_or([1; 3]);
+    let most = if kernel.target.has_feature(wavec_isa::Feature::Clusters) { 16 } else { 1 };
+    Err(Error::Invalid(match required {
+        Some(required @ [x, y, z]) if required != sizes => format!("the kernel requires clusters of {x},{y},{z}"),
+        _ if !(1..=most).contains(&x.saturating_mul(y).saturating_mul(z)) => {
+            format!("a cluster of {x},{y},{z} must have from 1 to {most} workgroups on this processor")
+        }
+        _ if (0..3).any(|axis| !launch.grid[axis].is_multiple_of(sizes[axis])) => {
+            format!("the grid must be made of whole clusters of {x},{y},{z} workgroups")
+        }
+        _ => return Ok(sizes),
+    }))
+}
+
 /// One run of a launch.
 pub struct Dispatch<'a> {
     pub launch: &'a Launch,
@@ -136,6 +156,7 @@ pub struct Dispatch<'a> {
     /// A wave holds it for a turn. Only the device's `malloc` and `free` change it.
     pub memory: &'a RwLock<Global>,
     pub global_sync: GlobalSync,
+    pub cluster_barriers: ClusterBarriers,
 }
 
 impl Dispatch<'_> {
@@ -152,6 +173,24 @@ impl Dispatch<'_> {
 
     pub fn workgroups(&self) -> u64 {
         self.launch.workgroups()
+    }
+
+    pub fn cluster_size(&self) -> u32 {
+        self.setup.cluster.iter().product()
+    }
+
+    /// The id of a workgroup's cluster, and its place in that.
+    pub fn position_of(&self, workgroup: u64) -> [[u32; 3]; 2] {
+        let id = |number: u64, [x, y]: [u64; 2]| [number % x, number / x % y, number / x / y].map(|index| index as u32);
+        let (sizes, size) = (self.setup.cluster, u64::from(self.cluster_size()));
+        let clusters = [0, 1].map(|axis| (self.launch.grid[axis] / sizes[axis]).into());
+        [id(workgroup / size, clusters), id(workgroup % size, [sizes[0].into(), sizes[1].into()])]
+    }
+
+    /// `None` without clusters.
+    pub fn with_cluster_barrier<T>(&self, workgroup: u64, act: impl FnOnce(&mut Barrier) -> T) -> Option<T> {
+        let size = self.cluster_size();
+        (size > 1).then(|| self.cluster_barriers.with(workgroup / u64::from(size), size, act))
     }
 
     pub fn waves_in_workgroup(&self) -> usize {

@@ -65,7 +65,8 @@ impl<'a> Lane<'a> {
         Some(match number {
             32..96 => Register::Scalar(number - 32, 1),
             1088..1130 => Register::Scalar(number - 1024, 1),
-            1536..1792 | 2560..2816 if number % 256 < self.vgprs => Register::Vector(number % 256),
+            1536..2048 | 2560..2816 if number % 512 < self.vgprs => Register::Vector(number % 512),
+            3584..4096 if number - 3072 < self.vgprs => Register::Vector(number - 3072),
             2048..2304 | 3072..3328 => Register::Vector(self.vgprs + number % 256),
             _ => return None,
         })

@@ -1,5 +1,6 @@
 //! What a kernel computes on, registers and memories, and how an instruction's operands name them.
 
+pub mod barriers;
 pub mod decoded;
 pub mod global;
 pub mod global_sync;

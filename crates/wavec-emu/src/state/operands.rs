@@ -1,6 +1,6 @@
 //! Turns a decoded instruction's operands into locations in a wave's registers.
 
-use wavec_isa::{Bank, Feature, Field, Instruction, OpFlags, OperandInfo, Operation, Reg, Role, Target, Value};
+use wavec_isa::{Bank, Field, Instruction, OpFlags, OperandInfo, Operation, Reg, Role, Target, Value};
 
 use crate::state::registers::{DISCARD, EXEC, Registers, SCALARS, VCC};
 use crate::state::{FLAT_SCRATCH_BASE, PRIVATE_APERTURE, SHARED_APERTURE};
@@ -25,8 +25,6 @@ impl Allocation {
         let index = usize::from(reg.index());
         match reg.bank() {
             Bank::Sgpr => index,
-            // The further banks of VGPRs have the numbers of AGPRs, and those after them.
-            _ if self.target.has_feature(Feature::VgprBanks) => SCALARS + usize::from(reg.0 - Reg::vgpr(0).0),
             Bank::Vgpr => SCALARS + index,
             Bank::Agpr => SCALARS + self.vgprs + index,
         }

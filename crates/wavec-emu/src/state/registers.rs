@@ -17,6 +17,8 @@ pub const DISCARD: usize = 128;
 pub const HIDDEN_FLAT_SCRATCH: usize = 160;
 /// The flags of the exceptions that were raised. They hold what was last written: no instruction here raises one.
 pub const HIDDEN_EXCEPTIONS: usize = 162;
+/// `IB_STS2`, with the cluster's number and the workgroup's in it.
+pub const HIDDEN_CLUSTER: usize = 163;
 /// The length of the scalar file, and so the number of the first vector register in a list of both kinds.
 pub const SCALARS: usize = 256;
 

@@ -73,6 +73,9 @@ fn types_and_sizes(operation: Operation) -> Option<(Types, (usize, usize))> {
             V_MFMA_F32_16X16X128_F8F6F4 | V_MFMA_SCALE_F32_16X16X128_F8F6F4 => (16, 128),
             V_MFMA_F32_32X32X64_F8F6F4 | V_MFMA_SCALE_F32_32X32X64_F8F6F4 => (32, 64),
         }
+        dense(F32, [FP4, FP4]) => {
+            V_WMMA_F32_32X16X128_F4 | V_WMMA_SCALE_F32_32X16X128_F4 | V_WMMA_SCALE16_F32_32X16X128_F4 => (16, 128),
+        }
         dense(F32, [FP8, BF8]) => {
             V_WMMA_F32_16X16X64_FP8_BF8 => (16, 64), V_WMMA_F32_16X16X128_FP8_BF8 => (16, 128),
             V_WMMA_F32_16X16X16_FP8_BF8 => (16, 16), V_MFMA_F32_16X16X32_FP8_BF8 => (16, 32),

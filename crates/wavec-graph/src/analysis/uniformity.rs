@@ -244,6 +244,7 @@ pub fn scalar_twin(target: Target, operation: Operation) -> Option<Operation> {
         V_FFBH_I32 => S_FLBIT_I32,
         V_FFBL_B32 => S_FF1_I32_B32,
         V_BFREV_B32 => S_BREV_B32,
+        V_MUL_U64 => S_MUL_U64,
         // These two take more than one instruction.
         V_BCNT_U32_B32 => S_BCNT1_I32_B32,
         V_ALIGNBIT_B32 => S_LSHR_B64,

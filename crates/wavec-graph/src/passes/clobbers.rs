@@ -50,7 +50,9 @@ fn written(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
 
 fn written_by_effect(graph: &Graph, node: NodeId, anywhere: Objects) -> Objects {
     let (own, access) = match graph[node].op {
-        Op::Call | Op::InlineAsm => return Objects::ANY,
+        Op::Call | Op::InlineAsm | Op::Machine(Opcode::TENSOR_STORE_FROM_LDS | Opcode::TENSOR_STORE_FROM_LDS_D2) => {
+            return Objects::ANY;
+        }
         Op::Fence => (Objects::NONE, graph.fences[graph[node].data as usize]),
         op @ (Op::Load | Op::Store | Op::Atomic) => {
             let memory = graph.memory(node);

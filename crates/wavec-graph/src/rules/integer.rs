@@ -153,6 +153,8 @@ impl Graph {
         if self.active_bits(a).max(self.active_bits(b)) > 32 && self.signed_bits(a).max(self.signed_bits(b)) <= 32 {
             // sext(x) * sext(y) => mul_wide(x, y)
             return self.mul_wide(a_low, b_low, Signed);
+        } else if self.active_bits(a).min(self.active_bits(b)) > 32 && self.target.has(Operation::V_MUL_U64) {
+            return self.alu(Operation::V_MUL_U64, Shape::B64, &[a, b]);
         }
         // h:l * i:m => mul_wide(l, m) + (l * i + h * m):0
         let product = self.mul_wide(a_low, b_low, Unsigned);

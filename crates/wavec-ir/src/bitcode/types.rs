@@ -39,6 +39,12 @@ impl LazyModule<'_> {
             code::LABEL => TypeKind::Label,
             code::METADATA => TypeKind::Metadata,
             code::TOKEN => TypeKind::Token,
+            code::TARGET
+                if name.is_some_and(|name| &self.module[name] == TypeKind::NAMED_BARRIER)
+                    && cursor.record[..] == [0, 0] =>
+            {
+                TypeKind::NamedBarrier
+            }
             code::HALF => TypeKind::Half,
             code::BFLOAT => TypeKind::BFloat,
             code::FLOAT => TypeKind::Float,

@@ -120,6 +120,7 @@ intrinsics! {
         DispatchId "amdgcn.dispatch.id", ImplicitargPtr "amdgcn.implicitarg.ptr",
         KernargSegmentPtr "amdgcn.kernarg.segment.ptr", Wavefrontsize "amdgcn.wavefrontsize",
         Groupstaticsize "amdgcn.groupstaticsize", WaveId "amdgcn.wave.id",
+        ClusterIdFamily "amdgcn.cluster.id.*", ClusterWorkgroupFamily "amdgcn.cluster.workgroup.*",
     }
 
     // Across lanes.
@@ -145,7 +146,7 @@ intrinsics! {
     }
     Matrix, Pure, CONVERGENT {
         MfmaFamily "amdgcn.mfma.*", SmfmacFamily "amdgcn.smfmac.*", WmmaFamily "amdgcn.wmma.*",
-        SwmmacFamily "amdgcn.swmmac.*",
+        SwmmacFamily "amdgcn.swmmac.*", CvtScalePkFamily "amdgcn.cvt.scale.pk*",
     }
 
     // Between waves. A barrier touches no memory itself, but orders it.
@@ -156,6 +157,8 @@ intrinsics! {
         SGetNamedBarrierState "amdgcn.s.get.named.barrier.state", SBarrierJoin "amdgcn.s.barrier.join",
         SBarrierInit "amdgcn.s.barrier.init", SBarrierSignalVar "amdgcn.s.barrier.signal.var",
         DsAppend "amdgcn.ds.append", DsConsume "amdgcn.ds.consume", DsGwsFamily "amdgcn.ds.gws.*",
+        DsAtomicBarrierArriveRtnB64 "amdgcn.ds.atomic.barrier.arrive.rtn.b64",
+        DsAtomicAsyncBarrierArriveB64 "amdgcn.ds.atomic.async.barrier.arrive.b64",
     }
     Control, Memory, NONE {
         SchedBarrier "amdgcn.sched.barrier", SchedGroupBarrier "amdgcn.sched.group.barrier",
@@ -172,7 +175,8 @@ intrinsics! {
     }
     Buffer, Memory, CONVERGENT {
         GlobalLoadTrB64 "amdgcn.global.load.tr.b64", GlobalLoadTrB128 "amdgcn.global.load.tr.b128",
-        DsLoadTr8B64 "amdgcn.ds.load.tr8.b64", DsLoadTr16B128 "amdgcn.ds.load.tr16.b128",
+        GlobalLoadTr4B64 "amdgcn.global.load.tr4.b64", GlobalLoadTr6B96 "amdgcn.global.load.tr6.b96",
+        DsLoadTrFamily "amdgcn.ds.load.tr*", TensorFamily "amdgcn.tensor.*", ClusterLoadFamily "amdgcn.cluster.load.*",
     }
     Buffer, Memory, NONE {
         GlobalLoadLds "amdgcn.global.load.lds", GlobalLoadAsyncLds "amdgcn.global.load.async.lds",
@@ -185,7 +189,9 @@ intrinsics! {
     Sequence, Pure, SPECULATABLE {
         MulU24 "amdgcn.mul.u24", MulI24 "amdgcn.mul.i24", Class "amdgcn.class", FrexpExp "amdgcn.frexp.exp",
         DivFmas "amdgcn.div.fmas", DivScale "amdgcn.div.scale", RsqClamp "amdgcn.rsq.clamp",
-        FdivFast "amdgcn.fdiv.fast",
+        FdivFast "amdgcn.fdiv.fast", CvtScalef32Pk8Family "amdgcn.cvt.scalef32.pk8.*",
+        CvtScalef32Pk16Family "amdgcn.cvt.scalef32.pk16.*", CvtScalef32SrPk8Family "amdgcn.cvt.scalef32.sr.pk8.*",
+        CvtScalef32SrPk16Family "amdgcn.cvt.scalef32.sr.pk16.*",
     }
 
     // One instruction each.
@@ -264,7 +270,8 @@ intrinsics! {
         SDcacheWb "amdgcn.s.dcache.wb", SDcacheInvVol "amdgcn.s.dcache.inv.vol", SDcacheWbVol "amdgcn.s.dcache.wb.vol",
         BufferWbinvl1 "amdgcn.buffer.wbinvl1", BufferWbinvl1Vol "amdgcn.buffer.wbinvl1.vol",
         SPrefetchData "amdgcn.s.prefetch.data", SBufferPrefetchData "amdgcn.s.buffer.prefetch.data",
-        SWaitAsynccnt "amdgcn.s.wait.asynccnt",
+        SWaitAsynccnt "amdgcn.s.wait.asynccnt", SWaitTensorcnt "amdgcn.s.wait.tensorcnt",
+        GlobalPrefetch "amdgcn.global.prefetch", FlatPrefetch "amdgcn.flat.prefetch",
     }
 
     // Of older LLVMs, or simpler as something else.

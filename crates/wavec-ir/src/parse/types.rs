@@ -73,7 +73,7 @@ impl KnownTypes<'_> {
     }
 }
 
-const UNSUPPORTED_TYPES: &[&[u8]] = &[b"x86_amx", b"x86_mmx", b"target"];
+const UNSUPPORTED_TYPES: &[&[u8]] = &[b"x86_amx", b"x86_mmx"];
 
 fn simple_type(word: &[u8]) -> Option<Type> {
     Some(match word {
@@ -90,7 +90,7 @@ fn simple_type(word: &[u8]) -> Option<Type> {
 }
 
 pub(super) fn is_type_word(word: &[u8]) -> bool {
-    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr")
+    matches!(word, [b'i', b'0'..=b'9', ..] | b"ptr" | b"target")
         || simple_type(word).is_some()
         || UNSUPPORTED_TYPES.contains(&word)
         || WideFloat::from_name(word).is_some()
@@ -221,6 +221,7 @@ impl<'a> Reader<'a> {
                 self.checked_type(start, TypeKind::Array { element, length })
             }
             _ => match self.word() {
+                b"target" => self.target_type(start),
                 word if UNSUPPORTED_TYPES.contains(&word) => {
                     Err(unsupported(start, format_args!("the type `{}`", word.escape_ascii())))
                 }
@@ -230,6 +231,16 @@ impl<'a> Reader<'a> {
                 word => simple_type(word).ok_or_else(|| self.expected_at(start, "a type")),
             },
         }
+    }
+
+    fn target_type(&mut self, start: usize) -> Result<Type> {
+        self.expect(b'(')?;
+        let name = self.string()?;
+        if *name != *TypeKind::NAMED_BARRIER.as_bytes() || !self.eat(b',') || self.number::<u32>()? != 0 {
+            return Err(unsupported(start, format_args!("the type `target(\"{}\")`", name.escape_ascii())));
+        }
+        self.expect(b')')?;
+        Ok(self.module.types.intern(TypeKind::NamedBarrier))
     }
 
     fn struct_body(&mut self, name: Option<&Name<'_>>) -> Result<Type> {

@@ -79,6 +79,7 @@ impl Printer<'_> {
             TypeKind::Label => self.put("label"),
             TypeKind::Metadata => self.put("metadata"),
             TypeKind::Token => self.put("token"),
+            TypeKind::NamedBarrier => self.put("target(\"amdgcn.named.barrier\", 0)"),
             TypeKind::Half => self.put("half"),
             TypeKind::BFloat => self.put("bfloat"),
             TypeKind::Float => self.put("float"),

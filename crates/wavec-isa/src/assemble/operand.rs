@@ -62,7 +62,7 @@ pub(super) fn register(word: &str, target: Target) -> Option<(Reg, u8)> {
     let digits = word.find(|character: char| character == '[' || character.is_ascii_digit()).unwrap_or(0);
     let (base, count) = match &word[..digits] {
         "s" => (Reg::sgpr(0), u32::from(target.register_count(Bank::Sgpr)) as i64),
-        "v" => (Reg::new(Bank::Vgpr, 0), 256),
+        "v" => (Reg::vgpr(0), target.register_count(Bank::Vgpr).into()),
         "a" | "acc" => (Reg::new(Bank::Agpr, 0), 256),
         "ttmp" => (Reg::ttmp(0), 16),
         _ => return special_register(word, target),
@@ -70,7 +70,7 @@ pub(super) fn register(word: &str, target: Target) -> Option<(Reg, u8)> {
     let range = word[digits..].strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&word[digits..]);
     let (first, last) = range.split_once(':').unwrap_or((range, range));
     let (first, last) = (immediate::integer(first).ok()?, immediate::integer(last).ok()?);
-    (0 <= first && first <= last && last < count.min(first.saturating_add(32)))
+    ((0..Reg::PER_BANK.into()).contains(&first) && first <= last && last < count.min(first.saturating_add(32)))
         .then(|| (base.plus(first as u16), (last - first + 1) as u8))
 }
 

@@ -3,13 +3,16 @@
 use super::{Span, Step, include};
 use crate::{OpFlags, Reg};
 
+/// The one processor with more registers replays by [other rules](super::Replay).
+const REGISTERS: u16 = 3 * Reg::PER_BANK;
+
 /// A bit for each register.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Registers([u64; Reg::COUNT / 64 + 1]);
+struct Registers([u64; REGISTERS as usize / 64 + 1]);
 
 impl Registers {
     fn bits(span: Span) -> (usize, u128) {
-        (usize::from(span.first().0 / 64), ((1 << span.dwords()) - 1) << (span.first().0 % 64))
+        (usize::from(span.first().0 % REGISTERS / 64), ((1 << span.dwords()) - 1) << (span.first().0 % 64))
     }
 
     fn insert(&mut self, span: Span) {

@@ -2,7 +2,7 @@
 //! another form.
 
 use super::{Breach, Hazard, Remedy, Span, Step};
-use crate::{Erratum, Form, OpFlags, Opcode, Operation, Reg, Role, Target};
+use crate::{Bank, Erratum, Form, OpFlags, Opcode, Operation, Reg, Role, Target};
 
 /// An MFMA whose result has no more dwords than this reads all of its accumulator before it writes.
 const MOST_BUFFERED_DWORDS: u16 = 4;
@@ -119,7 +119,7 @@ pub fn sources_of_one_parity(opcode: Opcode, register: impl Fn(usize) -> Option<
         let index = opcode.operand_index(first)? + port;
         // After a constant factor, the second source goes through the third port.
         let is_there = port == 0 || opcode.operand_index(second) == Some(index);
-        register(index).filter(|reg| is_there && *reg >= Reg::vgpr(0))
+        register(index).filter(|reg| is_there && reg.bank() != Bank::Sgpr)
     };
     let pair = move |number| Some([port(Role::Src0X, Role::Src1X, number)?, port(Role::Src0Y, Role::Src1Y, number)?]);
     (0..2).filter_map(pair).filter(|[x, y]| x != y && (x.0 ^ y.0) & 1 == 0).flatten()

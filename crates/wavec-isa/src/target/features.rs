@@ -124,6 +124,8 @@ features! {
     LdsDma,
     /// Copies between global memory and LDS that have a counter of their own, for which only the program waits.
     AsyncCopies,
+    /// Up to 16 barriers for some of a workgroup's waves, which the descriptor allocates in fours.
+    NamedBarriers,
     /// A flat address names any lane's scratch: it is the wave's base, plus the offset, plus the lane from bit 52.
     GlobalScratch,
     /// The VGPR that is added to a scalar base has a sign, and a flat access's offset counts toward its aperture.

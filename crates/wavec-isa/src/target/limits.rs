@@ -1,6 +1,6 @@
 //! How many registers and how much LDS a wave may have, and how many waves then fit.
 
-use crate::{Bank, Feature, Target};
+use crate::{Bank, Feature, Reg, Target};
 
 /// What one workgroup takes of the things that limit how many run at once.
 #[derive(Clone, Copy, Debug)]
@@ -87,6 +87,12 @@ impl Target {
             Bank::Agpr if !self.has_feature(Feature::Agprs) => 0,
             Bank::Vgpr | Bank::Agpr => self.description().registers.vgprs,
         }
+    }
+
+    /// Every register's number is below this.
+    #[inline]
+    pub const fn register_numbers(self) -> usize {
+        Reg::vgpr(self.register_count(Bank::Vgpr)).0 as usize
     }
 
     /// How many waves of such workgroups one SIMD holds at once.

@@ -286,8 +286,9 @@ const CDNA5: Description = Description {
         .without(&[WorkgroupProcessors, ZeroExtendedPc, BufferBoundsModes])
         .and(&[Wave32Only, Clusters, VgprBanks, AlignedVectorTuples, PreloadedArguments, Coexecution, WideLiterals])
         .and(&[ComputeOnly, TranslationCounter, AsyncCopies, GlobalScratch, SignedVectorOffsets, LongBuffers])
-        .and(&[SeveralL2s, SystemAtomics, ReplicatedScalarPairs]),
+        .and(&[SeveralL2s, SystemAtomics, ReplicatedScalarPairs, NamedBarriers]),
     errata: Errata::NONE.and(&[StateWriteThenGetreg, FirstAccessInClause, StaleScratchBase]),
+    registers: RegisterFiles { vgprs: 1024, ..RDNA4.registers },
     lds_bytes: 320 << 10,
     matrix_unit: MatrixUnit::DeepWmma,
     rates: Rates { transcendental: 2, matrix_bank_conflict: 0, simds: 4, lds_bytes_per_cycle: 256, ..RDNA4.rates },

@@ -21,12 +21,12 @@ impl Reserved {
         let (target, properties) = (listing.target(), &listing.text.properties);
         let between = |first: Reg, end: Reg| Span { start: 2 * first.0, end: 2 * end.0 };
         let has_agprs = target.has_feature(Feature::Agprs);
-        let usable = listing.setting.usable_vgprs.min(Reg::PER_BANK);
+        let usable = listing.setting.usable_vgprs.min(target.register_count(Bank::Vgpr));
         let mut spans = vec![
             between(Reg::sgpr(target.register_count(Bank::Sgpr)), Reg::VCC_LO),
             between(if target.mask_dwords() == 1 { Reg::VCC_HI } else { Reg::ttmp(0) }, Reg::SCC),
             Span::new(Reg::MODE, 1),
-            between(Reg::vgpr(usable), Reg::agpr(0)),
+            between(Reg::vgpr(usable), Reg::vgpr(Reg::MOST_VGPRS)),
             between(Reg::agpr(if has_agprs { usable } else { 0 }), Reg::agpr(Reg::PER_BANK)),
         ];
         if let Some(info) = properties.get("machineFunctionInfo") {

@@ -181,6 +181,9 @@ impl Speller<'_> {
             Operand::Imm(value) => write!(text, "{value}"),
             Operand::ImmHigh(high) => write!(text, "{}", i64::from(high as i32) << 32),
             Operand::Block(block) => write!(text, "%bb.{}", block.0),
+            Operand::Symbol(index) if let Some(bits) = self.function.symbols[index as usize].as_constant() => {
+                write!(text, "{}", bits as i64)
+            }
             Operand::Symbol(index) => {
                 let symbol = self.function.symbols[index as usize];
                 let (name, part) =

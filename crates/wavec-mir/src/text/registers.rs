@@ -69,9 +69,10 @@ pub(super) fn class_name(bank: Bank, dwords: u8, target: Target) -> String {
 
 /// The first number and the count of a name such as `sub2_sub3`.
 fn parse_numbered(name: &str, prefix: &str) -> Option<(u16, u8)> {
-    let start: u16 = name.split('_').next()?.strip_prefix(prefix)?.parse().ok().filter(|&start| start < 256)?;
+    let end = if prefix == BANKS[Bank::Vgpr as usize] { Reg::MOST_VGPRS } else { Reg::PER_BANK };
+    let start: u16 = name.split('_').next()?.strip_prefix(prefix)?.parse().ok().filter(|&start| start < end)?;
     let count = u8::try_from(name.split('_').count()).ok().filter(|&count| count <= 32)?;
-    (start + u16::from(count) <= 256 && numbered(prefix, start, count) == name).then_some((start, count))
+    (start + u16::from(count) <= end && numbered(prefix, start, count) == name).then_some((start, count))
 }
 
 /// Takes off a final `lo16` or `hi16`, and says whether it was the high half.

@@ -235,6 +235,7 @@ record! {
         /// Only where the target has AGPRs.
         agpr_count: Option<u32>,
         args: Vec<Argument>,
+        cluster_dims: Option<[u32; 3]>,
         group_segment_fixed_size: u32,
         kernarg_segment_align: u32,
         kernarg_segment_size: u32,

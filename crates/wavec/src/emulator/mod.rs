@@ -143,6 +143,8 @@ pub struct Launch {
     pub timeline: bool,
     /// Keeps all workgroups resident, so that they can wait for each other as in `grid.sync()`.
     pub cooperative: bool,
+    /// The workgroups of a cluster, which the grid counts too. By default, what the kernel requires, or else no clusters.
+    pub cluster: Option<[u32; 3]>,
     /// For [`run`]: the processor that runs a generic target's code, if not its first member.
     pub processor: Option<crate::Target>,
 }
@@ -163,6 +165,7 @@ impl Launch {
             model_cycles: true,
             timeline: false,
             cooperative: false,
+            cluster: None,
             processor: None,
         }
     }
@@ -205,6 +208,7 @@ impl Launch {
             is_timed: self.model_cycles || self.timeline,
             timeline: self.timeline,
             is_cooperative: self.cooperative,
+            cluster: self.cluster,
             processor: self.processor.map(|target| target.0.processor),
             ..wavec_emu::Launch::new(kernel, self.grid, self.block)
         }

@@ -21,8 +21,6 @@ pub fn move_shift_amounts(function: &mut Function) {
     for (first, dwords) in function.insts().flat_map(|inst| &inst.operands).filter_map(|operand| operand.physical()) {
         is_used[usize::from(first.0)..][..usize::from(dwords)].fill(true);
     }
-    // What follows `v255` is not a VGPR.
-    is_used[usize::from(Reg::agpr(0).0)] = false;
     let mut insertions = Insertions::default();
     for block in &mut function.blocks {
         for (index, inst) in block.insts.iter_mut().enumerate() {

@@ -397,8 +397,8 @@ fn is_limited_by_vgprs(function: &Function) -> bool {
     for block in &function.blocks {
         for inst in &block.insts {
             for operand in &inst.operands {
-                if let Operand::Physical { first: Reg(first @ 256..512), dwords, .. } = *operand {
-                    end = end.max(first - 256 + u16::from(dwords));
+                if let Operand::Physical { first, dwords, .. } = *operand {
+                    end = end.max((first.0 + u16::from(dwords)).saturating_sub(Reg::vgpr(0).0));
                 }
             }
         }

@@ -28,7 +28,7 @@ const MOST_MARKS: u16 = 32;
 
 const COUNTERS: usize = Counter::ALL.len();
 /// Any tuple lies within two words of a set of registers.
-const WORDS: usize = 16;
+const WORDS: usize = Reg::COUNT.next_power_of_two() / 64;
 /// More than any counter holds.
 const FARTHEST: u32 = 64;
 
@@ -70,7 +70,7 @@ pub struct Scoreboard {
 
 impl Scoreboard {
     pub fn new(target: Target) -> Scoreboard {
-        let (events, writers) = (Default::default(), vec![[0; 2]; Reg::COUNT + usize::from(u8::MAX)]);
+        let (events, writers) = (Default::default(), vec![[0; 2]; target.register_numbers() + usize::from(u8::MAX)]);
         Scoreboard { target, events, issued: [0; COUNTERS], finished: [0; COUNTERS], writers, written: [0; _] }
     }
 
@@ -108,7 +108,7 @@ impl Scoreboard {
         self.mark(counter, events);
         self.issued[counter as usize] += 1;
         for (first, dwords) in results.filter(|_| counter != Counter::Store) {
-            for reg in usize::from(first.0)..(usize::from(first.0) + usize::from(dwords)).min(Reg::COUNT) {
+            for reg in usize::from(first.0)..usize::from(first.0) + usize::from(dwords) {
                 self.writers[reg][usize::from(counter != Counter::Load)] = self.issued[counter as usize];
                 self.written[reg / 64] |= 1 << (reg % 64);
             }

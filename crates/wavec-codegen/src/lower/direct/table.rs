@@ -53,6 +53,7 @@ type Arguments = &'static [Argument];
 
 const WORD: Arguments = &[Immediate(16)];
 const MESSAGE: Arguments = &[Immediate(8)];
+const PREFETCH: Arguments = &[Source, modifier(Field::CachePolicy, 0, 5)];
 const DOT: Arguments = &[Source, Source, Source, CLAMP];
 const DOT_WITH_SIGNS: Arguments =
     &[modifier(Field::Neg, 0, 1), Source, modifier(Field::Neg, 1, 1), Source, Source, CLAMP];
@@ -246,6 +247,9 @@ table! {
     SWaitSamplecnt => effect(Opcode::S_WAIT_SAMPLECNT).taking(WORD);
     SWaitBvhcnt => effect(Opcode::S_WAIT_BVHCNT).taking(WORD);
     SWaitAsynccnt => effect(Opcode::S_WAIT_ASYNCCNT).taking(WORD);
+    SWaitTensorcnt => effect(Opcode::S_WAIT_TENSORCNT).taking(WORD);
+    GlobalPrefetch => effect(Opcode::GLOBAL_PREFETCH_B8).taking(PREFETCH);
+    FlatPrefetch => effect(Opcode::FLAT_PREFETCH_B8).taking(PREFETCH);
     SDcacheInv => effect(Opcode::S_DCACHE_INV);
     SDcacheWb => effect(Opcode::S_DCACHE_WB);
     SDcacheInvVol => effect(Opcode::S_DCACHE_INV_VOL);

@@ -89,7 +89,8 @@ struct Factor {
 #[derive(Clone, Copy)]
 struct BlockScale {
     location: OperandLocation,
-    first_lane: usize,
+    /// For each block of 16 rows or columns.
+    first_lanes: [usize; 2],
     /// The values along k that share one.
     block: usize,
     format: u32,
@@ -98,17 +99,21 @@ struct BlockScale {
 impl BlockScale {
     fn of(operands: Operands, factor: usize) -> Option<BlockScale> {
         let role = [Role::ScaleSrc0, Role::ScaleSrc1][factor];
+        let chosen = 16 * operands.field([Field::ScaleRowA, Field::ScaleRowB][factor]) as usize;
         Some(BlockScale {
             location: operands.location(role)?,
-            first_lane: 16 * operands.field([Field::ScaleRowA, Field::ScaleRowB][factor]) as usize,
+            first_lanes: if factor == 0 && operands.dwords(Role::Vdst) == 16 { [0, 16] } else { [chosen; 2] },
             block: 32 / operands.dwords(role),
             format: operands.field([Field::ScaleFormatA, Field::ScaleFormatB][factor]),
         })
     }
 
+    /// `k` goes on into the second block.
     fn at(&self, registers: &Registers, line: usize, k: usize) -> f64 {
+        const DEPTH: usize = 128;
+        let (lane, k) = (self.first_lanes[k / DEPTH] + line, k % DEPTH);
         let byte = match self.location {
-            OperandLocation::Row(row) => Cell::new(self.first_lane + line, k / self.block * 8).read(registers, row, 8),
+            OperandLocation::Row(row) => Cell::new(lane, k / self.block * 8).read(registers, row, 8),
             OperandLocation::Uniform(crate::state::operands::Uniform::Constant(0)) => 0x7f,
             OperandLocation::Uniform(uniform) => uniform.read(registers),
         } as u8;
@@ -188,8 +193,11 @@ impl Product {
         let result = element(result, 2)?;
         let (is_wmma, is_double) = (operands.is(OpFlags::WMMA | OpFlags::SWMMAC), result.bits() == 64);
         let lanes = usize::from(target.wave_size);
-        let blocks =
-            if is_wmma { 1 } else { operands.dwords(Role::Vdst) * 32 * lanes / (result.bits() as usize * size * size) };
+        // A WMMA of 32 rows is two blocks that share B.
+        let blocks = match target.description().matrix_unit {
+            MatrixUnit::ReplicatedWmma | MatrixUnit::Wmma => 1,
+            _ => operands.dwords(Role::Vdst) * 32 * lanes / (result.bits() as usize * size * size),
+        };
         let (depths, mixes_formats) = ([depth >> u8::from(is_sparse), depth], types[0] == DataType::F8F6F4);
         let (cbsz, abid) = (operands.field(Field::Cbsz), operands.field(Field::Abid));
         let broadcasts = !(mixes_formats || is_double || is_sparse);
@@ -351,6 +359,7 @@ impl Shape<'_> {
                 8.. => 8,
                 _ => 32,
             };
+            let k = k + if factor == 0 { block * depth } else { 0 };
             return Cell::new(line + 16 * (k / run % 2), (k % run + run * (k / run / 2)) * bits);
         }
         if self.operands.is(OpFlags::WMMA | OpFlags::SWMMAC) {
@@ -386,7 +395,9 @@ impl Shape<'_> {
                 let (rows, high) = (self.lanes / 16, bits == 16 && self.operands.bit(Field::OpSel, 2));
                 Cell::new(j + 16 * (i % rows), i / rows * 32 + 16 * usize::from(high))
             }
-            MatrixUnit::Wmma | MatrixUnit::DeepWmma if self.lanes == 32 => Cell::new(j + 16 * (i / 8), i % 8 * bits),
+            MatrixUnit::Wmma | MatrixUnit::DeepWmma if self.lanes == 32 => {
+                Cell::new(j + 16 * (i / 8), (i % 8 + 8 * block) * bits)
+            }
             MatrixUnit::Wmma => Cell::new(j + 16 * (i / 8) + 32 * (i / 4 % 2), i % 4 * bits),
             _ if self.is_double && self.size == 4 => Cell::new(j + 4 * block + 16 * i, 0),
             _ => {

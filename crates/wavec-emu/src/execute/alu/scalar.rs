@@ -8,7 +8,9 @@ use super::compare::Predicate;
 use super::kernel::Type;
 use super::vector::{Part, Source};
 use crate::state::operands::{Operands, Uniform};
-use crate::state::registers::{DISCARD, EXEC, HIDDEN_EXCEPTIONS, HIDDEN_FLAT_SCRATCH, M0, Mode, Registers, SCC};
+use crate::state::registers::{
+    DISCARD, EXEC, HIDDEN_CLUSTER, HIDDEN_EXCEPTIONS, HIDDEN_FLAT_SCRATCH, M0, Mode, Registers, SCC,
+};
 use crate::state::{PRIVATE_APERTURE, SHARED_APERTURE};
 use crate::table::{DataType, grid, one_of};
 
@@ -366,9 +368,10 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
                 _ => return None,
             }
         }
-        S_GETREG_B32 if register == exceptions => {
+        S_GETREG_B32 if register == exceptions || register == 28 && has(Feature::Clusters) => {
+            let hidden = if register == exceptions { HIDDEN_EXCEPTIONS } else { HIDDEN_CLUSTER };
             let result = operands.scalar(Role::Sdst)?;
-            Alu::new(move |registers| registers.scalar[result] = (registers.scalar[HIDDEN_EXCEPTIONS] & field) >> shift)
+            Alu::new(move |registers| registers.scalar[result] = (registers.scalar[hidden] & field) >> shift)
         }
         S_GETREG_B32 => {
             let result = operands.scalar(Role::Sdst)?;
@@ -377,8 +380,6 @@ fn state(operands: Operands, next: u64) -> Option<Alu> {
                 15 if has(Feature::ApertureRegister) => Some((SHARED_APERTURE >> 32 | PRIVATE_APERTURE >> 48) as u32),
                 // Where the wave runs. Every one is told of the first place.
                 4 | 20 if has(Feature::PooledSgprs) => Some(0),
-                // No launch has clusters.
-                28 if has(Feature::Clusters) => Some(0),
                 23 | 24 if !has(Feature::PooledSgprs) => Some(0),
                 _ => return None,
             };

@@ -2,9 +2,9 @@
 
 use wavec_isa::{Feature, Field, Operation, Role};
 
-use super::Alu;
 use super::integer::next_random;
 use super::kernel::{Kernel, Type, each};
+use super::{Alu, Reach};
 use crate::float::{Format, Rounding, frexp, ldexp};
 use crate::state::operands::{OperandLocation, Operands};
 use crate::state::registers::{Mode, Registers, lanes_in};
@@ -29,6 +29,8 @@ impl Conversion {
         let count = match elements {
             Elements::One => 1,
             Elements::Two => 2,
+            Elements::Eight => 8,
+            Elements::Sixteen => 16,
             Elements::ThirtyTwo | Elements::TwiceSixteen => 32,
         };
         let is_interleaved = elements == Elements::TwiceSixteen;
@@ -100,18 +102,25 @@ pub fn kernel(operation: Operation, operands: Operands) -> Option<Kernel> {
     })
 }
 
-/// The conversions of 32 elements, whose operands are wider than a kernel's can be.
+/// The conversions of 8 elements or more, whose operands are wider than a kernel's can be.
 pub fn prepare(operands: Operands) -> Option<Alu> {
-    let conversion = Conversion::of(operands.operation(), operands).filter(|it| it.count == 32)?;
+    let conversion = Conversion::of(operands.operation(), operands).filter(|it| it.count > 2)?;
     let locations: Vec<OperandLocation> = operands.sources().map(|index| operands.location_at(index)).collect();
     let (result, first, scale) = (operands.row(Role::Vdst)?, operands.row(Role::Src0)?, *locations.last()?);
     let second = operands.row(Role::Src1).filter(|_| conversion.is_interleaved);
     let (from_bits, to_bits) = (conversion.from.bits() as usize, conversion.to.bits() as usize);
-    Some(Alu::new(move |registers: &mut Registers| {
+    let shared = match operands.instruction.opcode.has_field(Field::ScaleSel) {
+        true => Some(SharedScale::of(operands.field(Field::ScaleSel), from_bits)?),
+        false => None,
+    };
+    let alu = Alu::new(move |registers: &mut Registers| {
+        let scales: [u32; 64] = std::array::from_fn(|lane| match shared {
+            Some(shared) => shared.exponent(lane, |lane| scale.read(registers, lane)) << 23,
+            None => scale.read(registers, lane),
+        });
         for lane in lanes_in(registers.exec()) {
-            let (scale, mut seed, mut dwords) =
-                (scale.read(registers, lane), locations[1].read(registers, lane), [0; 33]);
-            for element in 0..32 {
+            let (scale, mut seed, mut dwords) = (scales[lane], locations[1].read(registers, lane), [0; 33]);
+            for element in 0..conversion.count as usize {
                 let (row, index) =
                     second.map_or((first, element), |second| ([first, second][element % 2], element / 2));
                 let bit = |at: usize| u64::from(registers.vector[row + at / 32][lane] >> (at % 32) & 1);
@@ -122,9 +131,35 @@ pub fn prepare(operands: Operands) -> Option<Alu> {
                 dwords[position / 32 + 1] |= (placed >> 32) as u32;
                 seed = next_random(seed);
             }
-            (0..to_bits).for_each(|index| registers.vector[result + index][lane] = dwords[index]);
+            let written = 0..to_bits * conversion.count as usize / 32;
+            written.for_each(|index| registers.vector[result + index][lane] = dwords[index]);
         }
-    }))
+    });
+    Some(if shared.is_some() { alu.reaching(Reach::OtherLanes) } else { alu })
+}
+
+/// Lanes 16 apart hold one row of a matrix, and find its scales among the bytes of one of the two.
+#[derive(Clone, Copy)]
+struct SharedScale {
+    first_lane: usize,
+    /// For each half of the wave.
+    bytes: [u32; 2],
+}
+
+impl SharedScale {
+    fn of(choice: u32, element_bits: usize) -> Option<SharedScale> {
+        let bytes = match (element_bits, choice >> 1) {
+            (8, pair @ 0..4) => [[0, 2, 1, 3][pair as usize]; 2],
+            (8, _) if choice == 8 => [0, 1],
+            (8, _) => return None,
+            (_, pair) => [[0, 1], [2, 3], [0, 2], [1, 3]][pair as usize % 4],
+        };
+        Some(SharedScale { first_lane: 16 * (choice as usize & 1), bytes })
+    }
+
+    fn exponent(self, lane: usize, read: impl Fn(usize) -> u32) -> u32 {
+        read(self.first_lane + lane % 16) >> (8 * self.bytes[lane / 16 % 2]) & 0xff
+    }
 }
 
 /// Whether a conversion's result, and its source, are floats of at most eight bits.
@@ -136,6 +171,8 @@ pub fn small_sides(operands: Operands) -> [bool; 2] {
 enum Elements {
     One,
     Two,
+    Eight,
+    Sixteen,
     ThirtyTwo,
     TwiceSixteen,
 }
@@ -167,6 +204,37 @@ fn manner_and_types(operation: Operation) -> Option<(Manner, [DataType; 2])> {
         (One, UNSCALED, STOCHASTIC) => {
             V_CVT_SR_BF16_F32 => [BF16, F32], V_CVT_SR_BF8_F32 => [BF8, F32], V_CVT_SR_F16_F32 => [F16, F32],
             V_CVT_SR_FP8_F32 => [FP8, F32],
+        }
+        (Eight, SCALED, NEAREST) => {
+            V_CVT_SCALEF32_PK8_BF8_BF16 => [BF8, BF16], V_CVT_SCALEF32_PK8_BF8_F16 => [BF8, F16],
+            V_CVT_SCALEF32_PK8_BF8_F32 => [BF8, F32], V_CVT_SCALEF32_PK8_FP4_BF16 => [FP4, BF16],
+            V_CVT_SCALEF32_PK8_FP4_F16 => [FP4, F16], V_CVT_SCALEF32_PK8_FP4_F32 => [FP4, F32],
+            V_CVT_SCALEF32_PK8_FP8_BF16 => [FP8, BF16], V_CVT_SCALEF32_PK8_FP8_F16 => [FP8, F16],
+            V_CVT_SCALEF32_PK8_FP8_F32 => [FP8, F32], V_CVT_SCALE_PK8_BF16_BF8 => [BF16, BF8],
+            V_CVT_SCALE_PK8_BF16_FP4 => [BF16, FP4], V_CVT_SCALE_PK8_BF16_FP8 => [BF16, FP8],
+            V_CVT_SCALE_PK8_F16_BF8 => [F16, BF8], V_CVT_SCALE_PK8_F16_FP4 => [F16, FP4],
+            V_CVT_SCALE_PK8_F16_FP8 => [F16, FP8], V_CVT_SCALE_PK8_F32_BF8 => [F32, BF8],
+            V_CVT_SCALE_PK8_F32_FP4 => [F32, FP4], V_CVT_SCALE_PK8_F32_FP8 => [F32, FP8],
+        }
+        (Eight, SCALED, STOCHASTIC) => {
+            V_CVT_SCALEF32_SR_PK8_BF8_BF16 => [BF8, BF16], V_CVT_SCALEF32_SR_PK8_BF8_F16 => [BF8, F16],
+            V_CVT_SCALEF32_SR_PK8_BF8_F32 => [BF8, F32], V_CVT_SCALEF32_SR_PK8_FP4_BF16 => [FP4, BF16],
+            V_CVT_SCALEF32_SR_PK8_FP4_F16 => [FP4, F16], V_CVT_SCALEF32_SR_PK8_FP4_F32 => [FP4, F32],
+            V_CVT_SCALEF32_SR_PK8_FP8_BF16 => [FP8, BF16], V_CVT_SCALEF32_SR_PK8_FP8_F16 => [FP8, F16],
+            V_CVT_SCALEF32_SR_PK8_FP8_F32 => [FP8, F32],
+        }
+        (Sixteen, SCALED, NEAREST) => {
+            V_CVT_SCALEF32_PK16_BF6_BF16 => [BF6, BF16], V_CVT_SCALEF32_PK16_BF6_F16 => [BF6, F16],
+            V_CVT_SCALEF32_PK16_BF6_F32 => [BF6, F32], V_CVT_SCALEF32_PK16_FP6_BF16 => [FP6, BF16],
+            V_CVT_SCALEF32_PK16_FP6_F16 => [FP6, F16], V_CVT_SCALEF32_PK16_FP6_F32 => [FP6, F32],
+            V_CVT_SCALE_PK16_BF16_BF6 => [BF16, BF6], V_CVT_SCALE_PK16_BF16_FP6 => [BF16, FP6],
+            V_CVT_SCALE_PK16_F16_BF6 => [F16, BF6], V_CVT_SCALE_PK16_F16_FP6 => [F16, FP6],
+            V_CVT_SCALE_PK16_F32_BF6 => [F32, BF6], V_CVT_SCALE_PK16_F32_FP6 => [F32, FP6],
+        }
+        (Sixteen, SCALED, STOCHASTIC) => {
+            V_CVT_SCALEF32_SR_PK16_BF6_BF16 => [BF6, BF16], V_CVT_SCALEF32_SR_PK16_BF6_F16 => [BF6, F16],
+            V_CVT_SCALEF32_SR_PK16_BF6_F32 => [BF6, F32], V_CVT_SCALEF32_SR_PK16_FP6_BF16 => [FP6, BF16],
+            V_CVT_SCALEF32_SR_PK16_FP6_F16 => [FP6, F16], V_CVT_SCALEF32_SR_PK16_FP6_F32 => [FP6, F32],
         }
         (ThirtyTwo, SCALED, NEAREST) => {
             V_CVT_SCALEF32_PK32_BF16_BF6 => [BF16, BF6], V_CVT_SCALEF32_PK32_BF16_FP6 => [BF16, FP6],

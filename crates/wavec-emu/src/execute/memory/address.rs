@@ -125,16 +125,23 @@ impl LongBuffer {
         }
     }
 
-    fn locate(&self, index: u32, offset: u64) -> Outcome<(u64, u32)> {
-        if self.is_swizzled {
-            return Err(Stop::new(FaultKind::Unsupported, "the emulator models no swizzled buffer but scratch"));
-        }
+    fn locate(&self, index: u64, offset: u64) -> (u64, u32) {
+        // Swizzled records go in groups, whose members take turns with an element each.
+        const GROUP: u64 = 32;
+        const ELEMENT: u64 = 16;
         let stride = self.stride * self.stride_scale;
-        let total = u64::from(index) * stride + offset;
+        let total = match self.is_swizzled {
+            true => {
+                (index / GROUP * stride + offset / ELEMENT * ELEMENT) * GROUP
+                    + index % GROUP * ELEMENT
+                    + offset % ELEMENT
+            }
+            false => index * stride + offset,
+        };
         let in_record = if self.ends_at_stride { stride.saturating_sub(offset) } else { u32::MAX.into() };
         let address = self.base + total;
         let room = self.size.saturating_sub(total).min(in_record) as u32;
-        Ok((if address >> 48 == 0 { address } else { address | NOWHERE }, room))
+        (if address >> 48 == 0 { address } else { address | NOWHERE }, room)
     }
 }
 
@@ -298,7 +305,9 @@ fn check_flat_scratch(port: &Port) -> Outcome {
 fn in_buffer(port: &Port, words: [u32; 4], index: Option<u32>, offset: u32, scalar_offset: u32) -> Outcome<(u64, u32)> {
     let target = port.dispatch.kernel.target;
     if target.has_feature(Feature::LongBuffers) {
-        return LongBuffer::of(words).locate(index.unwrap_or(0), u64::from(offset) + u64::from(scalar_offset));
+        return Ok(
+            LongBuffer::of(words).locate(index.unwrap_or(0).into(), u64::from(offset) + u64::from(scalar_offset))
+        );
     }
     let base = u64::from(words[0]) | u64::from(words[1] & 0xffff) << 32;
     let (stride, records) = (words[1] >> 16 & 0x3fff, words[2]);

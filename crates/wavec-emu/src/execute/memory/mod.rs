@@ -4,6 +4,7 @@
 //! apertures. One set of transfers then serves them all.
 
 mod address;
+mod arrival;
 mod atomic;
 mod atomic_functions;
 mod counter;
@@ -12,6 +13,7 @@ mod lds;
 mod plain;
 mod port;
 mod scalar;
+mod tensor;
 mod transfer;
 mod width;
 
@@ -21,6 +23,7 @@ pub use address::scratch_descriptor;
 pub use lds::Lds;
 pub use port::Port;
 
+use crate::check::Copier;
 use crate::fault::Outcome;
 use crate::state::decoded::Touch;
 use crate::state::operands::Operands;
@@ -28,6 +31,8 @@ use crate::state::operands::Operands;
 pub enum Access {
     Scalar(scalar::Load),
     Counter(counter::Counter),
+    Arrival(address::Addressing, arrival::Arrival),
+    Tensor(tensor::TensorCopy),
     Formatted(address::Addressing, formatted::Formatted),
     Vector(address::Addressing, transfer::Transfer),
 }
@@ -38,6 +43,10 @@ impl Access {
             return scalar::Load::of(operands).map(Access::Scalar);
         } else if let Some(counter) = counter::Counter::of(operands) {
             return Some(Access::Counter(counter));
+        } else if let Some(arrival) = arrival::Arrival::of(operands) {
+            return Some(Access::Arrival(address::Addressing::of(operands)?, arrival));
+        } else if let Some(copy) = tensor::TensorCopy::of(operands) {
+            return Some(Access::Tensor(copy));
         } else if let Some(formatted) = formatted::Formatted::of(operands) {
             return Some(Access::Formatted(address::Addressing::of(operands)?, formatted));
         }
@@ -49,6 +58,12 @@ impl Access {
         match self {
             Access::Scalar(load) => load.execute(port),
             Access::Counter(counter) => counter.execute(port),
+            Access::Arrival(addressing, arrival) => {
+                let mut addresses = address::Addresses::new(port.wave.registers.exec());
+                addressing.resolve(port, &mut addresses)?;
+                arrival.execute(port, &addresses)
+            }
+            Access::Tensor(copy) => copy.execute(port),
             Access::Formatted(addressing, formatted) => {
                 let mut addresses = address::Addresses::new(port.wave.registers.exec());
                 addressing.resolve(port, &mut addresses)?;
@@ -63,7 +78,7 @@ impl Access {
                 }
                 addresses.note(port, transfer.shape());
                 if matches!(transfer, transfer::Transfer::Async { .. }) {
-                    port.wave.flights.start_copy();
+                    port.wave.flights.start_copy(Copier::Lanes);
                 }
                 Ok(())
             }

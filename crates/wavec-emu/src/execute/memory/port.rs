@@ -1,7 +1,7 @@
 //! One lane's access to a flat address, with its checks.
 
-use wavec_isa::Erratum;
 use wavec_isa::hazard::{Breach, Hazard, Remedy};
+use wavec_isa::{Erratum, Feature};
 
 use super::Lds;
 use crate::check::{Accessor, Queues, never_written};
@@ -154,7 +154,10 @@ impl Port<'_> {
             return Ok(());
         }
         let Some(offset) = self.local_offset(address, bytes, lane) else {
-            return self.out_of_bounds(address, bytes, true, Some(lane));
+            // Beside asynchronous loads, Triton masks a lane's store with this address. The hardware drops it.
+            let is_masked = address == SHARED_APERTURE | 0x7fff_ffff
+                && self.dispatch.kernel.target.has_feature(Feature::AsyncCopies);
+            return if is_masked { Ok(()) } else { self.out_of_bounds(address, bytes, true, Some(lane)) };
         };
         for index in 0..bytes.div_ceil(4) {
             let (offset, length) = (offset + 4 * index, (bytes - 4 * index).min(4));

@@ -11,7 +11,7 @@ use super::atomic_functions::{Function, function_of};
 use super::plain;
 use super::port::Data;
 use super::width::{Direction, Width, extend, movement};
-use crate::check::{AccessKind, Accessor};
+use crate::check::{AccessKind, Accessor, Copier};
 use crate::fault::Outcome;
 use crate::state::SHARED_APERTURE;
 use crate::state::operands::Operands;
@@ -98,8 +98,9 @@ impl Transfer {
             DS_READ_B64_TR_B4 => Some(Transposition::Among16(4)),
             DS_READ_B64_TR_B8 => Some(Transposition::Among16(8)),
             DS_READ_B64_TR_B16 => Some(Transposition::Among16(16)),
-            DS_LOAD_TR8_B64 => Some(Transposition::Among8(8)),
-            DS_LOAD_TR16_B128 => Some(Transposition::Among8(16)),
+            GLOBAL_LOAD_TR_B64 | GLOBAL_LOAD_TR_B128 if !operands.target().has(DS_LOAD_TR8_B64) => return None,
+            DS_LOAD_TR8_B64 | GLOBAL_LOAD_TR_B64 => Some(Transposition::Among8(8)),
+            DS_LOAD_TR16_B128 | GLOBAL_LOAD_TR_B128 => Some(Transposition::Among8(16)),
             _ => None,
         };
         let clears_other_half = matches!(operands.target().sramecc, Setting::Any | Setting::On);
@@ -125,7 +126,9 @@ impl Transfer {
     pub fn execute(&self, port: &mut Port, addresses: &Addresses) -> Outcome {
         let kind = match self {
             Transfer::Atomic { .. } => AccessKind::Atomic,
-            Transfer::ToLds { .. } | Transfer::Async { direction: Direction::Load, .. } => AccessKind::FromMemory,
+            Transfer::ToLds { .. } | Transfer::Async { direction: Direction::Load, .. } => {
+                AccessKind::FromMemory(Copier::Lanes)
+            }
             _ => AccessKind::Plain,
         };
         let by = Accessor::new(port.wave.progress(), kind, &port.dispatch.races);

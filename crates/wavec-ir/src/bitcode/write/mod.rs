@@ -111,6 +111,10 @@ impl Writer<'_> {
                 TypeKind::Label => (types::LABEL, vec![]),
                 TypeKind::Metadata => (types::METADATA, vec![]),
                 TypeKind::Token => (types::TOKEN, vec![]),
+                TypeKind::NamedBarrier => {
+                    self.out.text(types::NAME, &[], TypeKind::NAMED_BARRIER);
+                    (types::TARGET, vec![0, 0])
+                }
                 TypeKind::Half => (types::HALF, vec![]),
                 TypeKind::BFloat => (types::BFLOAT, vec![]),
                 TypeKind::Float => (types::FLOAT, vec![]),
