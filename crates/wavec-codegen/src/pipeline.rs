@@ -137,6 +137,7 @@ pub const PASSES: &[Pass] = &[
     optional("simplify-branches", on_machine!(finish::simplify_branches)),
     optional("separate-lane-masks", on_machine!(finish::separate_lane_masks)),
     optional("si-shrink-instructions", on_machine!(finish::shrink_instructions)),
+    optional("group-by-vgpr-msbs", on_machine!(finish::group_by_vgpr_msbs)),
     optional("gcn-create-vopd", on_machine!(finish::pair_for_dual_issue)),
     optional("wide-literals", on_machine!(finish::join_constant_moves)),
     optional("merge-index-regions", on_machine!(finish::merge_index_regions)),

@@ -56,6 +56,8 @@ fn by_table(bytes: &[u8], target: Target) -> Result<(Instruction, usize), Decode
     let found = candidates.iter().find_map(|&opcode| {
         let encoding = Opcode(opcode).encoding(target)?;
         let pieces = (bits ^ encoding.base()) & (u128::MAX >> (128 - 32 * encoding.dwords()));
+        // In a scaled WMMA that replaces the code of `v0`.
+        let fillers = fillers | u128::from(fillers != 0 && encoding.dwords() == 4) << 58;
         if pieces & !encoding.layout().variable_bits & !fillers != 0 {
             return None;
         }

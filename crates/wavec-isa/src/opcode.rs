@@ -153,6 +153,11 @@ impl Opcode {
         self.shape().implicit[1]
     }
 
+    #[inline]
+    pub fn is_tensor_copy(self) -> bool {
+        self.is(OpFlags::SIDE_EFFECTS) && !self.is(OpFlags::SOPP) && self.implicit_defs() == [Reg::TENSOR_COUNT]
+    }
+
     /// Whether MIR has a place for `field`. [`Opcode::encodes`] is exact, bit by bit.
     #[inline]
     pub fn has_field(self, field: Field) -> bool {

@@ -243,7 +243,9 @@ impl<'a> Assembly<'a> {
             Operation::S_NOP | Operation::S_TRAP | Operation::S_SLEEP | Operation::S_SETPRIO => {
                 words.add(format_args!("{simm16}"))?
             }
-            _ if opcode.is(OpFlags::BRANCH) => words.add(format_args!("{}", simm16 as i16))?,
+            _ if opcode.is(OpFlags::BRANCH) || opcode.operation() == Operation::S_BARRIER_WAIT => {
+                words.add(format_args!("{}", simm16 as i16))?
+            }
             _ => {}
         }
         if words.started { Ok(()) } else { write!(out, "{simm16:#x}") }

@@ -195,7 +195,10 @@ mod tests {
     #[test]
     fn a_second_round_takes_what_the_first_left_and_sees_zeros() {
         let mut workspace = Workspace::default();
-        let first = workspace.serve(|| std::hint::black_box(vec![0xffu8; 1000]).as_ptr().addr());
+        let first = workspace.serve(|| {
+            let block = std::hint::black_box(vec![0xffu8; 1000]);
+            block.as_ptr().addr()
+        });
         let _another = std::hint::black_box(vec![1u8; 1000]);
         let second = workspace.serve(|| vec![0u8; 900]);
         assert_eq!(second.as_ptr().addr(), first);

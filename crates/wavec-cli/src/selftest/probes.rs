@@ -94,8 +94,9 @@ pub fn buffers() -> [Vec<u8>; 3] {
 mod tests {
     use super::*;
 
-    /// A probe would hang the GPU, end the process, or read a register that the emulator lacks.
-    const UNPROBED: [Erratum; 3] = [Erratum::PrefetchHangs, Erratum::IgnoredTrap, Erratum::StateWriteThenGetreg];
+    /// A probe could hang the GPU, end the process, or read a register that the emulator lacks.
+    const UNPROBED: [Erratum; 4] =
+        [Erratum::PrefetchHangs, Erratum::IgnoredTrap, Erratum::StateWriteThenGetreg, Erratum::CrowdedTensorCopies];
 
     #[test]
     fn each_erratum_has_a_probe_that_reaches_it() {

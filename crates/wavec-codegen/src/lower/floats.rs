@@ -4,6 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 use wavec_graph::{Graph, NodeFlags, Op, Shape, Sign, Val, Vals};
 use wavec_ir::{Flags, Inst, MetadataKind, Opcode, Predicate, Type, Value};
+use wavec_isa::Feature;
 use wavec_isa::Operation::{self, *};
 use wavec_isa::{Field, Modifiers, OpFlags};
 
@@ -215,8 +216,9 @@ impl Float {
 
     /// The lesser or the greater, and the other where one is a NaN.
     pub fn extreme_number(self, graph: &mut Graph, operations: ByWidth, args: &[Val], precision: Precision) -> Val {
-        // The instruction gives a NaN for a signalling one.
-        let quiet = |val: Val| if precision.allows(Flags::NNAN) { val } else { self.quiet(graph, val) };
+        // In IEEE mode, which gfx12 dropped, the instruction gives a NaN for a signalling one.
+        let is_exact = precision.allows(Flags::NNAN) || !graph.target.has_feature(Feature::IeeeModeBits);
+        let quiet = |val: Val| if is_exact { val } else { self.quiet(graph, val) };
         let args = [args[0], args[1]].map(quiet);
         self.apply(graph, operations, &args)
     }

@@ -1,6 +1,7 @@
 //! A function between lowering and selection.
 
 use wavec_graph::{Graph, Layout, Text, Uniformity, passes};
+use wavec_isa::{Bank, Feature, Reg};
 use wavec_mir::Function;
 
 use crate::variables::Tracker;
@@ -36,12 +37,15 @@ impl Lowered {
 
     pub fn hoist_invariants(&mut self) {
         let (target, function) = (self.graph.target, &self.function);
-        let named = function.max_vgprs.min(target.register_count(wavec_isa::Bank::Vgpr));
+        let named = function.max_vgprs.min(target.register_count(Bank::Vgpr));
         let vgprs = target.vgprs_for_waves(function.waves.0.into());
         // AGPRs take accumulators and spills, so they count where the attributes leave them free.
         let vgprs =
             if function.is_kernel() && function.max_vgprs == u16::MAX { vgprs } else { vgprs.min(named.into()) };
-        self.with_layout(|graph, layout| passes::hoist_invariants(graph, layout, vgprs));
+        let (per_bank, has_msbs) = (u32::from(Reg::PER_BANK), target.has_feature(Feature::VgprBanks));
+        let usual = if has_msbs { vgprs.min(per_bank) } else { vgprs };
+        let most = if function.is_kernel() { vgprs } else { usual };
+        self.with_layout(|graph, layout| passes::hoist_invariants(graph, layout, [usual, most]));
     }
 
     pub fn find_uniformity(&mut self) {

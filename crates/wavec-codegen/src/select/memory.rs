@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wavec_graph::{Atomic, Input, Memory, NodeId, Op, Space, Val};
 use wavec_isa::Operation::{self, *};
-use wavec_isa::{Bank, Caches, Feature, Field, Form, Modifiers, OpFlags, Reg, Role, Setting};
+use wavec_isa::{Bank, Caches, Feature, Field, Form, Modifiers, OpFlags, Reg, Role, Setting, cache};
 use wavec_mir::{AccessFlags, IdentityId, Operand, RegFlags};
 
 use super::{NOTHING, Selector};
@@ -57,6 +57,8 @@ struct Address {
     scalar: Operand,
     scalar_offset: Operand,
     offset: i32,
+    /// The vector part counts in the size of the access.
+    is_scaled: bool,
 }
 
 fn size_index(bytes: u8) -> usize {
@@ -89,9 +91,10 @@ impl Selector<'_> {
             scalar: NOTHING,
             scalar_offset: NOTHING,
             offset: memory.offset,
+            is_scaled: false,
         };
         match memory.space {
-            Space::Global => self.global_address(&mut address, args[0], memory.bytes),
+            Space::Global => self.global_address(&mut address, id),
             Space::Flat | Space::Lds => address.vector = self.vector(args[0]),
             Space::Scratch => self.scratch_address(&mut address, args[0]),
             Space::Buffer | Space::IndexedBuffer => {
@@ -122,7 +125,24 @@ impl Selector<'_> {
             .find(|&(base, offset)| self.is_scalar(base) && self.graph.active_bits(offset) <= bits)
     }
 
-    fn global_address(&mut self, address: &mut Address, val: Val, bytes: u8) {
+    /// A scalar base, the signed dword that is added to it, and whether that is first multiplied by `unit`.
+    fn base_and_index(&self, address: Val, unit: Option<u8>) -> Option<(Val, Val, bool)> {
+        let (a, b) =
+            self.graph.binary(address, Op::Add).filter(|_| self.target.has_feature(Feature::SignedVectorOffsets))?;
+        let (base, offset) = if self.is_scalar(a) { (a, b) } else { self.is_scalar(b).then_some((b, a))? };
+        let is_short = |val: Val| self.graph.signed_bits(val) <= 32;
+        match self.graph.with_constant(offset, Op::Shl) {
+            Some((index, count)) if is_short(index) && unit.is_some_and(|unit| 1 << count == u64::from(unit)) => {
+                Some((base, index, true))
+            }
+            _ => is_short(offset).then_some((base, offset, false)),
+        }
+    }
+
+    fn global_address(&mut self, address: &mut Address, id: NodeId) {
+        let (val, memory) = (self.graph.args(id)[0], self.graph.memory(id));
+        let is_plain = self.graph[id].op != Op::Atomic && memory.operation.is_none() && memory.bytes <= 16;
+        let bytes = memory.bytes;
         let range = self.opcode(GLOBAL_LOAD_DWORD, Form::Plain).offset_range(self.target);
         let offset_bits = 32 - u32::from(self.target.has_feature(Feature::SignedVectorOffsets));
         if !range.contains(&address.offset) || !range.contains(&(address.offset + i32::from((bytes - 1) & !15))) {
@@ -132,6 +152,9 @@ impl Selector<'_> {
             address.vector = self.sum_by_dwords(true, dwords);
         } else if self.is_scalar(val) {
             (address.form, address.scalar) = (Form::Saddr, self.operand(val));
+        } else if let Some((base, index, is_scaled)) = self.base_and_index(val, is_plain.then_some(bytes)) {
+            (address.form, address.scalar, address.vector) = (Form::Saddr, self.operand(base), self.dword(index, 0));
+            address.is_scaled = is_scaled;
         } else if let Some((base, offset)) = self.base_and_offset(val, offset_bits) {
             (address.form, address.scalar, address.vector) = (Form::Saddr, self.operand(base), self.dword(offset, 0));
         } else {
@@ -252,6 +275,7 @@ impl Selector<'_> {
                 & !swizzle
                 & !u32::from(opcode.is(OpFlags::ATOMIC))
                 & opcode.encodes(Field::CachePolicy, self.target);
+            let policy = policy | if address.is_scaled { cache::SCALE_OFFSET } else { 0 };
             modifiers = modifiers.with(Field::CachePolicy, policy | u32::from(opcode.is(OpFlags::ATOMIC_RETURN)));
             if opcode.is(OpFlags::TYPED_BUFFER) {
                 modifiers = modifiers.with(Field::Format, memory.format.into());

@@ -120,6 +120,9 @@ impl Selector<'_> {
             _ if !adds(id) => return None,
             (_, Op::Shl) => (V_LSHL_ADD_U32, [x, y, other]),
             (_, Op::Xor) => (V_XAD_U32, [x, y, other]),
+            (_, Op::Mul) if self.target.has(V_MAD_U32) && self.fits_24_bits(x, y).is_none() => {
+                (V_MAD_U32, [x, y, other])
+            }
             (_, Op::Mul) => ([V_MAD_U32_U24, V_MAD_I32_I24][self.fits_24_bits(x, y)? as usize], [x, y, other]),
             _ if adds(inner.node()) => (V_ADD3_U32, [x, y, other]),
             _ => return None,

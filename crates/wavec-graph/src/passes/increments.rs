@@ -1,6 +1,7 @@
 //! Steps each loop counter after its last use. It can then keep its register, and the back edge needs no copy.
+//! A sum that some rounds reset is stepped late too.
 
-use crate::{Graph, Layout, NodeId, Op, Val};
+use crate::{Block, Graph, Layout, NodeFlags, NodeId, Op, Val};
 
 pub fn sink_increments(graph: &mut Graph, layout: &Layout) {
     for &block in layout.order() {
@@ -16,10 +17,33 @@ pub fn sink_increments(graph: &mut Graph, layout: &Layout) {
         };
         let mut steps: Vec<NodeId> =
             graph[header].params.iter().zip(&back.args).filter(is_step).map(|step| step.1.node()).collect();
+        steps.extend(resets(graph, layout, block));
         if !steps.is_empty() {
             steps.sort_unstable();
-            graph[block].nodes.retain(|node| steps.binary_search(node).is_err());
+            let mut sources: Vec<_> =
+                steps.iter().map(|&node| std::mem::replace(&mut graph[node].block, block)).collect();
+            sources.sort_unstable();
+            sources.dedup();
+            sources.into_iter().for_each(|from| graph[from].nodes.retain(|node| steps.binary_search(node).is_err()));
             graph[block].nodes.append(&mut steps);
         }
     }
+}
+
+/// The choices between a constant and a value with other uses, made earlier in the loop, that only the latch's edges read.
+fn resets(graph: &Graph, layout: &Layout, latch: Block) -> Vec<NodeId> {
+    let is_reset = |&node: &NodeId| {
+        let arms = || graph.args(node)[1..].iter().copied();
+        graph[node].op == Op::Select
+            && graph[node].block != latch
+            && layout.loops.header_of(graph[node].block) == layout.loops.header_of(latch)
+            && !graph[node].flags.contains(NodeFlags::PINNED)
+            && arms().any(|arm| graph.constant(arm).is_some())
+            && arms().any(|arm| graph.constant(arm).is_none() && graph.uses[arm.node().index()] > 1)
+    };
+    let passed = graph[latch].edges.iter().flat_map(|edge| &edge.args).map(|arg| arg.node());
+    let mut reads: Vec<NodeId> = passed.filter(is_reset).collect();
+    reads.sort_unstable();
+    let are_all = |reads: &&[NodeId]| reads.len() == graph.uses[reads[0].index()] as usize;
+    reads.chunk_by(NodeId::eq).filter(are_all).map(|reads| reads[0]).collect()
 }

@@ -10,7 +10,9 @@ const CARRIED_QUARTERS: u32 = 3;
 /// Loops further out than this are not counted.
 const NEST_DEPTH: usize = 8;
 
-pub fn hoist_invariants(graph: &mut Graph, layout: &Layout, vgprs: u32) {
+/// Of the `most` VGPRs, those past the `usual` cost extra instructions, and are for loops that need them anyway.
+pub fn hoist_invariants(graph: &mut Graph, layout: &Layout, [usual, most]: [u32; 2]) {
+    let share = |vgprs: u32| vgprs * CARRIED_QUARTERS / 4;
     let mut held = None;
     for &block in layout.order() {
         let Some(innermost) = layout.loops.header_of(block) else { continue };
@@ -25,7 +27,8 @@ pub fn hoist_invariants(graph: &mut Graph, layout: &Layout, vgprs: u32) {
                 let growth = lane_dwords(graph, node).saturating_sub(freed);
                 if growth > 0 {
                     let held = held.get_or_insert_with(|| Held::count(graph, layout, (block, &nodes)));
-                    let has_room = |&to: &Block| held.within(layout, to) + growth <= vgprs * CARRIED_QUARTERS / 4;
+                    let limit = |to: Block| share(if held.carried[to.index()] > usual { most } else { usual });
+                    let has_room = |&to: &Block| held.within(layout, to) + growth <= limit(to);
                     if is_cheap(graph[node].op) {
                         header = header.filter(has_room).or(Some(innermost).filter(has_room));
                     }

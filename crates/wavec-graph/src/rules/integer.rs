@@ -153,7 +153,7 @@ impl Graph {
         if self.active_bits(a).max(self.active_bits(b)) > 32 && self.signed_bits(a).max(self.signed_bits(b)) <= 32 {
             // sext(x) * sext(y) => mul_wide(x, y)
             return self.mul_wide(a_low, b_low, Signed);
-        } else if self.active_bits(a).min(self.active_bits(b)) > 32 && self.target.has(Operation::V_MUL_U64) {
+        } else if self.active_bits(a).max(self.active_bits(b)) > 32 && self.target.has(Operation::V_MUL_U64) {
             return self.alu(Operation::V_MUL_U64, Shape::B64, &[a, b]);
         }
         // h:l * i:m => mul_wide(l, m) + (l * i + h * m):0
@@ -281,6 +281,12 @@ impl Graph {
             }
         } else if let Some(joined) = self.joined_shifts(a, b) {
             return joined;
+        } else if let Some(((x, first), (y, second))) =
+            self.with_constant(a, Op::And).zip(self.with_constant(b, Op::And))
+            && x == y
+        {
+            // x & c | x & d => x & (c | d)
+            return self.and_constant(x, first | second);
         }
         let is_disjoint = is_disjoint || self.largest(a) & self.largest(b) == 0;
         let flags = if is_disjoint { NodeFlags::NUW | NodeFlags::NSW } else { NodeFlags::empty() };
@@ -423,10 +429,11 @@ impl Graph {
             // (x << c) >> d => x >> (d - c), extended from the bits that are left
             let field = self.shr_by(inner, count - first as u32, Unsigned);
             return self.extend(field, bits - count, sign);
-        } else if let Some((inner, mask)) = self.with_constant(val, Op::And).filter(|_| known.is_some())
-            && (mask | low_mask(count)) == LOW
+        } else if known.is_some()
+            && let inner = self.demanding(val, LOW & !low_mask(count))
+            && inner != val
         {
-            // (x & c) >> d => x >> d, if c clears only bits that fall off
+            // f(x) >> c => x >> c, if f changes only bits that fall off
             return self.shr(inner, amount, sign);
         }
         let amount = known.map_or(amount, |count| self.int(count));

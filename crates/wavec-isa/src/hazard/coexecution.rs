@@ -53,8 +53,10 @@ impl Coexecution {
         const FP4: u32 = 4;
         let name = step.operation().name();
         match self.rigour {
+            // The product of singles runs in the vector ALU itself.
+            _ if name.contains("X16X4_") => 0,
             Rigour::Compiler => (wmma_cycles(step.opcode, target) as u8 / 2).max(4),
-            _ if name.contains("X16X4_") || name.contains("X16X16_") || name.contains("X32_IU4") => 0,
+            _ if name.contains("X16X16_") || name.contains("X32_IU4") => 0,
             _ if step.is(OpFlags::SWMMAC) => 2,
             _ if name.ends_with("IU8") => 8,
             _ if name.contains("X64_") => 1,
@@ -99,11 +101,16 @@ impl Coexecution {
     fn start(&mut self, step: &Step, target: Target) {
         let by_matrix = step.is(MATRIX);
         let left = 1 + if by_matrix { self.slots_beside(step, target) } else { 1 };
-        // No LLVM keeps a WMMA's addend or scales from being overwritten.
+        // No LLVM keeps a WMMA's addend or scales from being overwritten, nor any SGPR.
         let factors = [Role::Src0, Role::Src1].map(|role| step.operand(role));
-        let keeps_all = self.rigour == Rigour::Compiler || !by_matrix;
-        let sources = step.sources().filter(|span| keeps_all || factors.contains(span)).map(|span| (span, false));
-        for (span, is_result) in sources.chain(step.results().map(|span| (span, true))) {
+        let is_kept = |span: &Span| match self.rigour {
+            Rigour::Compiler => true,
+            _ if by_matrix => factors.contains(span),
+            Rigour::Hardware => true,
+            Rigour::Llvm22 => span.is_vector(),
+        };
+        let sources: SmallVec<[_; 5]> = step.sources().filter(is_kept).map(|span| (span, false)).collect();
+        for (span, is_result) in sources.into_iter().chain(step.results().map(|span| (span, true))) {
             if span != Span::EMPTY {
                 self.hold(Held { span, is_result, by_matrix, left });
             }
@@ -159,8 +166,8 @@ impl Tracker for Coexecution {
                 _ => ALIAS_SHADOW,
             };
         }
-        // Copies into LDS have the flag too, and LLVM counts them.
-        if step.is(OpFlags::VALU) && !(is_compiling && step.is(OpFlags::MAY_LOAD)) {
+        // LLVM counts copies into LDS too.
+        if (step.is(OpFlags::VALU) || step.opcode.is_tensor_copy()) && !(is_compiling && step.is(OpFlags::MAY_LOAD)) {
             self.held.retain_mut(|held| {
                 held.left -= 1;
                 held.left > u8::from(!(held.by_matrix && held.is_result))

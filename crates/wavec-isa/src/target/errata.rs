@@ -73,6 +73,8 @@ errata! {
     FirstAccessInClause "first-access-in-clause",
     /// A read of the scratch base gets what was just written to `s102` or `s103`.
     StaleScratchBase "stale-scratch-base",
+    /// No more than eleven tensor copies of a wave may be in flight.
+    CrowdedTensorCopies "crowded-tensor-copies",
 }
 
 /// A set of errata.

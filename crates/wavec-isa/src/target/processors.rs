@@ -287,7 +287,7 @@ const CDNA5: Description = Description {
         .and(&[Wave32Only, Clusters, VgprBanks, AlignedVectorTuples, PreloadedArguments, Coexecution, WideLiterals])
         .and(&[ComputeOnly, TranslationCounter, AsyncCopies, GlobalScratch, SignedVectorOffsets, LongBuffers])
         .and(&[SeveralL2s, SystemAtomics, ReplicatedScalarPairs, NamedBarriers]),
-    errata: Errata::NONE.and(&[StateWriteThenGetreg, FirstAccessInClause, StaleScratchBase]),
+    errata: Errata::NONE.and(&[StateWriteThenGetreg, FirstAccessInClause, StaleScratchBase, CrowdedTensorCopies]),
     registers: RegisterFiles { vgprs: 1024, ..RDNA4.registers },
     lds_bytes: 320 << 10,
     matrix_unit: MatrixUnit::DeepWmma,

@@ -159,7 +159,9 @@ impl<'a> Reader<'a, '_> {
             };
             let (offset, dwords) = part.ok_or_else(|| self.error(word.subregister, "the register has no such part"))?;
             return Ok(Operand::virt(first.plus(offset), dwords).with_flags(flags));
-        } else if let Some((first, dwords)) = parse_physical(split_half(word.body).0) {
+        } else if let Some((first, dwords)) = parse_physical(split_half(word.body).0)
+            && usize::from(first.plus(dwords.into()).0) <= self.function.target.register_numbers()
+        {
             return Ok(Operand::phys(first, dwords).with_flags(flags));
         } else if ["$vgpr", "$sgpr", "$agpr"].iter().any(|bank| word.body.starts_with(bank)) {
             return Err(self.error(word.body, format!("there is no register `{}`", word.body)));

@@ -10,7 +10,7 @@ use wavec_isa::hazard::{sources_of_one_parity, widens_one_fp8};
 use wavec_isa::{Dependency, Erratum, Field, Form, OpFlags, Opcode};
 use wavec_mir::{Function, Inst};
 
-use super::edit::{Insertions, with_simm16};
+use super::edit::{Insertions, simm16, with_simm16};
 pub use shifts::move_shift_amounts;
 
 pub fn work_around_errata(function: &mut Function) {
@@ -23,6 +23,9 @@ pub fn work_around_errata(function: &mut Function) {
     }
     if target.has_erratum(Erratum::IgnoredTrap) {
         traps::halt_after_traps(function);
+    }
+    if target.has_erratum(Erratum::CrowdedTensorCopies) {
+        limit_tensor_copies(function);
     }
     if function.is_kernel() {
         entry::prepare_entry(function);
@@ -58,6 +61,26 @@ fn drain_before_unsafe_duals(function: &mut Function) {
             if sources_of_one_parity(inst.opcode, |at| Some(inst.operands.get(at)?.physical()?.0)).next().is_some() {
                 let drain = Dependency::NOTHING & !Dependency::VaVdst.mask();
                 insertions.before(index, with_simm16(Opcode::S_WAITCNT_DEPCTR, drain));
+            }
+        }
+        insertions.apply(&mut block.insts);
+    }
+}
+
+fn limit_tensor_copies(function: &mut Function) {
+    const MOST_IN_FLIGHT: u16 = 11;
+    let (mut insertions, is_kernel) = (Insertions::default(), function.is_kernel());
+    for (number, block) in function.blocks.iter_mut().enumerate() {
+        let mut in_flight = if number == 0 && is_kernel && block.loop_depth == 0 { 0 } else { MOST_IN_FLIGHT };
+        for (index, inst) in block.insts.iter().enumerate() {
+            if inst.opcode == Opcode::S_WAIT_TENSORCNT {
+                in_flight = in_flight.min(simm16(inst));
+            } else if inst.is(OpFlags::CALL) {
+                in_flight = MOST_IN_FLIGHT;
+            } else if inst.opcode.is_tensor_copy() && in_flight < MOST_IN_FLIGHT {
+                in_flight += 1;
+            } else if inst.opcode.is_tensor_copy() {
+                insertions.before(index, with_simm16(Opcode::S_WAIT_TENSORCNT, MOST_IN_FLIGHT - 1));
             }
         }
         insertions.apply(&mut block.insts);

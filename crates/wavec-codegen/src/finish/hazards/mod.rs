@@ -118,7 +118,10 @@ fn insert_cure(
             Opcode::S_WAITCNT_VSCNT,
             &[Operand::phys(Reg::NULL, 1).with_flags(RegFlags::UNDEF), Operand::Imm(0)],
         ),
-        Cure::TranslationWait(count) => with_simm16(Opcode::S_WAIT_XCNT, count.into()),
+        // Translations are quick, so one longer wait serves better than a wait for each address that a loop steps.
+        Cure::TranslationWait(count) => {
+            with_simm16(Opcode::S_WAIT_XCNT, if count > 3 { count / 4 } else { count }.into())
+        }
         Cure::ScalarRead => {
             let (nowhere, any) = (Operand::phys(Reg::NULL, target.mask_dwords()), Operand::phys(Reg::sgpr(0), 1));
             Inst::new(Opcode::V_CMP_EQ_U32_e64, &[nowhere.as_def(), any.with_flags(RegFlags::UNDEF), Operand::Imm(0)])
