@@ -58,7 +58,7 @@ def triton_compile(name: str, cpu: str, with_wavec: bool, back_end: Stopwatch) -
     triton.knobs.runtime.add_stages_inspection_hook = time_stages
     # Both of these run in the stage `llir`.
     llvm.optimize_module = back_end.wrap(llvm.optimize_module)
-    _stages.compile_with = back_end.wrap(_stages.compile_with)
+    vars(_stages).update(compile_with=back_end.wrap(vars(_stages)["compile_with"]))
     if with_wavec:
         wavec.triton.enable(strict=True)
     # Triton hashes its own installation once in each process, whichever the back end.

@@ -28,56 +28,40 @@ const FORMAT_B: Argument = Modifier(Field::Blgp, 4);
 /// A scale of 1 in each byte. The hardware takes the constant zero for that, and llc passes it on.
 const UNSCALED: u32 = 0x7f7f_7f7f;
 
-fn arguments(opcode: Opcode, count: usize) -> Option<&'static [Argument]> {
+/// What a scaled product takes after the arguments of the unscaled one.
+const SCALES: [Argument; 8] = [
+    Modifier(Field::ScaleRowA, 1),
+    Modifier(Field::ScaleFormatA, 2),
+    Source,
+    Modifier(Field::ScaleRowB, 1),
+    Modifier(Field::ScaleFormatB, 2),
+    Source,
+    Reuse,
+    Reuse,
+];
+
+fn arguments(opcode: Opcode, count: usize) -> Option<Vec<Argument>> {
     use Operation::*;
-    let (operation, is_sparse) = (opcode.operation(), opcode.is(OpFlags::SWMMAC));
-    let list: &[Argument] = match (operation, count) {
-        (V_WMMA_F32_32X16X128_F4, _) => &[Source, Source, AddendSign, Source],
-        (V_WMMA_SCALE_F32_32X16X128_F4 | V_WMMA_SCALE16_F32_32X16X128_F4, _) => &[
-            Source,
-            Source,
-            AddendSign,
-            Source,
-            Modifier(Field::ScaleRowA, 1),
-            Modifier(Field::ScaleFormatA, 2),
-            Source,
-            Modifier(Field::ScaleRowB, 1),
-            Modifier(Field::ScaleFormatB, 2),
-            Source,
-            Reuse,
-            Reuse,
-        ],
+    const CLAMP: Argument = Modifier(Field::Clamp, 1);
+    let is_sparse = opcode.is(OpFlags::SWMMAC);
+    let list: &[Argument] = match (opcode.operation(), count) {
+        (V_WMMA_F32_32X16X128_F4 | V_WMMA_SCALE_F32_32X16X128_F4 | V_WMMA_SCALE16_F32_32X16X128_F4, _) => {
+            &[Source, Source, AddendSign, Source]
+        }
         // Its result is narrower than its addend, so it cannot accumulate in place.
         (V_WMMA_BF16F32_16X16X32_BF16, _) => return None,
         (V_SWMMAC_I32_16X16X128_IU8, 8 | 9) => {
-            &[Sign(0), Source, Sign(1), Source, Source, Source, Reuse, Reuse, Modifier(Field::Clamp, 1)][..count]
+            &[Sign(0), Source, Sign(1), Source, Source, Source, Reuse, Reuse, CLAMP][..count]
         }
         (_, 8) if is_sparse => &[FactorNegation, Source, FactorNegation, Source, Source, Source, Reuse, Reuse],
         _ if is_sparse => &[Source, Source, Source, Source, Reuse, Reuse],
-        (V_WMMA_I32_16X16X64_IU8, 7 | 8) => {
-            &[Sign(0), Source, Sign(1), Source, Source, Reuse, Reuse, Modifier(Field::Clamp, 1)][..count]
-        }
-        (V_WMMA_F32_16X16X128_F8F6F4, _) => &[FORMAT_A, Source, FORMAT_B, Source, AddendSign, Source],
-        (V_WMMA_SCALE_F32_16X16X128_F8F6F4 | V_WMMA_SCALE16_F32_16X16X128_F8F6F4, _) => &[
-            FORMAT_A,
-            Source,
-            FORMAT_B,
-            Source,
-            AddendSign,
-            Source,
-            Modifier(Field::ScaleRowA, 1),
-            Modifier(Field::ScaleFormatA, 2),
-            Source,
-            Modifier(Field::ScaleRowB, 1),
-            Modifier(Field::ScaleFormatB, 2),
-            Source,
-            Reuse,
-            Reuse,
-        ],
+        (V_WMMA_I32_16X16X64_IU8, 7 | 8) => &[Sign(0), Source, Sign(1), Source, Source, Reuse, Reuse, CLAMP][..count],
+        _ if opcode.has_field(Field::Cbsz) => &[FORMAT_A, Source, FORMAT_B, Source, AddendSign, Source],
         (_, 8) => &[FactorNegation, Source, FactorNegation, Source, AddendSign, Source, Reuse, Reuse],
         _ => &[Source, Source, AddendSign, Source, Reuse, Reuse],
     };
-    (list.len() == count).then_some(list)
+    let scales = if opcode.operand_index(Role::ScaleSrc0).is_some() { &SCALES[..] } else { &[] };
+    Some([list, scales].concat()).filter(|all| all.len() == count)
 }
 
 impl Lowerer<'_> {
