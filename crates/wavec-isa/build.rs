@@ -148,20 +148,22 @@ fn padded<T: Clone>(items: impl Iterator<Item = T>) -> Vec<T> {
 }
 
 fn write_machines(code: &mut String, rows: &[Row], choices: &[ByMachine], encodings: &[String]) {
-    let used_by = |machine: usize| -> Vec<usize> {
-        let used = rows.iter().map(|row| row.encodings[machine]).filter(|&index| index != NONE);
-        used.collect::<BTreeSet<_>>().into_iter().collect()
-    };
-    let most = (0..MACHINES.len()).map(|machine| used_by(machine).len()).max().unwrap();
+    let mut users = vec![[false; MACHINES.len()]; encodings.len()];
+    for (machine, &index) in rows.iter().flat_map(|row| row.encodings.iter().enumerate()).filter(|it| *it.1 != NONE) {
+        users[index][machine] = true;
+    }
+    // Sorted by who uses them, one machine's encodings lie in few pages.
+    let mut order: Vec<usize> = (0..encodings.len()).collect();
+    order.sort_by_key(|&index| users[index]);
+    assert!(order.len() < NONE, "an encoding's index has 16 bits");
+    let places: BTreeMap<usize, usize> = order.iter().copied().zip(0..).collect();
+    array(code, "ENCODINGS", "Encoding", order.iter().map(|&index| encodings[index].clone()));
     let machines = (0..MACHINES.len()).map(|machine| {
-        let used = used_by(machine);
-        let encoding_of = padded(rows.iter().map(|row| used.binary_search(&row.encodings[machine]).unwrap_or(NONE)));
+        let encoding_of = padded(rows.iter().map(|row| *places.get(&row.encodings[machine]).unwrap_or(&NONE)));
         let choices: Vec<usize> = choices.iter().map(|choice| choice[machine]).collect();
-        let own: Vec<&str> = used.iter().cycle().take(most).map(|&index| &*encodings[index]).collect();
-        format!("Machine {{ encoding_of: {encoding_of:?}, choices: {choices:?}, encodings: [{}] }}", own.join(","))
+        format!("Machine {{ encoding_of: {encoding_of:?}, choices: {choices:?} }}")
     });
-    let element = format!("Machine<{}, {}, {most}>", rows.len().next_power_of_two(), choices.len());
-    array(code, "MACHINES", &element, machines);
+    array(code, "MACHINES", &format!("Machine<{}, {}>", rows.len().next_power_of_two(), choices.len()), machines);
 }
 
 /// The two halves of each VOPD opcode, and then the opcode itself, in order.

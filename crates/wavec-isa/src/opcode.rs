@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::table::{DUALS, Encoding, MACHINE_NAMES, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
+use crate::table::{DUALS, ENCODINGS, Encoding, MACHINE_NAMES, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
 use crate::table::{SHAPES, SLOTS, Shape};
 use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Processor, Reg, Role, Target};
 
@@ -188,8 +188,7 @@ impl Opcode {
 
     #[inline]
     pub(crate) fn encoding_on(self, machine: usize) -> Option<&'static Encoding> {
-        let machine = &MACHINES[machine];
-        machine.encodings.get(usize::from(machine.encoding_of[self.index() % ROWS.len()]))
+        ENCODINGS.get(usize::from(MACHINES[machine].encoding_of[self.index() % ROWS.len()]))
     }
 
     pub fn mnemonic(self, target: Target) -> Option<&'static str> {

@@ -40,12 +40,11 @@ impl Row {
 pub(crate) struct OperationRow(pub Name, pub Operation, pub u32, pub u16, pub [u8; MACHINE_NAMES.len().div_ceil(8)]);
 
 /// All that depends on the machine, in one piece.
-pub(crate) struct Machine<const OPCODES: usize, const CHOICES: usize, const ENCODINGS: usize> {
-    /// For each opcode, an index into `encodings`.
+pub(crate) struct Machine<const OPCODES: usize, const CHOICES: usize> {
+    /// For each opcode, an index into `ENCODINGS`.
     pub encoding_of: [u16; OPCODES],
     /// The opcode for each form of each operation.
     pub choices: [u16; CHOICES],
-    pub encodings: [Encoding; ENCODINGS],
 }
 
 /// What many opcodes have in common, whatever the target.

@@ -8,7 +8,9 @@ use std::fmt::{Display, Write};
 
 use wavec_ir::{GlobalId, MetadataId, Module};
 use wavec_isa::hazard::FAULTY_BRANCH_DWORDS;
-use wavec_isa::{Counter, Dependency, Erratum, Form, Instruction, Modifiers, OpFlags, Opcode, Operation};
+use wavec_isa::{
+    Counter, Dependency, Erratum, Form, Instruction, Modifiers, OpFlags, Opcode, Operation, ValueType, inline_code,
+};
 use wavec_isa::{Reg, ShortEncoder, Target, Value, Waits};
 use wavec_mir::{BlockId, Function, Inst, Interface, KernelInputs, Location, Operand, SymbolPart};
 use wavec_object::RelocationKind;
@@ -231,7 +233,10 @@ impl<'a> Encoder<'a> {
                 Operand::Imm(_) | Operand::ImmHigh(_) => Value::Constant(operand.constant().unwrap_or(0)),
                 Operand::Block(to) => return self.branch(opcode, to),
                 Operand::Symbol(index) if let Some(bits) = self.function.symbols[index as usize].as_constant() => {
-                    Value::Constant(bits)
+                    match inline_code(bits, ValueType::I64) {
+                        Some(_) => Value::Constant(bits),
+                        None => Value::Literal64(bits),
+                    }
                 }
                 Operand::Symbol(index) => {
                     symbol = Some(self.function.symbols[index as usize]);

@@ -74,14 +74,6 @@ pub fn set_vgpr_msbs(function: &mut Function) -> Result<()> {
             switches.require(block.insts.len(), ALL_ZERO);
         }
         switches.insertions.apply(&mut block.insts);
-        // A switch waits for all translations by itself.
-        block.insts.dedup_by(|next, wait| {
-            let is_needless = (wait.opcode, next.opcode) == (Opcode::S_WAIT_XCNT, Opcode::S_SET_VGPR_MSB);
-            if is_needless {
-                std::mem::swap(next, wait);
-            }
-            is_needless
-        });
     }
     Ok(())
 }

@@ -16,8 +16,9 @@ pub fn join_constant_moves(function: &mut Function) {
                 return false;
             };
             let constant = match i32::try_from(bits) {
-                Ok(small) => Operand::Imm(small),
-                Err(_) => function.new_symbol(Symbol::constant(bits)),
+                // Whether a literal of one dword is widened with its sign depends on the instruction.
+                Ok(small @ -16..) => Operand::Imm(small),
+                _ => function.new_symbol(Symbol::constant(bits)),
             };
             *first = Inst::new(opcode, &[pair.as_def(), constant]).at(first.location);
             true

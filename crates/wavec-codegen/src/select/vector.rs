@@ -175,6 +175,10 @@ impl Selector<'_> {
     }
 
     fn multiply_add(&mut self, sign: Sign, sources: [Operand; 3]) -> Operand {
+        let without_carry = [Opcode::V_MAD_NC_U64_U32_e64, Opcode::V_MAD_NC_I64_I32_e64][sign as usize];
+        if self.target.encodes(without_carry) {
+            return self.emit(without_carry, Modifiers::NONE, None, &sources);
+        }
         // These opcodes keep the result apart from the sources.
         let opcode = match (self.target.has_erratum(Erratum::MadReadsOwnResult), sign) {
             (true, Unsigned) => Opcode::V_MAD_U64_U32_gfx11_e64,

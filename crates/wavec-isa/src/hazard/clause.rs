@@ -3,7 +3,7 @@
 use super::{Span, Step, include};
 use crate::{OpFlags, Reg};
 
-/// The one processor with more registers replays by [other rules](super::Replay).
+/// The one processor with more registers has clauses of scalar accesses only.
 const REGISTERS: u16 = 3 * Reg::PER_BANK;
 
 /// A bit for each register.

@@ -3,6 +3,7 @@
 //!
 //! Vector accesses are translated in order and scalar ones in any. The hardware drains one kind before it starts the other.
 
+use super::clause::Clause;
 use super::{Cure, Hazard, Rigour, Span, Step, Tracker, include};
 use crate::{Counter, OpFlags, Opcode, Operation, Target, Waits};
 
@@ -14,6 +15,8 @@ pub struct Replay {
     /// The sources of vector accesses, each with the number of accesses since.
     vector: Vec<(Span, u8)>,
     scalar: Vec<Span>,
+    /// Scalar accesses in a row. The manual has no rule for them, but LLVM 22 keeps gfx9's, and so the compiler does.
+    clause: Clause,
     /// With stores in flight, a wait for loads says nothing of the order of translations.
     has_stores: bool,
     /// The accesses since the latest store. Once that has finished, it and all before it are translated.
@@ -49,8 +52,9 @@ fn starts_afresh(step: &Step) -> bool {
 
 impl Replay {
     /// At the start of a function that others call.
-    pub const UNKNOWN: Replay =
-        Replay { vector: Vec::new(), scalar: Vec::new(), has_stores: true, since_store: 0, rigour: Rigour::Compiler };
+    pub fn unknown() -> Replay {
+        Replay { has_stores: true, ..Replay::default() }
+    }
 
     pub fn new(rigour: Rigour) -> Replay {
         Replay { rigour, ..Replay::default() }
@@ -85,7 +89,10 @@ impl Replay {
         let is_compiling = self.rigour == Rigour::Compiler;
         let is_store = step.is(OpFlags::MAY_STORE) && step.is(OpFlags::VM_CNT) && step.opcode.def_count() == 0;
         self.has_stores |= is_store;
-        if matches!(step.operation(), Operation::GLOBAL_INV | Operation::GLOBAL_WB | Operation::GLOBAL_WBINV) {
+        // These take a place in the order, but have no address to keep.
+        let is_cache_control =
+            matches!(step.operation(), Operation::GLOBAL_INV | Operation::GLOBAL_WB | Operation::GLOBAL_WBINV);
+        if is_cache_control {
             self.has_stores |= step.operation() != Operation::GLOBAL_INV;
             if is_compiling {
                 return;
@@ -100,7 +107,7 @@ impl Replay {
         }
         self.vector.iter_mut().for_each(|(_, later)| *later = OLDEST.min(*later + 1));
         self.since_store = if is_store { 0 } else { (OLDEST + 1).min(self.since_store + 1) };
-        for source in step.sources().chain([Span::EXEC]).filter(|&span| span != Span::EMPTY) {
+        for source in step.sources().chain([Span::EXEC]).filter(|&span| span != Span::EMPTY && !is_cache_control) {
             self.note(source, 0);
         }
     }
@@ -112,6 +119,7 @@ impl Tracker for Replay {
         if (self.vector.is_empty() && self.scalar.is_empty())
             || next.is(OpFlags::META)
             || (!is_compiling && drains_by_itself(next))
+            || (self.rigour == Rigour::Llvm22 && next.is(OpFlags::VOPD))
         {
             return None;
         }
@@ -120,6 +128,8 @@ impl Tracker for Replay {
         let is_in_order = next.is(OpFlags::VMEM) && !(is_compiling && next.is(OpFlags::FLAT));
         let count = if (is_compiling && starts_afresh(next)) || overwrites_scalar() {
             0
+        } else if self.clause.is_broken_by(next) {
+            return Some((Hazard::ReplayedClause, Cure::WaitStates(1)));
         } else if is_in_order || (next.is(OpFlags::SMEM) && !is_compiling) {
             return None;
         } else {
@@ -129,6 +139,11 @@ impl Tracker for Replay {
     }
 
     fn advance(&mut self, step: &Step, target: Target) {
+        if step.is(OpFlags::SMEM) && self.rigour == Rigour::Compiler {
+            self.clause.advance(step);
+        } else if !self.clause.is_empty() && !step.is(OpFlags::META) {
+            self.clause = Clause::default();
+        }
         if step.is(OpFlags::VMEM) {
             self.issue_vector(step);
         } else if step.is(OpFlags::SMEM) {
@@ -166,5 +181,6 @@ impl Tracker for Replay {
         other.vector.iter().fold(false, |grew, &(source, later)| self.note(source, later) | grew)
             | other.scalar.iter().fold(false, |grew, &source| self.note_scalar(source) | grew)
             | include(&mut self.has_stores, other.has_stores)
+            | self.clause.join(&other.clause)
     }
 }

@@ -51,7 +51,7 @@ pub fn fill_hazard_slots(function: &mut Function) {
 /// Keeps each access's sources until its address is translated. It counts on the other waits being in place.
 pub(super) fn insert_translation_waits(function: &mut Function) {
     if function.target.has_feature(Feature::TranslationCounter) {
-        cure_all(function, if function.is_kernel() { Replay::default() } else { Replay::UNKNOWN }, Cures::Insert);
+        cure_all(function, if function.is_kernel() { Replay::default() } else { Replay::unknown() }, Cures::Insert);
     }
 }
 
