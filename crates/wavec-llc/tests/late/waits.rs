@@ -84,3 +84,9 @@ fn one_delay_hint_covers_two_dependencies() {
     let code = format!("v_mov_b32 v0, 0; v_mov_b32 v1, 0; {hint}; v_exp_f32 v2, v0; v_floor_f32 v3, v2");
     check(&["amdgpu-insert-delay-alu"], "gfx1201", &code);
 }
+
+#[test]
+fn a_scalar_load_over_its_own_address_ends_its_group_on_gfx1250() {
+    check(WAITS, "gfx1250", "s_load_b32 s4, s[4:5], 0x0; [s_nop 0]; s_load_b32 s6, s[0:1], 0x0");
+    check(WAITS, "gfx1250", "s_load_b32 s7, s[4:5], 0x0; s_load_b32 s6, s[0:1], 0x0");
+}
