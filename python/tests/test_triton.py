@@ -155,8 +155,8 @@ def test_assembly_is_printed_only_when_it_is_read(monkeypatch):
     with open(stored) as file:
         assert "s_endpgm" not in file.read()
     from_cache = triton.compile(kernels.source("softmax"), MI300)
-    monkeypatch.setattr(triton.knobs.compilation, "always_compile", True)
-    monkeypatch.setattr(triton.knobs.amd, "dump_amdgcn", True)
+    monkeypatch.setenv("TRITON_ALWAYS_COMPILE", "1")
+    monkeypatch.setenv("AMDGCN_ENABLE_DUMP", "1")
     printed = triton.compile(kernels.source("softmax"), MI300)
     assert "s_endpgm" in dict.get(printed.asm, "amdgcn")
     assert kernel.asm["amdgcn"] == dict(from_cache.asm.items())["amdgcn"] == printed.asm["amdgcn"]
