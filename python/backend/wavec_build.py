@@ -30,6 +30,10 @@ def build_command() -> str:
 def build_wheel(
     wheel_directory: str, config_settings: dict[str, Any] | None = None, metadata_directory: str | None = None
 ) -> str:
+    arguments = maturin.get_maturin_pep517_args(config_settings)
+    if not any(argument.startswith("--compression-level") for argument in arguments):
+        # The default level makes the wheel 4% larger.
+        config_settings = {**(config_settings or {}), "maturin.build-args": [*arguments, "--compression-level=9"]}
     scripts = DATA_FOLDER / "scripts"
     scripts.mkdir(parents=True, exist_ok=True)
     try:
