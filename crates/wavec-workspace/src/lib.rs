@@ -1,63 +1,37 @@
 //! The memory that one compile leaves for the next.
 //!
-//! A small kernel makes some five hundred allocations, at a hundred and fifty places. The system's allocator takes a
-//! tenth of its time, and more when another library has just left the heap in pieces. So a [`Workspace`] keeps what is
-//! freed, by size, for all passes at once. Every block is the system's own, so one may outlive the workspace, or be
-//! freed by another thread.
+//! A small kernel makes some five hundred allocations, at a hundred and fifty places. The system's allocator scatters
+//! them over a heap that other work has pushed out of the caches. So a [`Workspace`] cuts them in order from one arena,
+//! for all passes at once, and the next compile starts again at its front. A block names its arena, so it may outlive
+//! the workspace, or be freed by another thread.
 
-// An allocator cannot be written without it, and this one saves 3 to 9% of a compile.
+// An allocator cannot be written without it, and this one saves a tenth of a small compile.
 #![allow(unsafe_code)]
+
+mod arena;
+mod class;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
-const GRANULE: usize = 16;
-/// A larger block goes straight back to the system.
-const LARGEST: usize = 1 << 20;
-/// Of each class. In all that is about 20 MiB.
-const MOST_KEPT_BYTES: usize = 1 << 19;
-const LEAST_KEPT_BLOCKS: usize = 2;
-const CLASSES: usize = Class::of_size(LARGEST).0 + 1;
-
-/// Sizes are rounded up to 1, 2, 3, 4, 6, 8, 12 and so on granules.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Class(usize);
-
-impl Class {
-    #[inline]
-    const fn of_size(bytes: usize) -> Class {
-        let last_granule = bytes.saturating_sub(1) / GRANULE;
-        let shift = (last_granule | 2).ilog2() as usize - 1;
-        Class(2 * shift + (last_granule >> shift))
-    }
-
-    #[inline]
-    fn of(layout: Layout) -> Option<Class> {
-        (layout.size() <= LARGEST && layout.align() <= GRANULE).then(|| Class::of_size(layout.size()))
-    }
-
-    #[inline]
-    fn layout(self) -> Layout {
-        let shift = (self.0 / 2).saturating_sub(1);
-        // SAFETY: a granule is a power of two, and the size is no more than `LARGEST`.
-        unsafe { Layout::from_size_align_unchecked(((self.0 - 2 * shift + 1) << shift) * GRANULE, GRANULE) }
-    }
-}
+use self::arena::{Arena, Header};
+use self::class::{CLASSES, Class, GRANULE};
 
 /// A free block starts with the next one of its class.
 struct Link(Option<NonNull<Link>>);
 
-/// Free blocks, which go back to the system with it.
-pub struct Workspace([Shelf; CLASSES]);
-
-struct Shelf {
-    first: Cell<Option<NonNull<Link>>>,
-    /// For so many more blocks.
-    room: Cell<usize>,
+pub struct Workspace {
+    /// Made for the first block.
+    arena: Cell<Option<Arena>>,
+    /// The bytes that are cut from it.
+    used: Cell<usize>,
+    /// The blocks that have not come back on the serving thread.
+    lent: Cell<usize>,
+    free: [Cell<Option<NonNull<Link>>>; CLASSES],
 }
 
-// SAFETY: it owns its blocks, and any thread may free them.
+// SAFETY: it owns its free blocks, and the arena counts atomically.
 unsafe impl Send for Workspace {}
 
 thread_local! {
@@ -67,14 +41,30 @@ thread_local! {
 
 impl Default for Workspace {
     fn default() -> Workspace {
-        let room = |class| (MOST_KEPT_BYTES / Class(class).layout().size()).max(LEAST_KEPT_BLOCKS);
-        Workspace(std::array::from_fn(|class| Shelf { first: Cell::new(None), room: Cell::new(room(class)) }))
+        let free = [const { Cell::new(None) }; CLASSES];
+        Workspace { arena: Cell::new(None), used: Cell::new(0), lent: Cell::new(0), free }
     }
 }
 
 impl Workspace {
-    /// While `work` runs, this thread allocates here, provided that the program's allocator is [`Allocator`].
-    pub fn serve<T>(&mut self, work: impl FnOnce() -> T) -> T {
+    /// While `work` runs, this thread allocates here, provided that the program's allocator is [`Allocator`]. The caller
+    /// gets a copy of the result, since any block that stays behind keeps the whole arena from being used again.
+    pub fn serve<T: Clone>(&mut self, work: impl FnOnce() -> T) -> T {
+        let result = self.while_serving(work);
+        let copy = result.clone();
+        self.while_serving(|| drop(result));
+        // SAFETY: the workspace has its claim, and forgets the count that it gives.
+        if self.arena.get().is_some_and(|arena| unsafe { arena.recall(self.lent.get()) }) {
+            self.used.set(0);
+            self.lent.set(0);
+            self.free.fill(Cell::new(None));
+        } else {
+            *self = Workspace::default();
+        }
+        copy
+    }
+
+    fn while_serving<T>(&mut self, work: impl FnOnce() -> T) -> T {
         struct Restore(*const Workspace);
         impl Drop for Restore {
             fn drop(&mut self) {
@@ -87,74 +77,97 @@ impl Workspace {
 
     #[inline]
     fn with_serving<T>(step: impl FnOnce(&Workspace) -> Option<T>) -> Option<T> {
-        // SAFETY: `serve` borrows the workspace for as long as the pointer is set.
+        // SAFETY: `while_serving` borrows the workspace for as long as the pointer is set.
         unsafe { SERVING.get().as_ref() }.and_then(step)
     }
 
     #[inline]
     fn take(&self, class: Class) -> Option<*mut u8> {
-        let Shelf { first, room } = &self.0[class.0];
-        let block = first.get()?;
-        // SAFETY: `keep` wrote the link, and nothing else has the block.
-        first.set(unsafe { block.read() }.0);
-        room.set(room.get() + 1);
-        Some(block.as_ptr().cast())
+        let first = &self.free[class.index()];
+        let block = match first.get() {
+            Some(block) => {
+                // SAFETY: `keep` wrote the link, and nothing else has the block.
+                first.set(unsafe { block.read() }.0);
+                block.as_ptr().cast()
+            }
+            None => self.cut(class.bytes())?,
+        };
+        self.lent.set(self.lent.get() + 1);
+        Some(block)
+    }
+
+    #[inline]
+    fn cut(&self, bytes: usize) -> Option<*mut u8> {
+        let arena = self.arena.get().or_else(Arena::new)?;
+        self.arena.set(Some(arena));
+        // SAFETY: the workspace has its claim, and no block lies past `used`.
+        let (block, used) = unsafe { arena.cut(self.used.get(), bytes) }?;
+        self.used.set(used);
+        Some(block)
     }
 
     /// # Safety
-    /// The system gave `block` for the layout of `class`, and nothing uses it.
+    /// `block` was cut from `arena` for `class`, and nothing uses it.
     #[inline]
-    unsafe fn keep(&self, block: *mut u8, class: Class) -> Option<()> {
-        let (Shelf { first, room }, block) = (&self.0[class.0], block.cast::<Link>());
-        room.set(room.get().checked_sub(1)?);
-        // SAFETY: a granule has the room and the alignment for a link.
-        unsafe { block.write(Link(first.replace(NonNull::new(block)))) };
-        Some(())
+    unsafe fn keep(&self, block: *mut u8, arena: Arena, class: Class) -> Option<()> {
+        (self.arena.get() == Some(arena)).then(|| {
+            let block = block.cast::<Link>();
+            // SAFETY: a granule has the room and the alignment for a link.
+            unsafe { block.write(Link(self.free[class.index()].replace(NonNull::new(block)))) };
+            self.lent.set(self.lent.get() - 1);
+        })
     }
 }
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        for class in (0..CLASSES).map(Class) {
-            while let Some(block) = self.take(class) {
-                // SAFETY: as `keep` was promised.
-                unsafe { System.dealloc(block, class.layout()) }
-            }
-        }
+        // SAFETY: the workspace has its claim, and ends here.
+        self.arena.get().into_iter().for_each(|arena| unsafe { arena.leave_to(self.lent.get()) });
     }
 }
 
-/// The system's allocator, except that a compile reuses what its `Compiler` has kept.
+/// The system's allocator, except that a compile uses the memory that its `Compiler` keeps.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Allocator;
 
-// SAFETY: a layout that has a class is always allocated and freed with that class's layout, which is no smaller and no
-// less aligned. Any other is the system's alone.
+/// What the system is asked for, where a block of `bytes` that has a class is in no arena.
+#[inline]
+fn with_header(bytes: usize) -> Layout {
+    // SAFETY: a granule is a power of two, and no class is near the limit of sizes.
+    unsafe { Layout::from_size_align_unchecked(size_of::<Header>() + bytes, GRANULE) }
+}
+
+// SAFETY: a block whose layout has a class follows a header, which says where it goes back to. Any other is the system's
+// alone.
 unsafe impl GlobalAlloc for Allocator {
     // Hundreds of copies of these would cost more cache than the calls cost time.
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = Class::of(layout) else { return unsafe { System.alloc(layout) } };
         Workspace::with_serving(|workspace| workspace.take(class))
-            .unwrap_or_else(|| unsafe { System.alloc(class.layout()) })
+            .unwrap_or_else(|| unsafe { Header(None).put(System.alloc(with_header(class.bytes()))) })
     }
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         let Some(class) = Class::of(layout) else { return unsafe { System.dealloc(block, layout) } };
-        Workspace::with_serving(|workspace| unsafe { workspace.keep(block, class) })
-            .unwrap_or_else(|| unsafe { System.dealloc(block, class.layout()) });
+        let header = unsafe { block.cast::<Header>().sub(1) };
+        match unsafe { header.read() } {
+            Header(None) => unsafe { System.dealloc(header.cast(), with_header(class.bytes())) },
+            Header(Some(arena)) => Workspace::with_serving(|workspace| unsafe { workspace.keep(block, arena, class) })
+                .unwrap_or_else(|| unsafe { arena.release(1) }),
+        }
     }
 
     #[inline(never)]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        let class = Class::of(layout);
-        match Workspace::with_serving(|workspace| workspace.take(class?)) {
+        let Some(class) = Class::of(layout) else { return unsafe { System.alloc_zeroed(layout) } };
+        match Workspace::with_serving(|workspace| workspace.take(class)) {
             Some(block) => {
                 unsafe { block.write_bytes(0, layout.size()) };
                 block
             }
-            None => unsafe { System.alloc_zeroed(class.map_or(layout, Class::layout)) },
+            None => unsafe { Header(None).put(System.alloc_zeroed(with_header(class.bytes()))) },
         }
     }
 
@@ -178,32 +191,64 @@ unsafe impl GlobalAlloc for Allocator {
 
 #[cfg(test)]
 mod tests {
+    use std::hint::black_box;
+
+    use super::class::LARGEST;
     use super::*;
 
     #[global_allocator]
     static ALLOCATOR: Allocator = Allocator;
 
-    #[test]
-    fn each_size_has_the_least_class_that_holds_it() {
-        for size in 1..=LARGEST {
-            let Class(class) = Class::of_size(size);
-            assert!(Class(class).layout().size() >= size);
-            assert!(class == 0 || Class(class - 1).layout().size() < size);
-        }
+    fn address_of_a_block(byte: u8, length: usize) -> usize {
+        black_box(vec![byte; length]).as_ptr().addr()
     }
 
     #[test]
-    fn a_second_round_takes_what_the_first_left_and_sees_zeros() {
+    fn a_second_round_starts_where_the_first_did_and_sees_zeros() {
         let mut workspace = Workspace::default();
-        let first = workspace.serve(|| {
-            let block = std::hint::black_box(vec![0xffu8; 1000]);
-            block.as_ptr().addr()
+        let first = workspace.serve(|| address_of_a_block(0xff, 1000));
+        let (second, zeros) = workspace.serve(|| {
+            let zeros = black_box(vec![0u8; 100]);
+            (zeros.as_ptr().addr(), zeros)
         });
-        let _another = std::hint::black_box(vec![1u8; 1000]);
-        let second = workspace.serve(|| vec![0u8; 900]);
-        assert_eq!(second.as_ptr().addr(), first);
+        assert_eq!((second, zeros), (first, vec![0; 100]));
+        assert_eq!(workspace.serve(|| address_of_a_block(1, 10)), first, "a result holds no arena");
+    }
+
+    #[test]
+    fn a_freed_block_serves_the_same_round() {
+        let [first, second] = Workspace::default().serve(|| [1000, 900].map(|length| address_of_a_block(1, length)));
+        assert_eq!(first, second);
+    }
+
+    #[test]
+    fn a_block_that_stays_behind_is_never_handed_out_again() {
+        let (mut workspace, mut kept) = (Workspace::default(), Vec::new());
+        for round in 0..4 {
+            workspace.serve(|| kept.push(vec![round; 1000]));
+        }
+        workspace.serve(|| address_of_a_block(0xff, 10_000));
         drop(workspace);
-        assert!(second.iter().all(|&byte| byte == 0));
+        assert_eq!(kept, [0u8, 1, 2, 3].map(|round| vec![round; 1000]));
+    }
+
+    #[test]
+    fn a_block_that_another_thread_frees_counts_as_back() {
+        let (slot, turns) = (std::sync::Mutex::new(None), std::sync::Barrier::new(2));
+        let mut workspace = Workspace::default();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                turns.wait();
+                *slot.lock().unwrap() = None;
+                turns.wait();
+            });
+            workspace.serve(|| {
+                *slot.lock().unwrap() = Some(vec![1u8; 1000]);
+                turns.wait();
+                turns.wait();
+            });
+        });
+        assert!(workspace.arena.get().is_some());
     }
 
     #[test]
@@ -219,15 +264,10 @@ mod tests {
     }
 
     #[test]
-    fn it_keeps_no_more_than_its_limit() {
-        let mut workspace = Workspace::default();
-        workspace.serve(|| drop(std::hint::black_box(vec![vec![1u8; LARGEST]; 20])));
-        assert_eq!(workspace.0[CLASSES - 1].room.get(), 0);
-        assert!(
-            (0..CLASSES)
-                .map(|class| (LEAST_KEPT_BLOCKS * Class(class).layout().size()).max(MOST_KEPT_BYTES))
-                .sum::<usize>()
-                < 21 << 20
-        );
+    fn what_the_arena_has_no_room_for_comes_from_the_system() {
+        Workspace::default().serve(|| {
+            let blocks: Vec<_> = (0..2 * arena::BYTES / LARGEST).map(|index| vec![index as u8; LARGEST]).collect();
+            assert!((0..).zip(&blocks).all(|(index, block)| block.iter().all(|&byte| byte == index)));
+        });
     }
 }
