@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::class::GRANULE;
+use crate::class::{Class, GRANULE};
 
 /// Only the pages that a compile touches take memory.
 pub const BYTES: usize = 16 << 20;
@@ -12,13 +12,24 @@ const LAYOUT: Layout = Layout::new::<[Header; BYTES / size_of::<Header>()]>();
 /// The workspace's claim. It outweighs all blocks, so they need not be counted here as they are cut.
 const OWNED: usize = usize::MAX / 2;
 
-/// Stands before a block, and names the arena that it is in.
+/// Stands before a block.
 #[repr(align(16))]
-pub struct Header(pub Option<Arena>);
+pub struct Header {
+    /// `None` for one of the system's.
+    pub arena: Option<Arena>,
+    pub class: Class,
+}
 
 const _: () = assert!(size_of::<Header>() == GRANULE);
 
 impl Header {
+    /// # Safety
+    /// [`Header::put`] gave the block.
+    #[inline]
+    pub unsafe fn of(block: *mut u8) -> *mut Header {
+        unsafe { block.cast::<Header>().sub(1) }
+    }
+
     /// Returns the block that follows, or null for null.
     ///
     /// # Safety
@@ -51,11 +62,11 @@ impl Arena {
     /// A block after the first `used` bytes, and the bytes that are then used.
     ///
     /// # Safety
-    /// The caller has the workspace's claim, no block lies past `used`, and both sizes are whole granules.
+    /// The caller has the workspace's claim, and `used` is zero or what this last returned.
     #[inline]
-    pub unsafe fn cut(self, used: usize, bytes: usize) -> Option<(*mut u8, usize)> {
-        let end = used + size_of::<Header>() + bytes;
-        let put = || unsafe { Header(Some(self)).put(self.0.as_ptr().byte_add(GRANULE + used).cast()) };
+    pub unsafe fn cut(self, used: usize, class: Class) -> Option<(*mut u8, usize)> {
+        let (end, header) = (used + size_of::<Header>() + class.bytes(), Header { arena: Some(self), class });
+        let put = || unsafe { header.put(self.0.as_ptr().byte_add(GRANULE + used).cast()) };
         (GRANULE + end <= BYTES).then(|| (put(), end))
     }
 

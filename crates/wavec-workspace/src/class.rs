@@ -8,7 +8,7 @@ pub const LARGEST: usize = 1 << 20;
 pub const CLASSES: usize = Class::of_size(LARGEST).0 + 1;
 
 /// Sizes are rounded up to 1, 2, 3, 4, 6, 8, 12 and so on granules.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub struct Class(usize);
 
 impl Class {

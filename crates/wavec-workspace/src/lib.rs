@@ -90,18 +90,18 @@ impl Workspace {
                 first.set(unsafe { block.read() }.0);
                 block.as_ptr().cast()
             }
-            None => self.cut(class.bytes())?,
+            None => self.cut(class)?,
         };
         self.lent.set(self.lent.get() + 1);
         Some(block)
     }
 
     #[inline]
-    fn cut(&self, bytes: usize) -> Option<*mut u8> {
+    fn cut(&self, class: Class) -> Option<*mut u8> {
         let arena = self.arena.get().or_else(Arena::new)?;
         self.arena.set(Some(arena));
         // SAFETY: the workspace has its claim, and no block lies past `used`.
-        let (block, used) = unsafe { arena.cut(self.used.get(), bytes) }?;
+        let (block, used) = unsafe { arena.cut(self.used.get(), class) }?;
         self.used.set(used);
         Some(block)
     }
@@ -130,32 +130,40 @@ impl Drop for Workspace {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Allocator;
 
-/// What the system is asked for, where a block of `bytes` that has a class is in no arena.
+/// A small block that has grown is likely to grow again, so it gets this many times what it asks for.
+const ROOM_TO_GROW: usize = 4;
+const LARGEST_WITH_ROOM: usize = 1024;
+
+/// What the system is asked for, where a block is in no arena.
 #[inline]
-fn with_header(bytes: usize) -> Layout {
+fn with_header(class: Class) -> Layout {
     // SAFETY: a granule is a power of two, and no class is near the limit of sizes.
-    unsafe { Layout::from_size_align_unchecked(size_of::<Header>() + bytes, GRANULE) }
+    unsafe { Layout::from_size_align_unchecked(size_of::<Header>() + class.bytes(), GRANULE) }
 }
 
-// SAFETY: a block whose layout has a class follows a header, which says where it goes back to. Any other is the system's
-// alone.
+// SAFETY: a block whose layout has a class follows a header, which says how large it is and where it goes back to. Any
+// other is the system's alone.
 unsafe impl GlobalAlloc for Allocator {
     // Hundreds of copies of these would cost more cache than the calls cost time.
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = Class::of(layout) else { return unsafe { System.alloc(layout) } };
         Workspace::with_serving(|workspace| workspace.take(class))
-            .unwrap_or_else(|| unsafe { Header(None).put(System.alloc(with_header(class.bytes()))) })
+            .unwrap_or_else(|| unsafe { Header { arena: None, class }.put(System.alloc(with_header(class))) })
     }
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        let Some(class) = Class::of(layout) else { return unsafe { System.dealloc(block, layout) } };
-        let header = unsafe { block.cast::<Header>().sub(1) };
+        if Class::of(layout).is_none() {
+            return unsafe { System.dealloc(block, layout) };
+        }
+        let header = unsafe { Header::of(block) };
         match unsafe { header.read() } {
-            Header(None) => unsafe { System.dealloc(header.cast(), with_header(class.bytes())) },
-            Header(Some(arena)) => Workspace::with_serving(|workspace| unsafe { workspace.keep(block, arena, class) })
-                .unwrap_or_else(|| unsafe { arena.release(1) }),
+            Header { arena: None, class } => unsafe { System.dealloc(header.cast(), with_header(class)) },
+            Header { arena: Some(arena), class } => {
+                Workspace::with_serving(|workspace| unsafe { workspace.keep(block, arena, class) })
+                    .unwrap_or_else(|| unsafe { arena.release(1) })
+            }
         }
     }
 
@@ -167,24 +175,26 @@ unsafe impl GlobalAlloc for Allocator {
                 unsafe { block.write_bytes(0, layout.size()) };
                 block
             }
-            None => unsafe { Header(None).put(System.alloc_zeroed(with_header(class.bytes()))) },
+            None => unsafe { Header { arena: None, class }.put(System.alloc_zeroed(with_header(class))) },
         }
     }
 
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        let wanted = unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
-        match (Class::of(layout), Class::of(wanted)) {
-            (None, None) => unsafe { System.realloc(block, layout, size) },
-            (old, new) if old == new => block,
-            _ => unsafe {
-                let moved = self.alloc(wanted);
-                if !moved.is_null() {
-                    moved.copy_from_nonoverlapping(block, layout.size().min(size));
-                    self.dealloc(block, layout);
-                }
-                moved
-            },
+        let sized = |size| unsafe { Layout::from_size_align_unchecked(size, layout.align()) };
+        let room = match (Class::of(layout), Class::of(sized(size))) {
+            (None, None) => return unsafe { System.realloc(block, layout, size) },
+            (Some(old), Some(new)) if (old..=unsafe { Header::of(block).read() }.class).contains(&new) => return block,
+            (Some(_), Some(_)) if (layout.size()..=LARGEST_WITH_ROOM).contains(&size) => ROOM_TO_GROW * size,
+            _ => size,
+        };
+        unsafe {
+            let moved = self.alloc(sized(room));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                self.dealloc(block, layout);
+            }
+            moved
         }
     }
 }
@@ -261,6 +271,16 @@ mod tests {
             numbers.shrink_to_fit();
             assert_eq!(numbers, [0, 1, 2, 3, 4]);
         });
+    }
+
+    #[test]
+    fn a_small_block_that_has_grown_grows_again_where_it_is() {
+        let mut bytes = vec![1u8; 20];
+        let addresses = [100, 300].map(|more| {
+            bytes.reserve_exact(more);
+            black_box(bytes.as_ptr().addr())
+        });
+        assert_eq!(addresses[0], addresses[1]);
     }
 
     #[test]
