@@ -28,6 +28,14 @@ struct Row<'a> {
     encodings: ByMachine,
 }
 
+/// As Rust's text.
+struct Shape {
+    text: String,
+    slots: String,
+    operands: Vec<String>,
+    defs: usize,
+}
+
 /// One string that holds every name, and the place of each in it.
 #[derive(Default)]
 struct Names<'a> {
@@ -66,15 +74,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let index_of = |name: &str| rows.binary_search_by_key(&name, |row| row.name).unwrap_or(NONE);
     let (shape_flags, shapes): (Vec<_>, Vec<_>) = entries(&shapes).map(|line| (flags(line), shape(line))).unzip();
     array(&mut code, "SHAPE_FLAGS", "u64", shape_flags.into_iter());
+    let shape_of = |row: &Row| row.shape[1..].parse::<usize>().unwrap();
+    let starts = write_operands(&mut code, rows.iter().map(|row| &shapes[shape_of(row)].operands[..]));
     let row_text = rows.iter().map(|row| {
         let commuted = index_of(if row.commuted == "=" { row.name } else { row.commuted });
-        let (operation, form, shape) = (row.operation, row.form, row.shape[1..].parse::<usize>().unwrap());
-        format!("Row::new(Operation::{operation}, Form::{form}, {shape}, {}, {commuted})", shapes[shape].2)
+        let (operation, form, shape) = (row.operation, row.form, shape_of(row));
+        let Shape { operands, defs, .. } = &shapes[shape];
+        let (start, count) = (starts[&operands[..]], operands.len());
+        format!("Row::new(Operation::{operation}, Form::{form}, {shape}, ({start}, {count}, {defs}), {commuted})")
     });
     array(&mut code, "ROWS", "Row", padded(row_text).into_iter());
+    array(&mut code, "SHAPE_OF", "u16", rows.iter().map(|row| shape_of(row).to_string()));
     array(&mut code, "OPCODE_NAMES", "Name", rows.iter().map(|row| names.place(row.name)));
-    array(&mut code, "SHAPES", "Shape", padded(shapes.iter().map(|shape| shape.0.clone())).into_iter());
-    array(&mut code, "SLOTS", "&[Slot]", shapes.into_iter().map(|shape| shape.1));
+    array(&mut code, "SHAPES", "Shape", shapes.iter().map(|shape| shape.text.clone()));
+    array(&mut code, "SLOTS", "&[Slot]", shapes.iter().map(|shape| shape.slots.clone()));
     let layout_text = entries(&layouts).map(|line| layout(line, &mut names));
     array(&mut code, "LAYOUTS", "Layout", layout_text);
     let upper_halves: BTreeSet<u128> = encodings.iter().map(|encoding| encoding.base >> 64).collect();
@@ -234,8 +247,22 @@ fn flags(shape: &str) -> String {
     flags.fold("0".to_owned(), |text, flag| format!("{text} | OpFlags::{flag}.bits()"))
 }
 
-/// The shape, its slots, and how many results it has.
-fn shape(line: &str) -> (String, String, usize) {
+/// Writes each list once, and returns where they start. Those of most opcodes come first, and so share a few pages.
+fn write_operands<'a>(code: &mut String, lists: impl Iterator<Item = &'a [String]>) -> BTreeMap<&'a [String], usize> {
+    let mut users = BTreeMap::<_, usize>::new();
+    lists.for_each(|list| *users.entry(list).or_default() += 1);
+    let mut order = Vec::from_iter(users);
+    order.sort_by_key(|&(_, users)| Reverse(users));
+    let (mut all, mut starts) = (Vec::new(), BTreeMap::new());
+    for (list, _) in order {
+        starts.insert(list, all.len());
+        all.extend_from_slice(list);
+    }
+    array(code, "OPERANDS", "OperandInfo", all.into_iter());
+    starts
+}
+
+fn shape(line: &str) -> Shape {
     let sections: Vec<&str> = line.split('|').collect();
     let (mut operands, mut slots, mut defs) = (Vec::new(), Vec::new(), 0);
     for operand in sections[1].split_whitespace() {
@@ -270,9 +297,8 @@ fn shape(line: &str) -> (String, String, usize) {
         };
         list.split_whitespace().map(register).collect::<Vec<_>>().join(",")
     });
-    let (operands, slots) = (operands.join(","), slots.join(","));
-    let shape = format!("Shape::new(&[{operands}], &[{slots}], &[&[{uses}], &[{writes}]])");
-    (shape, format!("&[{slots}]"), defs)
+    let slots = format!("&[{}]", slots.join(","));
+    Shape { text: format!("Shape::new({slots}, &[&[{uses}], &[{writes}]])"), slots, operands, defs }
 }
 
 /// Each `source.first+width@position` of a layout.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::table::{DUALS, ENCODINGS, Encoding, MACHINE_NAMES, MACHINES, NONE, OPCODE_NAMES, OPERATIONS, ROWS, Row};
-use crate::table::{SHAPES, SLOTS, Shape};
+use crate::table::{SHAPE_OF, SHAPES, SLOTS, Shape};
 use crate::{Field, Generation, Modifiers, OpFlags, OperandInfo, Operation, Processor, Reg, Role, Target};
 
 /// One of LLVM's pseudo opcodes, as MIR spells it. Opcodes are numbered in the order of their names.
@@ -118,13 +118,13 @@ impl Opcode {
 
     #[inline]
     fn shape(self) -> &'static Shape {
-        &SHAPES[usize::from(self.row().shape) % SHAPES.len()]
+        &SHAPES[usize::from(SHAPE_OF[self.index()])]
     }
 
     /// The value operands, definitions first.
     #[inline]
     pub fn operands(self) -> &'static [OperandInfo] {
-        self.shape().operands
+        self.row().operands()
     }
 
     #[inline]
@@ -134,12 +134,12 @@ impl Opcode {
 
     #[inline]
     pub fn def_count(self) -> usize {
-        usize::from(self.row().defs)
+        self.row().def_count()
     }
 
     /// Every explicit operand, in the order of LLVM's MIR.
     pub fn slots(self) -> &'static [Slot] {
-        SLOTS[usize::from(self.row().shape)]
+        SLOTS[usize::from(SHAPE_OF[self.index()])]
     }
 
     /// `VCC_LO` and `EXEC_LO` stand for the whole lane mask. `FLAT_SCRATCH_LO` is never `s102` here.

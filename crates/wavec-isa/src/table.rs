@@ -25,14 +25,28 @@ pub(crate) struct Row {
     pub flags: OpFlags,
     pub operation: Operation,
     pub form: Form,
-    pub shape: u16,
-    pub defs: u8,
+    /// A place in `OPERANDS`.
+    first_operand: u16,
+    /// Four bits for the number of operands, and above them the number of results.
+    counts: u8,
     pub commuted: u16,
 }
 
 impl Row {
-    const fn new(operation: Operation, form: Form, shape: u16, defs: u8, commuted: u16) -> Row {
-        Row { flags: OpFlags::from_bits_retain(SHAPE_FLAGS[shape as usize]), operation, form, shape, defs, commuted }
+    const fn new(operation: Operation, form: Form, shape: usize, operands: (u16, u8, u8), commuted: u16) -> Row {
+        let (flags, (first_operand, count, defs)) = (OpFlags::from_bits_retain(SHAPE_FLAGS[shape]), operands);
+        assert!(count < 16);
+        Row { flags, operation, form, first_operand, counts: defs << 4 | count, commuted }
+    }
+
+    #[inline]
+    pub fn operands(&self) -> &'static [OperandInfo] {
+        &OPERANDS[self.first_operand.into()..usize::from(self.first_operand) + usize::from(self.counts % 16)]
+    }
+
+    #[inline]
+    pub fn def_count(&self) -> usize {
+        (self.counts >> 4).into()
     }
 }
 
@@ -49,7 +63,6 @@ pub(crate) struct Machine<const OPCODES: usize, const CHOICES: usize> {
 
 /// What many opcodes have in common, whatever the target.
 pub(crate) struct Shape {
-    pub operands: &'static [OperandInfo],
     /// The registers that are read, and those that are written.
     pub implicit: &'static [&'static [Reg]; 2],
     /// A bit for each [`Field`] among the slots.
@@ -58,8 +71,8 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
-    const fn new(operands: &'static [OperandInfo], mut slots: &[Slot], implicit: &'static [&[Reg]; 2]) -> Shape {
-        let mut shape = Shape { operands, implicit, fields: 0, has_source_modifiers: false };
+    const fn new(mut slots: &[Slot], implicit: &'static [&[Reg]; 2]) -> Shape {
+        let mut shape = Shape { implicit, fields: 0, has_source_modifiers: false };
         while let [slot, rest @ ..] = slots {
             match *slot {
                 Slot::Field(field) => shape.fields |= 1 << field as u32,
