@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use wavec_ir::{GlobalId, LazyModule, Module, RewriteLimit, parallel};
+use wavec_ir::{GlobalId, Module, RewriteLimit, parallel};
 use wavec_mir::Function;
+use wavec_opt::Library;
 
 use crate::debug::Tracer;
 use crate::emit::{self, Code, Format, Statistics};
@@ -63,7 +64,7 @@ struct Job {
 /// Compiles a verified module. The output does not depend on the number of threads, nor does the choice of error.
 pub fn compile_module(
     module: Module,
-    libraries: Vec<LazyModule<'_>>,
+    libraries: Vec<Library<'_>>,
     options: &Options,
     request: Request,
 ) -> Result<Output> {

@@ -23,7 +23,7 @@ mod upgrade;
 pub use contraction::allow_contraction;
 pub use globals::remove_unused_globals;
 pub use link::rocm::{check_rocm_libraries, define_rocm_switches};
-pub use link::{link, merge};
+pub use link::{Library, link, merge};
 pub use passes::Pass;
 pub use pipeline::{Level, Settings, optimise_functions, run_alone};
 pub use references::References;

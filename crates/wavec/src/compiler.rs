@@ -1,5 +1,6 @@
 //! The two ways to compile: once, and again and again.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
@@ -25,7 +26,8 @@ use crate::{Error, Options, Output, steps};
 /// # Ok::<(), wavec::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Output, Error> {
-    let compile = || steps::compile(input, options, || steps::open_libraries(options)).map(Output::new);
+    let libraries = || Ok(steps::open_libraries(options)?.into_iter().map(Cow::Owned).collect());
+    let compile = || steps::compile(input, options, libraries).map(Output::new);
     Workspace::default().serve(|| without_panic(compile))
 }
 
@@ -82,7 +84,7 @@ impl Compiler {
 
     /// Gives what [`compile`] would. No compile leaves a trace on the next.
     pub fn compile(&self, input: &[u8]) -> Result<Output, Error> {
-        let libraries = || Ok(self.opened.borrow_dependent().clone());
+        let libraries = || Ok(self.opened.borrow_dependent().iter().map(Cow::Borrowed).collect());
         let compile = || steps::compile(input, self.options(), libraries).map(Output::new);
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut workspace = idle().pop().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! Reads the input and its libraries, and hands them to the pipeline.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use wavec_codegen::emit::Format;
@@ -8,12 +9,10 @@ use wavec_ir::{LazyModule, Module};
 
 use crate::{Emit, Error, ErrorKind, Options};
 
-type Libraries<'a> = Result<Vec<LazyModule<'a>>, Error>;
-
 pub(crate) fn compile<'a>(
     input: &[u8],
     options: &Options,
-    libraries: impl FnOnce() -> Libraries<'a>,
+    libraries: impl FnOnce() -> Result<Vec<Cow<'a, LazyModule<'a>>>, Error>,
 ) -> Result<wavec_codegen::Output, Error> {
     let (codegen_options, mut clock) = (options.for_codegen()?, Clock::new(options.time_passes));
     let module = read(input, &mut clock)?;
@@ -74,7 +73,7 @@ fn check_triple(module: &Module) -> Result<(), Error> {
     ))
 }
 
-pub(crate) fn open_libraries(options: &Options) -> Libraries<'_> {
+pub(crate) fn open_libraries(options: &Options) -> Result<Vec<LazyModule<'_>>, Error> {
     let open = |index: usize| {
         let library = LazyModule::open(&options.libraries[index]).map_err(|error| blame(options, index, &error))?;
         check_triple(&library.module).map_err(|error| error.in_library(index))?;

@@ -11,8 +11,9 @@ mod program;
 pub mod reach;
 mod wave_size;
 
-use wavec_ir::{GlobalId, LazyModule, Module};
+use wavec_ir::{GlobalId, Module};
 use wavec_isa::{Setting, Target};
+use wavec_opt::Library;
 
 pub use self::program::{Analysis, Program};
 use self::reach::Reach;
@@ -23,7 +24,7 @@ pub(crate) use cluster::Cluster;
 pub struct Unit<'a, 'library> {
     pub module: Module,
     pub options: &'a Options,
-    libraries: Vec<LazyModule<'library>>,
+    libraries: Vec<Library<'library>>,
     /// Nothing more is linked with it.
     is_whole_program: bool,
     may_have_unused_globals: bool,
@@ -34,7 +35,7 @@ pub struct Unit<'a, 'library> {
 impl<'a, 'library> Unit<'a, 'library> {
     pub fn new(
         module: Module,
-        libraries: Vec<LazyModule<'library>>,
+        libraries: Vec<Library<'library>>,
         options: &'a Options,
         is_whole_program: bool,
     ) -> Self {

@@ -7,6 +7,8 @@ mod library_maths;
 mod merge;
 pub mod rocm;
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use wavec_ir::{
     Attachment, Attribute, AttributeList, AttributeSet, AttributeValue, Bundle, CallSite, Constant, ConstantExpression,
@@ -20,10 +22,12 @@ pub use self::merge::merge;
 /// Attachments whose nodes are small trees with no identity.
 const KEPT_ATTACHMENTS: &[&str] = &["range", "fpmath", "invariant.load", "nontemporal", "mmra", "noalias.addrspace"];
 
+pub type Library<'a> = Cow<'a, LazyModule<'a>>;
+
 /// Gives each of the module's declarations the first definition that a library has for it.
 ///
-/// An error comes with the index of the library at fault.
-pub fn link(module: &mut Module, libraries: &mut [LazyModule<'_>]) -> std::result::Result<(), (usize, Error)> {
+/// An error comes with the index of the library at fault. One that is borrowed is copied only if it has to be decoded.
+pub fn link(module: &mut Module, libraries: &mut [Library<'_>]) -> std::result::Result<(), (usize, Error)> {
     let mut maps: Vec<Maps> = libraries.iter().map(|_| Maps::default()).collect();
     define_declarations(module, libraries, &mut maps)?;
     // This comes second, since what was just linked may use such intrinsics too.
@@ -35,15 +39,15 @@ pub fn link(module: &mut Module, libraries: &mut [LazyModule<'_>]) -> std::resul
 
 fn define_declarations(
     module: &mut Module,
-    libraries: &mut [LazyModule<'_>],
+    libraries: &mut [Library<'_>],
     maps: &mut [Maps],
 ) -> std::result::Result<(), (usize, Error)> {
     let declarations = module.globals().filter(|(_, global)| global.is_declaration() && !global.is_intrinsic());
     let mut pending: Vec<Wanted> = declarations.map(|(id, _)| Wanted { id, source: None }).rev().collect();
     while let Some(Wanted { id, source }) = pending.pop() {
-        let exported = |(index, library): (usize, &LazyModule<'_>)| Some((index, export(library, module.name(id))?));
+        let exported = |(index, library): (usize, &Library<'_>)| Some((index, export(library, module.name(id))?));
         let Some((index, found)) = source.or_else(|| libraries.iter().enumerate().find_map(exported)) else { continue };
-        let library = &mut libraries[index];
+        let library = libraries[index].to_mut();
         let checked = library.load(found).and_then(|()| wavec_ir::verify_global(&library.module, found));
         checked.map_err(|error| (index, error))?;
         let body = library.module[found].body.take();
