@@ -51,22 +51,35 @@ pub struct Tracer<'a> {
     rewrites: &'a RewriteLimit,
     /// As the latest pass started.
     had_rewrites_left: bool,
+    is_watching: bool,
     pub clock: Clock,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(switches: &'a Switches, rewrites: &'a RewriteLimit, is_timed: bool) -> Tracer<'a> {
-        Tracer { switches, rewrites, had_rewrites_left: false, clock: Clock::new(is_timed) }
+        let is_watching =
+            switches.needs_one_thread() || !switches.disabled.is_empty() || switches.stop_after.is_some() || is_timed;
+        Tracer { switches, rewrites, had_rewrites_left: false, is_watching, clock: Clock::new(is_timed) }
     }
 
     /// Whether the pass is to run. Starting an optional one counts as a rewrite.
+    #[inline]
     pub fn starts(&mut self, id: PassId) -> bool {
+        !self.is_watching || self.allows(id)
+    }
+
+    fn allows(&mut self, id: PassId) -> bool {
         self.had_rewrites_left = self.rewrites.left().is_some_and(|left| left > 0);
         !self.switches.disabled.contains(&id) && (!id.pass().is_optional || self.rewrites.allows_another())
     }
 
     /// Whether it ran or not. `function` is `None` after a pass over the whole module.
+    #[inline]
     pub fn ends(&mut self, id: PassId, function: Option<&str>, text: &dyn Fn() -> String) -> ControlFlow<()> {
+        if self.is_watching { self.note_end(id, function, text) } else { ControlFlow::Continue(()) }
+    }
+
+    fn note_end(&mut self, id: PassId, function: Option<&str>, text: &dyn Fn() -> String) -> ControlFlow<()> {
         let (name, switches) = (id.pass().name, self.switches);
         self.clock.lap(name);
         let place = || function.map_or(name.to_owned(), |function| format!("{name} on @{function}"));
@@ -88,11 +101,7 @@ impl<'a> Tracer<'a> {
 
     /// Whether the middle end has to say what it does.
     pub fn is_watching(&self) -> bool {
-        let switches = self.switches;
-        switches.needs_one_thread()
-            || !switches.disabled.is_empty()
-            || switches.stop_after.is_some()
-            || self.clock.is_running()
+        self.is_watching
     }
 }
 

@@ -45,14 +45,12 @@ pub fn compile_function(
     let mut stage = Stage::Graph(Box::new(lower(program, global, &code)?));
     // A long function is bound by the caches, so each form is freed as soon as the next is made.
     drop(code);
-    for id in PassId::all().filter(|&id| id >= PassId::LOWER) {
+    let name = program.module.name(global);
+    for id in PassId::all().skip(PassId::LOWER.0.into()) {
         if id != PassId::LOWER && tracer.starts(id) {
             stage = run(id.pass().run, stage, program)?;
         }
-        if let (PassId::ALLOCATE, Stage::Machine(function, Some(tracker))) = (id, &mut stage) {
-            tracker.after_allocation(function, program.options)?;
-        }
-        let flow = tracer.ends(id, Some(program.module.name(global)), &|| stage.text(program));
+        let flow = tracer.ends(id, Some(name), &|| stage.text(program));
         if program.options.verify {
             stage.verify().map_err(|error| Error::internal(format!("after {}: {error}", id.pass().name)))?;
         }
@@ -70,6 +68,9 @@ fn run(pass: Run, mut stage: Stage, program: &Program<'_>) -> Result<Stage> {
     match (pass, &mut stage) {
         (Run::Graph(run), Stage::Graph(lowered)) => run(lowered),
         (Run::Machine(run), Stage::Machine(function, _)) => run(function, program.options)?,
+        (Run::Variables(run), Stage::Machine(function, tracker)) => {
+            tracker.iter_mut().try_for_each(|tracker| run(tracker, function, program.options))?
+        }
         _ => {
             let (Run::Select, Stage::Graph(lowered)) = (pass, stage) else {
                 return Err(Error::internal("a pass is out of order"));

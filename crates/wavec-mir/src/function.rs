@@ -90,6 +90,12 @@ bitflags::bitflags! {
         const NO_HAZARDS = 8;
         /// No register is picked by an index.
         const NO_INDEXING = 16;
+        /// The memory model has nothing to add.
+        const NO_ORDERING = 32;
+        /// No instruction is one that an erratum makes unsafe by itself.
+        const NO_ERRATA = 64;
+        /// No load writes LDS.
+        const NO_LDS_LOADS = 128;
     }
 }
 

@@ -15,6 +15,7 @@ pub fn expand_inline_asm(function: &mut Function) -> Result<()> {
     if function.inline_asm.is_empty() {
         return Ok(());
     }
+    function.known -= super::survey::FINDINGS;
     let mut expander = Expander::new(function.target);
     // For each old block, its first new block and its last, which alone holds the old branches.
     let mut extents = Vec::with_capacity(function.blocks.len());

@@ -4,30 +4,25 @@
 //! those that have nothing to wait for. No `ATOMIC_FENCE` is left.
 
 use wavec_isa::{Caches, Counter, Feature, Field, Modifiers, OpFlags, Opcode, Target, Waits, cache};
-use wavec_mir::{Access, AccessFlags, Function, Inst, Operand, Ordering, Scope, Spaces};
+use wavec_mir::{Access, AccessFlags, Function, Inst, Known, Operand, Ordering, Scope, Spaces};
 
 use super::edit::with_simm16;
 
 pub fn apply_memory_model(function: &mut Function) {
     let (target, caches) = (function.target, function.target.description().caches);
-    let is_split_barrier = |inst: &Inst| inst.opcode == Opcode::S_BARRIER && target.has_feature(Feature::SplitBarriers);
-    let needs_work = |inst: &Inst| {
-        inst.access.is_ordered()
-            || inst.access.flags.contains(AccessFlags::NONTEMPORAL)
-            || inst.opcode == Opcode::ATOMIC_FENCE
-            || is_split_barrier(inst)
-            || passes_earlier_accesses(inst, target)
-    };
+    if function.known.contains(Known::NO_ORDERING) {
+        return;
+    }
     for block in &mut function.blocks {
-        let Some(first) = block.insts.iter().position(needs_work) else { continue };
+        let Some(first) = block.insts.iter().position(|inst| needs_work(inst, target)) else { continue };
         let rest = block.insts.split_off(first);
         let mut model = Model { target, caches, out: &mut block.insts };
         for inst in rest {
             let (start, location) = (model.out.len(), inst.location);
-            if !needs_work(&inst) {
+            if !needs_work(&inst, target) {
                 model.out.push(inst);
                 continue;
-            } else if is_split_barrier(&inst) {
+            } else if is_split_barrier(&inst, target) {
                 let halves = [Opcode::S_BARRIER_SIGNAL_IMM, Opcode::S_BARRIER_WAIT];
                 model.out.extend(halves.map(|opcode| Inst::new(opcode, &[Operand::Imm(-1)])));
             } else if inst.opcode == Opcode::ATOMIC_FENCE {
@@ -40,6 +35,19 @@ pub fn apply_memory_model(function: &mut Function) {
             model.out[start..].iter_mut().for_each(|inst| inst.location = location);
         }
     }
+}
+
+#[inline]
+pub(super) fn needs_work(inst: &Inst, target: Target) -> bool {
+    inst.access.is_ordered()
+        || inst.access.flags.contains(AccessFlags::NONTEMPORAL)
+        || inst.opcode == Opcode::ATOMIC_FENCE
+        || is_split_barrier(inst, target)
+        || passes_earlier_accesses(inst, target)
+}
+
+fn is_split_barrier(inst: &Inst, target: Target) -> bool {
+    inst.opcode == Opcode::S_BARRIER && target.has_feature(Feature::SplitBarriers)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

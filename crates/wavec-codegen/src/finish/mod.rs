@@ -17,6 +17,7 @@ mod memory_model;
 mod pseudos;
 mod reorder;
 mod shrink;
+mod survey;
 mod vgpr_msbs;
 mod waits;
 mod wide_literals;

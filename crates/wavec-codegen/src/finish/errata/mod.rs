@@ -8,12 +8,30 @@ mod traps;
 
 use wavec_isa::hazard::{sources_of_one_parity, widens_one_fp8};
 use wavec_isa::{Dependency, Erratum, Field, Form, OpFlags, Opcode};
-use wavec_mir::{Function, Inst};
+use wavec_mir::{Function, Inst, Known};
 
 use super::edit::{Insertions, simm16, with_simm16};
 pub use shifts::move_shift_amounts;
 
 pub fn work_around_errata(function: &mut Function) {
+    if !function.known.contains(Known::NO_ERRATA) {
+        rewrite_unsafe_instructions(function);
+    }
+    if function.is_kernel() {
+        entry::prepare_entry(function);
+    }
+}
+
+/// Whether anything here could apply to an instruction that selection made, on some processor.
+#[inline]
+pub(super) fn may_concern(inst: &Inst) -> bool {
+    widens_one_fp8(inst.operation())
+        || shifts::risky_amount(inst).is_some()
+        || inst.opcode == Opcode::S_TRAP
+        || inst.opcode.is_tensor_copy()
+}
+
+fn rewrite_unsafe_instructions(function: &mut Function) {
     let target = function.target;
     if target.has_erratum(Erratum::PlainFp8Conversion) {
         convert_fp8_with_sdwa(function);
@@ -26,9 +44,6 @@ pub fn work_around_errata(function: &mut Function) {
     }
     if target.has_erratum(Erratum::CrowdedTensorCopies) {
         limit_tensor_copies(function);
-    }
-    if function.is_kernel() {
-        entry::prepare_entry(function);
     }
 }
 

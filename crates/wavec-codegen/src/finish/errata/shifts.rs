@@ -5,7 +5,7 @@
 
 use wavec_isa::hazard::is_wide_shift;
 use wavec_isa::{Bank, Erratum, Opcode, Reg};
-use wavec_mir::{Function, Inst, Operand};
+use wavec_mir::{Function, Inst, Known, Operand};
 
 use crate::finish::edit::Insertions;
 
@@ -13,6 +13,7 @@ const GRANULE: u16 = 8;
 
 pub fn move_shift_amounts(function: &mut Function) {
     if !function.target.has_erratum(Erratum::ShiftAmountInLastVgpr)
+        || function.known.contains(Known::NO_ERRATA)
         || !function.insts().any(|inst| risky_amount(inst).is_some())
     {
         return;
@@ -58,7 +59,7 @@ pub fn move_shift_amounts(function: &mut Function) {
 }
 
 #[inline]
-fn risky_amount(inst: &Inst) -> Option<Reg> {
+pub(super) fn risky_amount(inst: &Inst) -> Option<Reg> {
     if !is_wide_shift(inst.operation()) {
         return None;
     }

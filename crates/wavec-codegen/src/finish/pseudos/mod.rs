@@ -1,7 +1,8 @@
 //! Replaces the pseudo instructions that outlive allocation by real ones.
 //!
 //! Needs physical registers. It knows LLVM's pseudos as well as wavec's, so that llc can hand over a function after its
-//! frame is laid out. Calls, returns, fences and inline assembly are left to later passes.
+//! frame is laid out. Calls, returns, fences and inline assembly are left to later passes. The walk also takes the
+//! [`survey`], which loses nothing by the moves that it adds.
 
 mod copy;
 mod gateway;
@@ -11,6 +12,7 @@ use wavec_mir::{Function, Inst, Operand, RegFlags, Symbol};
 
 use crate::abi::convention::RETURN_ADDRESS;
 use crate::finish::edit::Insertions;
+use crate::finish::survey;
 use crate::{Error, Result};
 
 /// The modes of `s_set_gpr_idx_on`.
@@ -44,6 +46,7 @@ pub fn expand_pseudos(function: &mut Function) -> Result<()> {
                 expanded.drain(..).for_each(|earlier| insertions.before(kept, earlier.at(location)));
                 *inst = last.at(location);
             }
+            function.known -= survey::refuted_by(inst, target);
             kept += 1;
             true
         });

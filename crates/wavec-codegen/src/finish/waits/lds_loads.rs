@@ -2,7 +2,7 @@
 
 use wavec_ir::alias::Identity;
 use wavec_isa::{Feature, OpFlags, Reg, Waits};
-use wavec_mir::{AccessFlags, Function, Inst};
+use wavec_mir::{AccessFlags, Function, Inst, Known};
 
 use super::scoreboard::{LDS_CLASSES, LDS_CONTENTS, Scoreboard};
 
@@ -29,8 +29,9 @@ fn may_pass_loads(inst: &Inst) -> bool {
 impl LdsLoads {
     pub fn new(function: &Function) -> LdsLoads {
         let mut loads = LdsLoads { identities: Vec::new(), has_async: false };
-        let has_identities = function.target.has_feature(Feature::LdsDma) && !function.identities.is_empty();
-        for block in function.blocks.iter().filter(|_| has_identities) {
+        let may_have_loads =
+            function.target.has_feature(Feature::LdsDma) && !function.known.contains(Known::NO_LDS_LOADS);
+        for block in function.blocks.iter().filter(|_| may_have_loads && !function.identities.is_empty()) {
             for inst in block.insts.iter().filter(|inst| inst.opcode.flags().is_lds_dma()) {
                 let has_room = FIRST_KNOWN + loads.identities.len() < LDS_CLASSES.into();
                 match loads.class_of(function, inst) {
