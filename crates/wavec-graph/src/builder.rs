@@ -332,6 +332,10 @@ impl Graph {
         self.open_blocks.push(block);
     }
 
+    pub fn reserve_in_block(&mut self, nodes: usize) {
+        self.blocks[self.current.index()].nodes.reserve(nodes);
+    }
+
     pub fn open_count(&self) -> usize {
         self.open_blocks.len()
     }

@@ -13,7 +13,8 @@ impl Graph {
         // A node from another block need not dominate this one, and one from this block may come too late.
         self.close_to(0);
         self.current = block;
-        for node in std::mem::take(&mut self[block].nodes) {
+        let room = Vec::with_capacity(self[block].nodes.capacity());
+        for node in std::mem::replace(&mut self[block].nodes, room) {
             self.location = self[node].location;
             if keep(self, node) {
                 self[block].nodes.push(node);

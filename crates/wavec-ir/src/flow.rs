@@ -100,40 +100,49 @@ pub struct Dominators {
     spans: Vec<(u32, u32)>,
 }
 
+/// A block in the search for dominators. Each field is a place in `Cfg::search`.
+#[derive(Clone, Copy)]
+struct Vertex {
+    parent: u32,
+    ancestor: u32,
+    semi: u32,
+    least: u32,
+}
+
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let mut number = vec![0; cfg.block_count()];
-        for (index, (block, _)) in cfg.search.iter().enumerate() {
+        for (index, (block, _)) in (0..).zip(&cfg.search) {
             number[block.index()] = index;
         }
-        let mut parent: Vec<usize> = cfg.search.iter().map(|&(_, parent)| parent as usize).collect();
-        let mut ancestor = parent.clone();
-        let mut semi: Vec<usize> = (0..parent.len()).collect();
-        let mut least = semi.clone();
-        let mut path = Vec::new();
-        for index in (1..parent.len()).rev() {
-            for predecessor in cfg.predecessors(cfg.search[index].0) {
+        let vertex = |(index, &(_, parent))| Vertex { parent, ancestor: parent, semi: index, least: index };
+        let (mut vertices, mut path) = (Vec::from_iter((0..).zip(&cfg.search).map(vertex)), Vec::new());
+        for index in (1..vertices.len() as u32).rev() {
+            let mut semi = index;
+            for predecessor in cfg.predecessors(cfg.search[index as usize].0) {
                 let start = number[predecessor.index()];
                 let mut top = start;
                 while top > index {
-                    path.push(top);
-                    top = ancestor[top];
+                    path.push(top as usize);
+                    top = vertices[top as usize].ancestor;
                 }
-                let mut lowest = usize::MAX;
-                for step in path.drain(..).rev() {
-                    lowest = lowest.min(least[step]);
-                    (least[step], ancestor[step]) = (lowest, top);
+                let mut lowest = NONE;
+                while let Some(step) = path.pop() {
+                    lowest = lowest.min(vertices[step].least);
+                    (vertices[step].least, vertices[step].ancestor) = (lowest, top);
                 }
-                semi[index] = semi[index].min(if start > index { lowest } else { start });
+                semi = semi.min(if start > index { lowest } else { start });
             }
-            least[index] = semi[index];
+            vertices[index as usize] = Vertex { semi, least: semi, ..vertices[index as usize] };
         }
         let mut parents = vec![Block::ENTRY; cfg.block_count()];
-        for index in 1..parent.len() {
-            while parent[index] > semi[index] {
-                parent[index] = parent[parent[index]];
+        for index in 1..vertices.len() {
+            let Vertex { mut parent, semi, .. } = vertices[index];
+            while parent > semi {
+                parent = vertices[parent as usize].parent;
             }
-            parents[cfg.search[index].0.index()] = cfg.search[parent[index]].0;
+            vertices[index].parent = parent;
+            parents[cfg.search[index].0.index()] = cfg.search[parent as usize].0;
         }
         Dominators::from_parents(&cfg.order, parents)
     }

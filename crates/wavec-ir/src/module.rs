@@ -267,9 +267,10 @@ impl Module {
 
     /// The wave size that a function's `target-features` ask for.
     pub fn wave_size(&self, id: GlobalId) -> Option<u8> {
+        const NAME: &str = "+wavefrontsize";
         let features = self.string_attribute(self.function_attributes(id), "target-features")?;
-        let (_, rest) = features.rsplit_once("+wavefrontsize")?;
-        rest.get(..2)?.parse().ok().filter(|size| matches!(size, 32 | 64))
+        let start = memchr::memmem::find_iter(features.as_bytes(), NAME).last()? + NAME.len();
+        features.get(start..start + 2)?.parse().ok().filter(|size| matches!(size, 32 | 64))
     }
 
     #[inline]

@@ -70,11 +70,13 @@ pub fn write_module(
     functions: &[Code],
     format: Format,
 ) -> Result<(Vec<u8>, Vec<Statistics>)> {
-    let contents = Contents::new(module, target, functions)?;
+    let mut contents = Contents::new(module, target, functions)?;
     let bytes = match format {
         Format::Assembly => assembly::check_names(module).map(|()| assembly::write(&contents).into_bytes())?,
-        Format::Relocatable => object::build(&contents)?.to_relocatable(),
-        Format::Linked => object::build(&contents)?.to_linked().map_err(|error| Error::invalid(error.to_string()))?,
+        Format::Relocatable => object::build(&mut contents)?.to_relocatable(),
+        Format::Linked => {
+            object::build(&mut contents)?.to_linked().map_err(|error| Error::invalid(error.to_string()))?
+        }
     };
     Ok((bytes, contents.statistics()))
 }

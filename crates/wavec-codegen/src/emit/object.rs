@@ -10,9 +10,10 @@ use super::symbols::{self, Reference};
 use super::{Contents, Padding, dwarf};
 use crate::Result;
 
-pub(super) fn build(contents: &Contents<'_>) -> Result<Object> {
-    let module = contents.module;
-    let object = Object { metadata: contents.metadata.clone(), ..Object::new(contents.target, contents.version) };
+/// Takes the metadata out of `contents`.
+pub(super) fn build(contents: &mut Contents<'_>) -> Result<Object> {
+    let (module, metadata) = (contents.module, std::mem::take(&mut contents.metadata));
+    let object = Object { metadata, ..Object::new(contents.target, contents.version) };
     let mut builder = Builder { module, object, symbols: vec![None; module.global_count()] };
     let text = builder.object.section(".text", SectionKind::Text);
     builder.object.section_mut(text).align = 4;

@@ -145,6 +145,7 @@ impl Lowerer<'_> {
                 self.graph.close_to(open);
                 self.enter_block(block);
             }
+            self.graph.reserve_in_block(2 * body.insts(block).len());
             for &inst in &body.insts(block)[body.phis(block).len()..] {
                 let data = &body[inst];
                 self.graph.location = data.debug_location.expand().map_or(Location::NONE, |id| Location(id.as_u32()));

@@ -26,16 +26,25 @@ pub fn move_to_agprs(function: &mut Function, intervals: &Intervals, budget: Bud
     let mut moved = false;
     for family in families(function) {
         let values = || family.iter().flat_map(|&first| first..first + usize::from(function.values[first].dwords));
-        let slots = || values().flat_map(|value| &intervals.segments[value]).flat_map(|s| s.start..s.end);
-        if !slots().any(|slot| vgprs[slot as usize] > limit) {
+        let lives = Vec::from_iter(values().map(|value| &intervals.segments[value]));
+        // The dwords of a tuple mostly live alike, so each run of them counts at once.
+        let spans = || {
+            let runs = lives.chunk_by(|a, b| a == b);
+            runs.flat_map(|run| run[0].iter().map(|it| (it.start as usize..it.end as usize, run.len() as i32)))
+        };
+        let exceeds = |pressure: &[i32], most: i32| spans().any(|(span, _)| pressure[span].iter().any(|&it| it > most));
+        let add = |pressure: &mut [i32], sign: i32| {
+            spans().for_each(|(span, dwords)| pressure[span].iter_mut().for_each(|it| *it += sign * dwords))
+        };
+        if !exceeds(&vgprs, limit) {
             continue;
         }
-        slots().for_each(|slot| agprs[slot as usize] += 1);
-        if slots().any(|slot| agprs[slot as usize] > i32::from(budget.agprs)) {
-            slots().for_each(|slot| agprs[slot as usize] -= 1);
+        add(&mut agprs, 1);
+        if exceeds(&agprs, budget.agprs.into()) {
+            add(&mut agprs, -1);
             continue;
         }
-        slots().for_each(|slot| vgprs[slot as usize] -= 1);
+        add(&mut vgprs, -1);
         for value in values().collect::<Vec<_>>() {
             function.values[value].bank = Bank::Agpr;
         }

@@ -34,8 +34,16 @@ pub fn is_bitcode(input: &[u8]) -> bool {
     input.starts_with(MAGIC) || input.starts_with(WRAPPER_MAGIC)
 }
 
+/// The reader of text refuses whatever is too long.
+fn is_read_lazily(input: &[u8]) -> bool {
+    is_bitcode(input) && input.len() <= limits::INPUT_BYTES
+}
+
 /// Reads a whole module from text or bitcode. It is not verified.
 pub fn read(input: &[u8]) -> Result<Module> {
+    if !is_read_lazily(input) {
+        return crate::parse(input);
+    }
     let mut lazy = LazyModule::open(input)?;
     for id in lazy.module.global_order.clone() {
         lazy.load(id)?;
@@ -75,7 +83,7 @@ pub struct LazyModule<'a> {
 impl<'a> LazyModule<'a> {
     /// Text is read whole, at once.
     pub fn open(input: &'a [u8]) -> Result<Self> {
-        if !is_bitcode(input) || input.len() > limits::INPUT_BYTES {
+        if !is_read_lazily(input) {
             return Ok(Self { module: crate::parse(input)?, ..Self::default() });
         }
         let bytes = unwrapped(input).ok_or_else(|| malformed("its wrapper holds no bitcode"))?;
