@@ -1,6 +1,6 @@
 //! Finds the rare instructions that several late passes would each search for, during a walk that is made anyway.
 
-use wavec_isa::Target;
+use wavec_isa::{OpFlags, Target};
 use wavec_mir::{Inst, Known};
 
 use super::{errata, memory_model};
@@ -12,8 +12,10 @@ pub const FINDINGS: Known = Known::NO_ORDERING.union(Known::NO_ERRATA).union(Kno
 #[inline]
 pub fn refuted_by(inst: &Inst, target: Target) -> Known {
     let mut refuted = Known::empty();
-    refuted.set(Known::NO_ORDERING, memory_model::needs_work(inst, target));
     refuted.set(Known::NO_ERRATA, errata::may_concern(inst));
-    refuted.set(Known::NO_LDS_LOADS, inst.opcode.flags().is_lds_dma());
+    if inst.opcode.flags() & (OpFlags::VALU | OpFlags::MEMORY | OpFlags::SIDE_EFFECTS) != OpFlags::VALU {
+        refuted.set(Known::NO_ORDERING, memory_model::needs_work(inst, target));
+        refuted.set(Known::NO_LDS_LOADS, inst.opcode.flags().is_lds_dma());
+    }
     refuted
 }

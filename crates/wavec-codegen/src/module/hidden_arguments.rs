@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use wavec_ir::{Cfg, Function, GlobalId, Inst, Intrinsic, Module, Opcode, Value};
 
 use crate::module::reach::Reach;
@@ -82,13 +81,11 @@ fn own_reads(module: &Module, body: &Function, version: usize) -> Reads {
     if !has_source {
         return reads;
     }
-    let mut pointers = Pointers { module, body, offsets: FxHashMap::default() };
+    let mut pointers = Pointers { module, body, offsets: vec![None; body.inst_count()] };
     for &inst in Cfg::of(body).order.iter().flat_map(|&block| body.insts(block)) {
-        if let Some(offsets) = pointers.derive(inst) {
-            pointers.offsets.insert(inst, offsets);
-        }
+        pointers.offsets[inst.index()] = pointers.derive(inst);
     }
-    for inst in body.all_insts().filter(|inst| !pointers.offsets.contains_key(inst)) {
+    for inst in body.all_insts().filter(|inst| pointers.offsets[inst.index()].is_none()) {
         for offsets in body.operands(inst).iter().filter_map(|&operand| pointers.of(operand)) {
             if body[inst].opcode != Opcode::Load {
                 reads = reads.join(Reads::UNKNOWN);
@@ -108,12 +105,13 @@ fn own_reads(module: &Module, body: &Function, version: usize) -> Reads {
 struct Pointers<'a> {
     module: &'a Module,
     body: &'a Function,
-    offsets: FxHashMap<Inst, Range<i64>>,
+    /// For each instruction.
+    offsets: Vec<Option<Range<i64>>>,
 }
 
 impl Pointers<'_> {
     fn of(&self, value: Value) -> Option<Range<i64>> {
-        self.offsets.get(&value.as_inst()?).cloned()
+        self.offsets[value.as_inst()?.index()].clone()
     }
 
     fn derive(&self, inst: Inst) -> Option<Range<i64>> {

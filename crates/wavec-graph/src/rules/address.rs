@@ -86,16 +86,22 @@ impl Graph {
     }
 
     /// Splits the sign extension of a dword. A constant deep in a sum comes out once the terms are extended singly.
+    /// Most searches find none, so a base that is still one dword is left for the caller to extend.
     fn split_extended(&mut self, dword: Val, depth: u32) -> (Val, i64) {
         let (rest, offset) = self.split_within(dword, NodeFlags::NSW, depth.saturating_sub(1));
         let is_exact = self[rest.node()].flags.contains(NodeFlags::NSW) && depth > 1;
         if let Some((a, b)) = self.binary(rest, Op::Add).or(self.binary(rest, Op::Or)).filter(|_| is_exact) {
             let [(a, a_offset), (b, b_offset)] = [a, b].map(|term| self.split_extended(term, depth / 2));
             if a_offset + b_offset != 0 || self.is_worth_parting(a, b) {
+                let [a, b] = [a, b].map(|term| self.extended(term));
                 return (self.add(a, b), offset + a_offset + b_offset);
             }
         }
-        (self.widen(rest, Sign::Signed), offset)
+        (rest, offset)
+    }
+
+    fn extended(&mut self, term: Val) -> Val {
+        if self.shape(term) == Shape::B64 { term } else { self.widen(term, Sign::Signed) }
     }
 
     /// Whether one term is for the scalar unit, and the other is small enough to stay one dword when it is scaled.
@@ -107,7 +113,8 @@ impl Graph {
     fn split_pair(&mut self, val: Val, exact: NodeFlags, depth: u32) -> (Val, i64) {
         let (low, high) = self.split(val);
         if exact.is_empty() && self.with_constant(high, Op::Shr(Sign::Signed)) == Some((low, 31)) {
-            return self.split_extended(low, depth);
+            let (base, offset) = self.split_extended(low, depth);
+            return (if base == low { val } else { self.extended(base) }, offset);
         }
         match self.split_within(low, NodeFlags::NUW, depth - 1) {
             (_, 0) => (val, 0),

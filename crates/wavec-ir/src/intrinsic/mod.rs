@@ -110,8 +110,7 @@ pub enum Lowering {
 impl Intrinsic {
     /// `name` is without `llvm.` and without mangling.
     pub fn named(name: &str) -> Intrinsic {
-        let is_of = |family: &str| family.strip_suffix('*').is_some_and(|stem| name.starts_with(stem));
-        let family = || Intrinsic::NAMED.iter().find(|row| is_of(row.1)).map(|row| row.0);
+        let family = || FAMILIES.iter().find(|family| name.starts_with(family.1)).map(|family| family.0);
         Intrinsic::spelt(name).or_else(family).unwrap_or(Intrinsic::Unknown)
     }
 
@@ -126,6 +125,21 @@ impl Intrinsic {
         self.row().traits.contains(traits)
     }
 }
+
+/// The rows whose names end in `*`, each with the part before that.
+const FAMILIES: &[(Intrinsic, &str)] = {
+    const FOUND: ([(Intrinsic, &str); Intrinsic::NAMED.len()], usize) = {
+        let (mut families, mut count, mut rows) = ([(Intrinsic::Unknown, ""); _], 0, Intrinsic::NAMED);
+        while let [(intrinsic, name), rest @ ..] = rows {
+            if let [stem @ .., b'*'] = name.as_bytes() {
+                (families[count], count) = ((*intrinsic, name.split_at(stem.len()).0), count + 1);
+            }
+            rows = rest;
+        }
+        (families, count)
+    };
+    FOUND.0.split_at(FOUND.1).0
+};
 
 #[cfg(test)]
 mod tests {

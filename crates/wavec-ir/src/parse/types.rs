@@ -40,8 +40,9 @@ fn vector_slot(ahead: &[u8; GLANCE]) -> usize {
 pub(super) struct KnownTypes<'a> {
     /// Each name's type, and where its definition's body starts. The type is `None` while that is being read.
     named: FxHashMap<Name<'a>, (Option<Type>, usize)>,
-    /// Where the bodies of all definitions start. Made when a name is first used before its definition.
-    definitions: Option<FxHashMap<Name<'a>, usize>>,
+    /// Where the bodies start of the definitions that a name used before its own has had to look ahead at.
+    definitions: FxHashMap<Name<'a>, usize>,
+    looked_ahead_to: usize,
     recent_vectors: [Spelling; RECENT_VECTORS],
 }
 
@@ -305,10 +306,7 @@ impl<'a> Reader<'a> {
             Some((None, _)) => return Ok(self.opaque_type(&name)),
             None => {}
         }
-        if self.types.definitions.is_none() {
-            self.types.definitions = Some(self.find_type_definitions());
-        }
-        let body = self.types.definitions.as_ref().and_then(|definitions| definitions.get(&name).copied());
+        let body = self.find_type_definition(&name);
         let body = body.ok_or_else(|| invalid(start, format!("`%{name}` is not a defined type")))?;
         let after = std::mem::replace(&mut self.at, body);
         let ty = self.type_body(name)?;
@@ -321,21 +319,26 @@ impl<'a> Reader<'a> {
         self.module.types.intern(TypeKind::Opaque(symbol))
     }
 
-    fn find_type_definitions(&mut self) -> FxHashMap<Name<'a>, usize> {
-        let (saved, mut definitions) = (self.at, FxHashMap::default());
-        for line_break in memchr::memchr_iter(b'\n', self.rest()) {
-            let line = &self.text[saved + line_break + 1..];
-            self.at = saved + line_break + 1 + line.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+    /// Looks no further than it must, since definitions stand together at the top.
+    fn find_type_definition(&mut self, wanted: &Name<'a>) -> Option<usize> {
+        let (saved, mut found) = (self.at, self.types.definitions.get(wanted).copied());
+        let mut start = self.types.looked_ahead_to.max(saved);
+        while found.is_none()
+            && let Some(line_break) = memchr::memchr(b'\n', &self.text[start..])
+        {
+            start += line_break + 1;
+            self.at = start + self.text[start..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
             if self.peek() == b'%'
                 && let Ok(name) = self.name()
                 && self.eat(b'=')
                 && self.eat_word("type")
             {
-                definitions.entry(name).or_insert(self.at);
+                found = (name == *wanted).then_some(self.at);
+                self.types.definitions.entry(name).or_insert(self.at);
             }
         }
-        self.at = saved;
-        definitions
+        (self.at, self.types.looked_ahead_to) = (saved, start);
+        found
     }
 
     /// `%name = type ...`
