@@ -37,11 +37,6 @@ impl MetadataStore {
     }
 
     pub fn debug_location(&self, id: MetadataId) -> Option<DebugLocation> {
-        if let Metadata::Specialized(text) = self.get(id)
-            && let Some(location) = self.location_as_llvm_prints_it(text)
-        {
-            return Some(location);
-        }
         let node = self.debug_node(id).filter(|node| node.kind == b"DILocation")?;
         let (mut line, mut column, mut scope, mut inlined_at) = (0, 0, None, None);
         for (name, value) in node.fields() {
@@ -54,21 +49,6 @@ impl MetadataStore {
             }
         }
         Some(DebugLocation { line, column, scope: scope?, inlined_at })
-    }
-
-    /// A short cut, as there is a location for every few instructions.
-    fn location_as_llvm_prints_it(&self, mut text: &[u8]) -> Option<DebugLocation> {
-        #[inline(always)]
-        fn take<const N: usize>(text: &mut &[u8], label: &[u8; N]) -> Option<u32> {
-            let rest = text.strip_prefix(label)?;
-            let digits;
-            (digits, *text) = rest.split_at(rest.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count());
-            digits.iter().map(|digit| u32::from(digit - b'0')).reduce(|value, digit| value * 10 + digit)
-        }
-        let (line, column) = (take(&mut text, b"DILocation(line: ")?, take(&mut text, b", column: ").unwrap_or(0));
-        let scope = self.with_number(take(&mut text, b", scope: !")?)?;
-        let inlined_at = take(&mut text, b", inlinedAt: !").and_then(|number| self.with_number(number));
-        (text == b")").then_some(DebugLocation { line, column, scope, inlined_at })
     }
 
     /// The node that a field's value names, or writes in place.

@@ -7,32 +7,13 @@ use crate::{
     AttributeSet, Global, GlobalId, GlobalKind, Linkage, Result, Symbol, Type, TypeKind, UnnamedAddress, Visibility,
 };
 
-/// A global that is mentioned but not yet defined has the kind `Removed`, and the position of that mention.
-#[derive(Default)]
-pub(super) struct Mentions<'a> {
-    /// The spelling of the last global that was used. Calls come in runs.
-    last: Option<(&'a [u8], GlobalId)>,
-}
-
 impl Reader<'_> {
     /// `@name` as an operand, of type `ty` unless it is a callee.
     pub(super) fn global_value(&mut self, ty: Option<Type>) -> Result<GlobalId> {
         let start = self.at;
-        let id = match self.globals.last {
-            Some((spelling, id))
-                if self.rest().starts_with(spelling) && self.byte_at(start + spelling.len()) == b'(' =>
-            {
-                self.at += spelling.len();
-                id
-            }
-            _ => {
-                let (name, end) = self.name_at(start + 1)?;
-                self.resume_at(end);
-                let id = self.mention(start, &name, ty.unwrap_or(Type::PTR));
-                self.globals.last = Some((&self.text[start..end], id));
-                id
-            }
-        };
+        let (name, end) = self.name_at(start + 1)?;
+        self.resume_at(end);
+        let id = self.mention(start, &name, ty.unwrap_or(Type::PTR));
         match ty {
             Some(ty) if ty != self.module[id].ty => Err(self.wrong_global_type(start, self.module[id].ty, ty)),
             _ => Ok(id),
@@ -44,6 +25,7 @@ impl Reader<'_> {
         invalid(position, format!("`{name}` has the type `{actual}`, but is used as `{used_as}`"))
     }
 
+    /// A global that is mentioned but not yet defined has the kind `Removed`, and the position of that mention.
     fn mention(&mut self, position: usize, name: &Name<'_>, ty: Type) -> GlobalId {
         let (symbol, is_unnamed) = (self.name_symbol(name), matches!(name, Name::Number(_)));
         self.module.find_global(symbol, is_unnamed).unwrap_or_else(|| {

@@ -56,7 +56,6 @@ struct Reader<'a> {
     /// The body being read.
     function: Function,
     locals: locals::Locals,
-    globals: globals::Mentions<'a>,
     types: types::KnownTypes<'a>,
     groups: attributes::Groups,
 }
