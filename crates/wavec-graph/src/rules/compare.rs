@@ -90,6 +90,11 @@ impl Graph {
         }
         let result = match self.shape(then) {
             Shape::BOOL => return self.select_truth(condition, then, otherwise),
+            Shape::B32 if let Some([then, otherwise]) = self.as_high_halves([then, otherwise]) => {
+                // p ? c : x >> 16 => (p ? c << 16 : x) >> 16, since most readers take a high half for nothing
+                let chosen = self.select(condition, then, otherwise);
+                return self.shr_by(chosen, 16, Sign::Unsigned);
+            }
             Shape::B32 => self.pure(Op::Select, Shape::B32, &[condition, then, otherwise]),
             _ => {
                 let (mut parts, others) = (self.dwords(then), self.dwords(otherwise));
@@ -105,6 +110,16 @@ impl Graph {
             self.assume_zeros(result, self.zeros(then) & self.zeros(otherwise));
         }
         result
+    }
+
+    /// The dwords whose high halves these are, where one is a constant and the other a shift.
+    fn as_high_halves(&mut self, halves: [Val; 2]) -> Option<[Val; 2]> {
+        let shifted = halves.iter().position(|&half| self.op(half) == Op::Shr(Sign::Unsigned))?;
+        let (dword, _) = self.with_constant(halves[shifted], Op::Shr(Sign::Unsigned)).filter(|shift| shift.1 == 16)?;
+        let number = u16::try_from(self.constant(halves[1 - shifted])?).ok()?;
+        let mut dwords = [self.int(u32::from(number) << 16); 2];
+        dwords[shifted] = dword;
+        Some(dwords)
     }
 
     pub fn select_constants(&mut self, condition: Val, then: u32, otherwise: u32) -> Val {
