@@ -50,6 +50,10 @@ pub fn compile_function(
         if id != PassId::LOWER && tracer.starts(id) {
             stage = run(id.pass().run, stage, program)?;
         }
+        // This changes no code, so it is no pass.
+        if let (PassId::ALLOCATE, Stage::Machine(function, Some(tracker))) = (id, &mut stage) {
+            tracker.after_allocation(function, program.options)?;
+        }
         let flow = tracer.ends(id, Some(name), &|| stage.text(program));
         if program.options.verify {
             stage.verify().map_err(|error| Error::internal(format!("after {}: {error}", id.pass().name)))?;
@@ -68,9 +72,6 @@ fn run(pass: Run, mut stage: Stage, program: &Program<'_>) -> Result<Stage> {
     match (pass, &mut stage) {
         (Run::Graph(run), Stage::Graph(lowered)) => run(lowered),
         (Run::Machine(run), Stage::Machine(function, _)) => run(function, program.options)?,
-        (Run::Variables(run), Stage::Machine(function, tracker)) => {
-            tracker.iter_mut().try_for_each(|tracker| run(tracker, function, program.options))?
-        }
         _ => {
             let (Run::Select, Stage::Graph(lowered)) = (pass, stage) else {
                 return Err(Error::internal("a pass is out of order"));

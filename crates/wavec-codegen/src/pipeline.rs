@@ -6,7 +6,6 @@ use wavec_opt::passes as opt;
 
 use crate::lower::Lowered;
 use crate::module::{self, Unit};
-use crate::variables::Tracker;
 use crate::{Options, PassId, Result, abi, finish, prepare, regalloc, schedule};
 
 pub struct Pass {
@@ -30,8 +29,6 @@ pub enum Run {
     Graph(fn(&mut Lowered)),
     Select,
     Machine(MachinePass),
-    /// Only with full debug information.
-    Variables(fn(&mut Tracker, &mut Function, &Options) -> Result<()>),
 }
 
 const fn required(name: &'static str, run: Run) -> Pass {
@@ -134,7 +131,6 @@ pub const PASSES: &[Pass] = &[
     optional("rematerialise", Run::Machine(prepare::rematerialise)),
     optional("machine-scheduler", Run::Machine(schedule::schedule)),
     required("allocate", Run::Machine(regalloc::allocate)),
-    required("locate-variables", Run::Variables(Tracker::after_allocation)),
     required("prologepilog", Run::Machine(abi::frame::build_frame)),
     //
     required("postrapseudos", Run::Machine(|function, _| finish::expand_pseudos(function))),
@@ -168,6 +164,7 @@ impl PassId {
     pub const LAST_FOR_ANY_TARGET: PassId = PassId::known(LAST_FOR_ANY_TARGET);
     pub const LOWER: PassId = PassId::known("lower");
     pub const SELECT: PassId = PassId::known("select");
+    pub const ALLOCATE: PassId = PassId::known("allocate");
     pub const LAST: PassId = PassId(PASSES.len() as u8 - 1);
 
     pub const fn named(name: &str) -> Option<PassId> {
