@@ -317,3 +317,20 @@ impl Importer<'_> {
         self.to.metadata.add(content)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_library_that_gives_a_definition_is_copied() {
+        let texts = ["define void @idle() { ret void }", "define void @wanted() { ret void }"];
+        let opened = texts.map(|text| LazyModule::open(text.as_bytes()).unwrap());
+        let mut libraries = opened.each_ref().map(Cow::Borrowed);
+        let mut module = wavec_ir::parse(b"declare void @wanted()").unwrap();
+        link(&mut module, &mut libraries).unwrap();
+        assert_eq!(module.functions().count(), 1);
+        assert!(matches!(libraries, [Cow::Borrowed(_), Cow::Owned(_)]));
+        assert_eq!(opened[1].module.functions().count(), 1);
+    }
+}
