@@ -32,7 +32,7 @@ use crate::abi::Budget;
 use crate::{Options, Result};
 
 /// The order that suits the matrix pipe best is taken if it leaves this many VGPRs for loads in flight.
-const PACING_ROOM: i32 = 8;
+const PACING_ROOM: i32 = 4;
 /// With fewer VGPRs than this, enough other waves fill the matrix pipe while one starts its round.
 const LEAST_TO_ROTATE: i32 = 112;
 /// How far a region that has to spill may go above the order that needs fewest.
