@@ -200,7 +200,7 @@ impl Workspace {
                 self.waiting[next as usize] -= 1;
                 if self.waiting[next as usize] == 0
                     && eagerness == Eagerness::Freeing
-                    && region.units[next as usize].kind != Kind::FarLoad
+                    && !waits_until_needed(region, next)
                 {
                     let change = region.change(next, &self.contents);
                     if change.vector() <= 0 && change.scalar() <= 0 || change.vector() < 0 {
@@ -210,4 +210,11 @@ impl Workspace {
             }
         }
     }
+}
+
+/// Whether a unit is left where it is needed, however many registers it frees. Beside products a transcendental is, which
+/// spreads a softmax among those that read it.
+fn waits_until_needed(region: &Region, unit: u32) -> bool {
+    let unit = &region.units[unit as usize];
+    unit.kind == Kind::FarLoad || unit.is_transcendental && region.has_products
 }

@@ -66,6 +66,7 @@ pub struct Unit {
     pub latency: u16,
     pub lead: u8,
     pub trail: u8,
+    pub is_transcendental: bool,
     /// The results that something reads.
     pub takes: Pressure,
     /// What is live after it, in the order as written.
@@ -259,10 +260,21 @@ impl Region {
                     barriers.add(function, inst, number, precedes);
                 }
             }
-            let Timing { kind, latency, lead, trail } = timing;
+            let Timing { kind, latency, lead, trail, is_transcendental } = timing;
             self.has_products |= kind == Kind::Matrix;
             let (successors, reads) = (successors..self.successors.len() as u32, reads..self.reads.len() as u32);
-            self.units.push(Unit { insts: range.clone(), kind, latency, lead, trail, takes, after, successors, reads });
+            self.units.push(Unit {
+                insts: range.clone(),
+                kind,
+                latency,
+                lead,
+                trail,
+                is_transcendental,
+                takes,
+                after,
+                successors,
+                reads,
+            });
         }
         liveness.first_read += self.reads.len() as u32;
         liveness.first_unit += self.units.len() as u32;

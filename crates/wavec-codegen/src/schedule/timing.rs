@@ -24,10 +24,11 @@ pub struct Timing {
     pub lead: u8,
     /// The wait states before its result can be read.
     pub trail: u8,
+    pub is_transcendental: bool,
 }
 
 impl Timing {
-    pub const NONE: Timing = Timing { kind: Kind::Alu, latency: 0, lead: 0, trail: 0 };
+    pub const NONE: Timing = Timing { kind: Kind::Alu, latency: 0, lead: 0, trail: 0, is_transcendental: false };
 
     /// Of two instructions that move as one.
     #[inline]
@@ -38,6 +39,7 @@ impl Timing {
             latency: self.latency.max(other.latency),
             lead: self.lead.max(other.lead),
             trail: self.trail.max(other.trail),
+            is_transcendental: self.is_transcendental | other.is_transcendental,
         }
     }
 }
@@ -110,6 +112,7 @@ impl Latencies {
             trail: u8::from(
                 inst.is(OpFlags::TRANS | OpFlags::PACKED) && self.target.has_erratum(Erratum::UncheckedForwarding),
             ),
+            is_transcendental: inst.is(OpFlags::TRANS),
         }
     }
 }
