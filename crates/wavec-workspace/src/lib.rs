@@ -5,7 +5,7 @@
 //! for all passes at once, and the next compile starts again at its front. A block names its arena, so it may outlive
 //! the workspace, or be freed by another thread.
 
-// An allocator cannot be written without it, and this one saves a tenth of a small compile.
+// An allocator cannot be written without it, and this one saves up to a tenth of a small compile.
 #![allow(unsafe_code)]
 
 mod arena;
