@@ -210,7 +210,8 @@ mod tests {
     static ALLOCATOR: Allocator = Allocator;
 
     fn address_of_a_block(byte: u8, length: usize) -> usize {
-        black_box(vec![byte; length]).as_ptr().addr()
+        let block = black_box(vec![byte; length]);
+        block.as_ptr().addr()
     }
 
     #[test]
