@@ -64,7 +64,7 @@ pub struct Reference {
     /// The register is given up after this reference.
     pub ends_piece: bool,
     /// A bit for each dword.
-    named: u64,
+    pub named: u64,
     written: u64,
 }
 

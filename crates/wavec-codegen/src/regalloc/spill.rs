@@ -1,10 +1,10 @@
 //! Rewrites the registers that `evict` chose.
 //!
-//! Each run of references between two evictions, a piece, gets a virtual register of its own, so it can go anywhere.
-//! A dword is reloaded just before a piece first reads it, and stored just after it is written if it outlives the
-//! piece. So spill code always runs under the exec mask of the instruction that it serves, and `prefetch`
-//! keeps that true as it moves reloads up. A piece that stays through a loop is reloaded in the preheader and stored at
-//! the exit, where all the loop's lanes are active.
+//! Each run of references between two evictions, a piece, gets a virtual register of its own, no longer than what it
+//! names, so it can go anywhere. A dword is reloaded just before a piece first reads it, and stored just after it is
+//! written if it outlives the piece. So spill code always runs under the exec mask of the instruction that it serves, and
+//! `prefetch` keeps that true as it moves reloads up. A piece that stays through a loop is reloaded in the preheader and
+//! stored at the exit, where all the loop's lanes are active.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -18,6 +18,8 @@ use crate::analysis::loops::body_length;
 
 /// The widest scratch access.
 const MOST_DWORDS: u8 = 4;
+/// No operand needs more alignment than this, so a piece that starts at such a dword keeps them all aligned.
+const MOST_ALIGNMENT: u8 = 4;
 
 /// Where a bank's spilled values go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +62,7 @@ pub fn spill(function: &mut Function, intervals: &Intervals, mut chosen: Vec<Can
             candidate,
             spill_slot,
             piece: Operand::Imm(0),
+            piece_offset: 0,
             piece_end: 0,
             held: 0,
             is_staying: false,
@@ -84,7 +87,7 @@ pub fn spill(function: &mut Function, intervals: &Intervals, mut chosen: Vec<Can
                 let Some(spilled) = spilled.get_mut(owners[first.index()] as usize) else { continue };
                 let offset = function.values[first.index()].offset;
                 spilled.enter_piece(function, slot);
-                inst.operands[index] = spilled.piece.part(offset, dwords).with_flags(flags);
+                inst.operands[index] = spilled.part(offset, dwords).with_flags(flags);
                 let dword_mask = dword_mask(offset, dwords);
                 if !operand.is_def() {
                     let missing = if flags.contains(RegFlags::UNDEF) { 0 } else { dword_mask & !spilled.held };
@@ -130,6 +133,8 @@ struct Spilled {
     /// A slot number, or a register of the same size.
     spill_slot: Operand,
     piece: Operand,
+    /// The dword of the spilled register that the piece starts with.
+    piece_offset: u8,
     /// The slot of the piece's last reference.
     piece_end: u32,
     /// The dwords that the piece's register has so far.
@@ -144,9 +149,20 @@ impl Spilled {
             let rest = &references[references.partition_point(|reference| reference.slot < slot)..];
             self.piece_end = rest.iter().find(|reference| reference.ends_piece).map_or(slot, |last| last.slot);
             let bank = function.values[self.candidate.first.index()].bank;
-            self.piece = function.new_register(bank, self.candidate.dwords);
+            let own = rest.iter().take_while(|reference| reference.slot <= self.piece_end);
+            let remade = self.candidate.rematerialisation.as_ref().map_or(0, |_| dword_mask(0, self.candidate.dwords));
+            let named = own.fold(remade, |named, reference| named | reference.named);
+            let last = named.checked_ilog2().unwrap_or(0) as u8;
+            self.piece_offset = last.min(named.trailing_zeros() as u8) / MOST_ALIGNMENT * MOST_ALIGNMENT;
+            self.piece = function.new_register(bank, last + 1 - self.piece_offset);
             self.held = 0;
         }
+    }
+
+    /// Where the piece has these dwords of the spilled register.
+    fn part(&self, offset: u8, dwords: u8) -> Operand {
+        assert!(offset >= self.piece_offset && offset + dwords <= self.piece_offset + self.piece.dwords());
+        self.piece.part(offset - self.piece_offset, dwords)
     }
 
     fn begin_stay(&mut self, function: &mut Function, intervals: &Intervals, stay: &Stay, insts: &mut Vec<Inst>) {
@@ -189,7 +205,7 @@ impl Spilled {
             let most = if is_scalar || !is_aligned { 1 } else { MOST_DWORDS };
             let dwords = ((mask >> offset).trailing_ones() as u8).min(most);
             mask &= !(((1 << dwords) - 1) << offset);
-            let register = self.piece.part(offset, dwords);
+            let register = self.part(offset, dwords);
             if is_store {
                 *(if is_scalar { &mut function.spilled_sgprs } else { &mut function.spilled_vgprs }) +=
                     u32::from(dwords) * u32::from(!self.spill_slot.is_register());
