@@ -324,7 +324,7 @@ impl<'a> Reader<'a> {
         let (saved, mut found) = (self.at, self.types.definitions.get(wanted).copied());
         let mut start = self.types.looked_ahead_to.max(saved);
         while found.is_none()
-            && let Some(line_break) = memchr::memchr(b'\n', &self.text[start..])
+            && let Some(line_break) = memchr::memchr2(b'\n', b'\r', &self.text[start..])
         {
             start += line_break + 1;
             self.at = start + self.text[start..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
@@ -372,5 +372,22 @@ impl<'a> Reader<'a> {
     /// A type as the text form writes it, for messages.
     pub(super) fn show(&self, ty: Type) -> String {
         self.module.type_text(ty)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_type_is_found_before_its_definition_whatever_ends_the_lines() {
+        let lines = [
+            "%outer = type { %inner, %last }",
+            "%inner = type { i64 }",
+            "%last = type { i8 }",
+            "@g = external global %outer",
+        ];
+        for ending in ["\n", "\r\n", "\r"] {
+            let module = crate::parse(lines.join(ending).as_bytes()).unwrap();
+            assert_eq!(module.types.size(module[module.global_named("g").unwrap()].value_type), 16);
+        }
     }
 }
