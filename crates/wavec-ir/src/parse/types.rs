@@ -306,7 +306,7 @@ impl<'a> Reader<'a> {
             Some((None, _)) => return Ok(self.opaque_type(&name)),
             None => {}
         }
-        let body = self.find_type_definition(&name);
+        let body = self.find_type_definition(&name, start);
         let body = body.ok_or_else(|| invalid(start, format!("`%{name}` is not a defined type")))?;
         let after = std::mem::replace(&mut self.at, body);
         let ty = self.type_body(name)?;
@@ -320,9 +320,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Looks no further than it must, since definitions stand together at the top.
-    fn find_type_definition(&mut self, wanted: &Name<'a>) -> Option<usize> {
+    fn find_type_definition(&mut self, wanted: &Name<'a>, used_at: usize) -> Option<usize> {
         let (saved, mut found) = (self.at, self.types.definitions.get(wanted).copied());
-        let mut start = self.types.looked_ahead_to.max(saved);
+        // The cursor may already be on the next line.
+        let mut start = self.types.looked_ahead_to.max(used_at);
         while found.is_none()
             && let Some(line_break) = memchr::memchr2(b'\n', b'\r', &self.text[start..])
         {
@@ -381,8 +382,9 @@ mod tests {
     fn a_type_is_found_before_its_definition_whatever_ends_the_lines() {
         let lines = [
             "%outer = type { %inner, %last }",
-            "%inner = type { i64 }",
+            "%inner = type %word",
             "%last = type { i8 }",
+            "%word = type { i64 }",
             "@g = external global %outer",
         ];
         for ending in ["\n", "\r\n", "\r"] {
